@@ -1,0 +1,53 @@
+//! The command line: one file for each command, and no logic.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::sys::{error, log, term};
+
+/// How a command that ran ends. One that could not run returns an error, and exits with 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Fine = 0,
+    /// Findings, or a failed check.
+    Failed = 1,
+}
+
+/// See which CLAUDE.md files are in Claude Code's context, and what they cost.
+#[derive(Parser)]
+#[command(name = "inctx", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    log::start_if_asked();
+    match Cli::parse().command.map_or(Ok(Outcome::Fine), dispatch) {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) if error::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            report(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Outcome> {
+    match command {}
+}
+
+fn report(error: &anyhow::Error) {
+    let mut stderr = anstream::stderr();
+    let red = anstyle::AnsiColor::Red.on_default().bold();
+    let _ = writeln!(stderr, "{red}error:{red:#} {}", term::printable_lines(&format!("{error:#}")));
+    if let Some(hint) = error::hint_of(error) {
+        let _ = writeln!(stderr, "{}", term::printable_lines(hint));
+    }
+}

@@ -1,0 +1,8 @@
+//! All that Claude Code defines: payloads, transcript rows, settings and folders.
+//! No raw field name leaves this module.
+
+pub mod folders;
+
+pub mod registration;
+
+pub mod settings;

@@ -1,0 +1,45 @@
+//! The hook events that inctx listens to, and how each must be registered.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Registration {
+    pub event: &'static str,
+    pub matcher: Option<&'static str>,
+    /// The client does not wait for it (`"async": true`), so it may walk the tree and tokenize.
+    pub background: bool,
+    /// The arguments after the program.
+    pub args: &'static [&'static str],
+}
+
+const fn hook(event: &'static str, background: bool) -> Registration {
+    Registration { event, matcher: None, background, args: &["hook"] }
+}
+
+const fn guard(event: &'static str, matcher: Option<&'static str>) -> Registration {
+    Registration { event, matcher, background: false, args: &["hook", "--guard"] }
+}
+
+/// The hooks to register, with the guard or without it.
+pub fn registrations(with_guard: bool) -> Vec<Registration> {
+    let mut hooks = vec![
+        hook("SessionStart", true),
+        hook("InstructionsLoaded", true),
+        hook("PostCompact", false),
+        hook("Stop", true),
+        hook("SubagentStop", true),
+        hook("SessionEnd", false),
+    ];
+    if with_guard {
+        hooks.extend([
+            guard("UserPromptSubmit", None),
+            guard("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit")),
+            guard("PostToolUse", None),
+        ]);
+    } else {
+        let matcher = Some("Bash|Edit|Write|MultiEdit|NotebookEdit");
+        hooks.extend([
+            hook("UserPromptSubmit", false),
+            Registration { matcher, ..hook("PostToolUse", true) },
+        ]);
+    }
+    hooks
+}

@@ -1,0 +1,50 @@
+//! The client's settings files.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
+
+use super::folders;
+use crate::sys::text;
+
+/// `.claude.json` grows with every project that the user opens.
+pub const MAX_BYTES: u64 = 256 * text::MIB;
+
+/// In rising order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    User,
+    Project,
+    Local,
+    Managed,
+}
+
+impl Scope {
+    pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::Local, Self::Managed];
+
+    /// This scope's settings file for a client started in `project`.
+    pub fn file(self, project: &Path) -> Option<PathBuf> {
+        Some(match self {
+            Self::User => folders::config_dir()?.join("settings.json"),
+            Self::Project => project.join(".claude").join("settings.json"),
+            Self::Local => project.join(".claude").join("settings.local.json"),
+            Self::Managed => folders::managed_dir().join("managed-settings.json"),
+        })
+    }
+}
+
+/// Reads the fields of `T` from one of the client's JSON files. A missing or blank file is `None`.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let text = match text::read(path, MAX_BYTES) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    if text.content.trim().is_empty() {
+        return Ok(None);
+    }
+    serde_json::from_str(&text.content).with_context(|| format!("cannot parse {}", path.display()))
+}

@@ -1,0 +1,81 @@
+//! Tells which model an id means, whichever provider spelled it.
+
+/// What commands without a session assume.
+pub const DEFAULT: &str = "claude-opus-5-5";
+
+const FAMILIES: [&str; 5] = ["opus", "sonnet", "haiku", "fable", "mythos"];
+
+/// How many more tokens the vocabulary of Opus 4.7 and later needs than the one before it.
+const VOCABULARY_RATIO: f64 = 1.40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    /// `opus-5-5` for every spelling of that model; an unknown id in lower case.
+    pub key: String,
+    older_vocabulary: bool,
+}
+
+impl Model {
+    /// Understands API, Bedrock and Vertex ids, snapshot dates and the `[1m]` suffix.
+    pub fn new(id: &str) -> Self {
+        let id = id.to_ascii_lowercase();
+        let words: Vec<_> = id.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+        let Some(at) = words.iter().position(|word| FAMILIES.contains(word)) else {
+            return Self { key: id, older_vocabulary: false };
+        };
+        let number = |word: &&str| word.parse::<u8>().ok().filter(|_| word.len() <= 2);
+        let mut version: Vec<_> = words[at + 1..].iter().map_while(number).take(2).collect();
+        if version.is_empty() {
+            // Until Claude 4 the version came first: claude-3-5-sonnet.
+            version = words[..at].iter().rev().map_while(number).take(2).collect();
+            version.reverse();
+        }
+        if version.get(1) == Some(&0) {
+            version.pop();
+        }
+        let key = version.iter().fold(words[at].to_owned(), |key, part| format!("{key}-{part}"));
+        Self { key, older_vocabulary: !version.is_empty() && version.as_slice() < &[4, 7][..] }
+    }
+
+    /// Whether [`Self::scale`] estimates, because this model's vocabulary is not at hand.
+    pub fn is_estimated(&self) -> bool {
+        self.older_vocabulary
+    }
+
+    /// This model's tokens for a text of `tokens` in the current vocabulary.
+    pub fn scale(&self, tokens: u64) -> u64 {
+        if self.older_vocabulary {
+            (tokens as f64 / VOCABULARY_RATIO).round() as u64
+        } else {
+            tokens
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_maps_to_its_model() {
+        for (id, key) in [
+            ("claude-opus-5-5[1m]", "opus-5-5"),
+            ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "sonnet-4-5"),
+            ("claude-haiku-4-5@20251001", "haiku-4-5"),
+            ("claude-opus-4-20250514", "opus-4"),
+            ("claude-opus-4-0", "opus-4"),
+            ("anthropic.claude-opus-5-v1:0", "opus-5"),
+            ("claude-3-5-sonnet-20241022", "sonnet-3-5"),
+            ("Local-LLM", "local-llm"),
+        ] {
+            assert_eq!(Model::new(id).key, key, "{id}");
+        }
+    }
+
+    #[test]
+    fn models_before_opus_4_7_need_fewer_tokens() {
+        assert_eq!(Model::new("claude-sonnet-4-6").scale(1400), 1000);
+        assert_eq!(Model::new("claude-opus-4-7").scale(1400), 1400);
+        assert_eq!(Model::new("claude-sonnet-5").scale(1400), 1400);
+    }
+}

@@ -1,0 +1,11 @@
+//! The `inctx` command. Its interface is the command line; see the README.
+#![allow(dead_code, unused_imports)]
+
+mod cli;
+mod client;
+mod config;
+mod cost;
+mod instructions;
+mod sys;
+
+pub use cli::run;

@@ -1,0 +1,63 @@
+//! Where inctx keeps its own files. Nothing here creates a folder.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+
+use super::error::Hint;
+
+/// A path from the environment; an empty value counts as unset.
+pub fn from_env(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The home folder. On Unix an unset `HOME` means none: a guess from the user database would
+/// write into a home that the caller meant to keep us out of.
+pub fn home() -> Option<PathBuf> {
+    if cfg!(unix) { from_env("HOME") } else { dirs::home_dir() }
+}
+
+/// The folder that holds everything below.
+pub fn state() -> Result<PathBuf> {
+    let platform = || {
+        home().or_else(|| from_env("XDG_STATE_HOME"))?;
+        Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("inctx"))
+    };
+    from_env("INCTX_STATE_DIR")
+        .or_else(platform)
+        .ok_or_else(|| anyhow!("there is no state folder, because HOME is not set"))
+        .hint("Set HOME or INCTX_STATE_DIR.")
+}
+
+/// Ledgers, one for each session.
+pub fn sessions() -> Result<PathBuf> {
+    Ok(state()?.join("sessions"))
+}
+
+/// Whatever can be deleted and rebuilt.
+pub fn cache() -> Result<PathBuf> {
+    Ok(state()?.join("cache"))
+}
+
+/// Install records and settings backups: the only copy of the user's data.
+pub fn installs() -> Result<PathBuf> {
+    Ok(state()?.join("installs"))
+}
+
+/// Snapshots of auto memory: the only copy of the user's data.
+pub fn dreams() -> Result<PathBuf> {
+    Ok(state()?.join("dreams"))
+}
+
+/// Our own diagnostics.
+pub fn logs() -> Result<PathBuf> {
+    Ok(state()?.join("logs"))
+}
+
+/// The user's configuration file, which need not exist.
+pub fn config_file() -> Option<PathBuf> {
+    from_env("INCTX_CONFIG").or_else(|| {
+        home().or_else(|| from_env("XDG_CONFIG_HOME"))?;
+        Some(dirs::config_dir()?.join("inctx").join("config.toml"))
+    })
+}

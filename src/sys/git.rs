@@ -1,0 +1,41 @@
+//! Finds a git checkout from its files, with no git process.
+
+use std::path::{Path, PathBuf};
+
+use super::text;
+
+pub struct Checkout {
+    /// The top of the work tree.
+    pub root: PathBuf,
+    /// The folder that holds this work tree's `HEAD`.
+    pub git_dir: PathBuf,
+}
+
+impl Checkout {
+    /// The innermost checkout that holds `folder`.
+    pub fn find(folder: &Path) -> Option<Self> {
+        folder.ancestors().find_map(|root| {
+            let dot_git = root.join(".git");
+            let git_dir = if dot_git.metadata().ok()?.is_dir() {
+                dot_git
+            } else {
+                root.join(first_line(&dot_git)?.strip_prefix("gitdir:")?.trim())
+            };
+            Some(Self { root: root.to_owned(), git_dir })
+        })
+    }
+
+    /// The top of the main work tree, which all linked worktrees share.
+    pub fn main_root(&self) -> PathBuf {
+        let linked = || {
+            let common = self.git_dir.join(first_line(&self.git_dir.join("commondir"))?);
+            let common = common.canonicalize().ok()?;
+            Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
+        };
+        linked().unwrap_or_else(|| self.root.clone())
+    }
+}
+
+pub fn first_line(path: &Path) -> Option<String> {
+    Some(text::read(path, text::MIB).ok()?.content.lines().next()?.trim().to_owned())
+}

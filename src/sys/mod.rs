@@ -1,0 +1,12 @@
+//! The operating system as every feature meets it: clock, folders, files and terminal.
+
+pub mod clock;
+pub mod dirs;
+pub mod error;
+pub mod git;
+pub mod log;
+pub mod stamp;
+pub mod table;
+pub mod term;
+pub mod text;
+pub mod write;

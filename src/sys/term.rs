@@ -1,0 +1,72 @@
+//! Shows users' text as text, and asks for consent.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::Path;
+
+/// Replaces whatever a terminal would act on (controls, escapes, reordering marks) with `�`.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.contains(acts) { text.replace(acts, "\u{fffd}").into() } else { text.into() }
+}
+
+/// [`printable`] for several lines: line ends and tabs stay.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.replace("\r\n", "\n").split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A printable path: relative to `base` if under it, else from `~`, else absolute.
+pub fn short_path(path: &Path, base: &Path) -> String {
+    let from_home = || Some(Path::new("~").join(path.strip_prefix(super::dirs::home()?).ok()?));
+    let short = match path.strip_prefix(base) {
+        Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
+        Ok(rest) if base.is_absolute() => rest.to_owned(),
+        _ => from_home().unwrap_or_else(|| path.to_owned()),
+    };
+    printable(&short.to_string_lossy()).into_owned()
+}
+
+/// Whether a person is there to answer.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal()
+}
+
+/// Asks a question whose default answer is no. With no terminal the answer is no.
+pub fn confirm(question: &str) -> io::Result<bool> {
+    if !is_interactive() {
+        return Ok(false);
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().lock().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Writes a coloured unified diff of one file.
+pub fn write_diff(out: &mut impl Write, name: &str, old: &str, new: &str) -> io::Result<()> {
+    let diff = similar::TextDiff::from_lines(old, new);
+    let unified = diff.unified_diff().context_radius(2).header(name, name).to_string();
+    for line in printable_lines(&unified).lines() {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => anstyle::AnsiColor::Green.on_default(),
+            Some(b'-') => anstyle::AnsiColor::Red.on_default(),
+            Some(b'@') => anstyle::AnsiColor::Cyan.on_default(),
+            _ => anstyle::Style::new(),
+        };
+        writeln!(out, "{style}{line}{style:#}")?;
+    }
+    Ok(())
+}
+
+/// Writes a value as indented JSON and ends the line.
+pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    Ok(writeln!(out)?)
+}
+
+/// "1 file", "2 files".
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,6 @@
+//! Tests of the built binary, in one program so that they link once.
+#![allow(dead_code)]
+
+mod world;
+
+mod usage;
