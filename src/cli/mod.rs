@@ -1,5 +1,9 @@
 //! The command line: one file for each command, and no logic.
 
+mod hook;
+mod hot;
+mod statusline;
+
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -29,6 +33,9 @@ enum Command {}
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     log::start_if_asked();
+    if hot::dispatch(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
+        return ExitCode::SUCCESS;
+    }
     match Cli::parse().command.map_or(Ok(Outcome::Fine), dispatch) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if error::is_closed_pipe(&error) => ExitCode::SUCCESS,

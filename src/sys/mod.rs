@@ -6,6 +6,7 @@ pub mod error;
 pub mod git;
 pub mod log;
 pub mod stamp;
+pub mod stdin;
 pub mod table;
 pub mod term;
 pub mod text;

@@ -1,0 +1,35 @@
+//! The two commands that the client calls. They come before the argument parser, which is slow to
+//! start and exits with 2 on a usage error: from a hook, 2 blocks the user's prompt.
+
+use std::ffi::OsString;
+
+use super::{hook, statusline};
+use crate::sys::{log, stdin, term};
+
+/// Runs `hook` or `statusline` if the arguments mean one of them, and says whether they did.
+pub fn dispatch(args: &[OsString]) -> bool {
+    let asks_for_help = args.len() == 2 && (args[1] == "--help" || args[1] == "-h");
+    match args.split_first() {
+        _ if asks_for_help => return false,
+        Some((name, rest)) if name == "hook" => hook::run(rest, input()),
+        Some((name, rest)) if name == "statusline" => statusline::run(rest, input()),
+        None if !term::is_interactive() => match input() {
+            Ok(object) if is_hook_payload(&object) => hook::run(&[], Ok(object)),
+            other => statusline::run(&[], other),
+        },
+        _ => return false,
+    }
+    true
+}
+
+fn input() -> anyhow::Result<Vec<u8>> {
+    std::panic::set_hook(Box::new(|panic| {
+        log::error(panic);
+        std::process::exit(0);
+    }));
+    stdin::read_object()
+}
+
+fn is_hook_payload(object: &[u8]) -> bool {
+    memchr::memmem::find(object, b"\"hook_event_name\"").is_some()
+}

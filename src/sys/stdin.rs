@@ -1,0 +1,195 @@
+//! Reads one JSON object from stdin, without waiting for the pipe to close.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use super::text::{self, MIB};
+
+/// A payload holds at most one tool result or one summary, a few megabytes with an image.
+const MAX_BYTES: u64 = 32 * MIB;
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// The first JSON object on stdin, as UTF-8. Its syntax is not checked.
+pub fn read_object() -> Result<Vec<u8>> {
+    let deadline = Instant::now() + PATIENCE;
+    let mut source = Source::new();
+    let (mut bytes, mut scanner) = (Vec::with_capacity(4096), Scanner::default());
+    loop {
+        let patience = deadline.saturating_duration_since(Instant::now());
+        let read = match source.read(&mut bytes, patience) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            read => read.context("cannot read a JSON object from stdin")?,
+        };
+        if let Some(object) = scanner.object(&mut bytes)? {
+            return Ok(object);
+        }
+        match read {
+            0 if bytes.trim_ascii().is_empty() => {
+                bail!("stdin is empty; it must hold a JSON object")
+            }
+            0 => bail!("stdin ended in the middle of a JSON object"),
+            _ if bytes.len() as u64 > MAX_BYTES => {
+                bail!("the object on stdin is larger than the limit of {} MiB", MAX_BYTES / MIB)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Finds where the first object ends, going on from where it stopped.
+#[derive(Default)]
+pub struct Scanner {
+    at: usize,
+    start: usize,
+    depth: usize,
+    in_string: bool,
+}
+
+impl Scanner {
+    /// Takes the object out of `bytes` once it is whole.
+    pub fn object(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Vec<u8>>> {
+        if bytes.len() < 3 && bytes != b"{}" {
+            return Ok(None); // too short to tell the encoding
+        }
+        // Windows PowerShell pipes UTF-16.
+        if text::sniff_utf16(bytes).is_some() {
+            let decoded = text::decode(bytes.clone());
+            if !matches!(decoded.encoding, text::Encoding::Utf16 { .. }) {
+                return Ok(None);
+            }
+            return self.take(&mut decoded.content.into_bytes());
+        }
+        if self.at == 0 && bytes.starts_with(b"\xef\xbb\xbf") {
+            self.at = 3;
+        }
+        self.take(bytes)
+    }
+
+    fn take(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Vec<u8>>> {
+        let Some(end) = self.find_end(bytes)? else { return Ok(None) };
+        let mut object = std::mem::take(bytes);
+        object.truncate(end);
+        object.drain(..self.start);
+        Ok(Some(match String::from_utf8(object) {
+            Ok(text) => text.into_bytes(),
+            Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned().into_bytes(),
+        }))
+    }
+
+    fn find_end(&mut self, bytes: &[u8]) -> Result<Option<usize>> {
+        while let Some(&byte) = bytes.get(self.at) {
+            self.at += 1;
+            match byte {
+                b'\\' if self.in_string => self.at += 1,
+                b'"' if self.depth > 0 => self.in_string = !self.in_string,
+                _ if self.in_string => {
+                    let rest = &bytes[self.at..];
+                    self.at += memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
+                }
+                b'{' => {
+                    if self.depth == 0 {
+                        self.start = self.at - 1;
+                    }
+                    self.depth += 1;
+                }
+                b'}' if self.depth == 1 => return Ok(Some(self.at)),
+                b'}' if self.depth > 1 => self.depth -= 1,
+                _ if self.depth == 0 && !byte.is_ascii_whitespace() => {
+                    bail!("stdin does not start with a JSON object")
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn timed_out() -> io::Error {
+    io::Error::new(io::ErrorKind::TimedOut, format!("none was whole within {PATIENCE:?}"))
+}
+
+#[cfg(unix)]
+struct Source;
+
+#[cfg(unix)]
+impl Source {
+    fn new() -> Self {
+        Self
+    }
+
+    /// Appends what stdin has, as soon as it has something.
+    fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+        let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+        // SAFETY: `input` is one valid `pollfd`.
+        match unsafe { libc::poll(&mut input, 1, patience.as_millis() as libc::c_int) } {
+            ..0 => return Err(io::Error::last_os_error()),
+            ready if ready == 0 || patience.is_zero() => return Err(timed_out()),
+            _ => {}
+        }
+        bytes.reserve(1024);
+        let spare = bytes.spare_capacity_mut();
+        // SAFETY: `read` writes at most `spare.len()` bytes, into memory that `bytes` owns.
+        let read =
+            unsafe { libc::read(libc::STDIN_FILENO, spare.as_mut_ptr().cast(), spare.len()) };
+        let read = usize::try_from(read).map_err(|_| io::Error::last_os_error())?;
+        // SAFETY: `read` has just initialised that many bytes.
+        unsafe { bytes.set_len(bytes.len() + read) };
+        Ok(read)
+    }
+}
+
+/// Windows cannot poll a pipe, so a thread reads it.
+#[cfg(not(unix))]
+struct Source(std::sync::mpsc::Receiver<io::Result<Vec<u8>>>);
+
+#[cfg(not(unix))]
+impl Source {
+    fn new() -> Self {
+        let (sender, receiver) = std::sync::mpsc::sync_channel(1);
+        std::thread::spawn(move || {
+            let mut chunk = vec![0; 1 << 16];
+            let mut next =
+                || io::Read::read(&mut io::stdin(), &mut chunk).map(|n| chunk[..n].to_vec());
+            while sender.send(next()).is_ok() {}
+        });
+        Self(receiver)
+    }
+
+    fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+        if patience.is_zero() {
+            return Err(timed_out());
+        }
+        let chunk = self.0.recv_timeout(patience).map_err(|_| timed_out())??;
+        bytes.extend_from_slice(&chunk);
+        Ok(chunk.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sys::text::Encoding;
+
+    const OBJECT: &str = r#"{"a":"}\"\\","b":{"c":"😀"}}"#;
+
+    #[test]
+    fn the_object_is_found_however_it_is_encoded_and_split() {
+        let utf16 = |big_endian| Encoding::Utf16 { big_endian, bom: true };
+        for encoding in [Encoding::Utf8, Encoding::Utf8Bom, utf16(false), utf16(true)] {
+            let (mut scanner, mut bytes) = (Scanner::default(), Vec::new());
+            let input = encoding.encode(&format!(" \r\n{OBJECT}{{more"));
+            let found = input.into_iter().find_map(|byte| {
+                bytes.push(byte);
+                scanner.object(&mut bytes).unwrap()
+            });
+            assert_eq!(found.as_deref(), Some(OBJECT.as_bytes()), "{encoding:?}");
+        }
+    }
+
+    #[test]
+    fn anything_but_an_object_is_refused_at_once() {
+        assert!(Scanner::default().object(&mut b"[[[[".to_vec()).is_err());
+    }
+}
