@@ -6,3 +6,7 @@ pub mod folders;
 pub mod registration;
 
 pub mod settings;
+
+pub mod command;
+pub mod registered;
+pub mod words;

@@ -1,0 +1,168 @@
+//! Our own commands as they stand in the client's settings, however they are spelled.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::words::{self, Word};
+use crate::sys::dirs;
+
+pub const PROGRAM: &str = "inctx";
+
+/// A command line that runs our hook or statusline and nothing else.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// Without its quotes. `~` and variables are not expanded.
+    pub program: String,
+    /// Where the program stands in the command line; `None` if no shell reads it.
+    pub span: Option<Range<usize>>,
+    pub args: Vec<String>,
+}
+
+/// Whether a shell command is our hook or statusline.
+pub fn is_ours(command: &str) -> bool {
+    Call::parse(command).is_some()
+}
+
+/// Whether a command that somebody composed, such as a pipeline, runs us among other things.
+pub fn mentions_us(command: &str) -> bool {
+    let words = words::split(command);
+    words.windows(2).any(|pair| is_our_program(&pair[0].text) && is_entry_point(&pair[1].text))
+}
+
+impl Call {
+    pub fn parse(command: &str) -> Option<Self> {
+        let words = words::split(command);
+        let start = words.iter().position(|word| !is_preamble(word))?;
+        let (program, rest) = words[start..].split_first()?;
+        let (args, tail) = rest.split_at(rest.iter().take_while(|word| !word.operator).count());
+        if program.operator || !only_silences(tail) {
+            return None;
+        }
+        let call = Self::direct(&program.text, args.iter().map(|arg| arg.text.clone()).collect())?;
+        Some(Self { span: Some(program.span.clone()), ..call })
+    }
+
+    /// A program and arguments that the client starts without a shell.
+    pub fn direct(program: &str, args: Vec<String>) -> Option<Self> {
+        let ours = is_our_program(program) && args.first().is_none_or(|arg| is_entry_point(arg));
+        ours.then(|| Self { program: program.to_owned(), span: None, args })
+    }
+
+    pub fn has_flag(&self, flag: &str) -> bool {
+        self.args.iter().any(|arg| arg == flag)
+    }
+
+    /// The earlier statusline that this one runs.
+    pub fn wrapped(&self) -> Option<&str> {
+        self.args.iter().enumerate().find_map(|(at, arg)| match arg.strip_prefix("--wrap")? {
+            "" => self.args.get(at + 1).map(String::as_str),
+            joined => joined.strip_prefix('='),
+        })
+    }
+
+    /// The file that this call would start, if there is one.
+    pub fn locate(&self) -> Option<PathBuf> {
+        if !self.program.contains(['/', '\\']) {
+            return find_on_path(&self.program);
+        }
+        let home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|h| self.program.strip_prefix(h));
+        let path = match home {
+            Some(rest) if self.span.is_some() => dirs::home()?.join(rest),
+            _ => PathBuf::from(&self.program),
+        };
+        path.is_file().then_some(path)
+    }
+}
+
+pub fn find_on_path(name: &str) -> Option<PathBuf> {
+    let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
+    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
+    let candidates = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    candidates.into_iter().find(|path| path.is_file())
+}
+
+fn is_entry_point(arg: &str) -> bool {
+    matches!(arg, "hook" | "statusline")
+}
+
+/// `inctx` in any folder, or the name under which this copy runs.
+fn is_our_program(program: &str) -> bool {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or(program).trim_matches(['"', '\'']);
+    let own_name = || {
+        let own = std::env::args_os().next();
+        own.is_some_and(|own| Path::new(&own).file_name().is_some_and(|own| own == name))
+    };
+    name.eq_ignore_ascii_case(PROGRAM) || name.eq_ignore_ascii_case("inctx.exe") || own_name()
+}
+
+/// `NAME=value`, `env`, `exec`, or PowerShell's `&`.
+fn is_preamble(word: &Word) -> bool {
+    let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+    matches!(word.text.as_str(), "env" | "/usr/bin/env" | "exec" | "command" | "&")
+        || word.text.split_once('=').is_some_and(|(name, _)| is_name(name))
+}
+
+/// Such as `2>/dev/null || true`.
+fn only_silences(tail: &[Word]) -> bool {
+    let harmless = ["/dev/null", "true", ":", "1", "2"];
+    tail.iter().all(|word| word.operator || harmless.contains(&word.text.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_our_command_is_recognised() {
+        for command in [
+            "inctx",
+            "  inctx  statusline ",
+            "/opt/bin/inctx hook --guard",
+            "~/.cargo/bin/inctx statusline --wrap 'a | b; $(c)'",
+            "\"$HOME\"/bin/inctx hook",
+            "\"${HOME}/my bin/inctx\" \"statusline\"",
+            r"/my\ bin/inctx hook",
+            r"C:\Users\me\INCTX.EXE hook",
+            r#"& "C:\Users\A B\inctx.exe" statusline"#,
+            "C:/Users/'A B'/inctx.exe statusline",
+            "NO_COLOR=1 exec inctx statusline",
+            "inctx hook 2>/dev/null || true",
+            "inctx hook >/dev/null 2>&1",
+        ] {
+            assert!(is_ours(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn somebody_elses_command_is_not() {
+        for command in [
+            "",
+            "echo inctx statusline",
+            "inctx audit",
+            "~/inctx/line.sh",
+            "my-inctx hook",
+            "inctx.sh statusline",
+            "inctx statusline | head -1",
+            "inctx hook; echo mine",
+            "inctx hook\necho mine",
+            "$(pwd)/inctx hook",
+        ] {
+            assert!(!is_ours(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_composed_command_is_seen_to_run_us() {
+        assert!(mentions_us("date; ~/bin/inctx statusline|head -1"));
+        assert!(!mentions_us("inctx audit && echo 'inctx hook'"));
+    }
+
+    #[test]
+    fn the_wrapped_command_comes_back_as_it_was() {
+        for theirs in ["echo mine", r#"jq -r '"\(.a)"' | tr \\ "$x""#, "it's", "a\nb\t#c", "é *"] {
+            let call = Call::parse(&format!("inctx statusline --wrap {}", words::quote(theirs)));
+            assert_eq!(call.unwrap().wrapped(), Some(theirs));
+        }
+        assert_eq!(Call::parse("inctx statusline --wrap=date").unwrap().wrapped(), Some("date"));
+    }
+}

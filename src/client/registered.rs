@@ -1,0 +1,154 @@
+//! Our entries in one settings file: how they are found, and how they are written.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::command::{self, Call, PROGRAM};
+use super::registration::Registration;
+use super::settings::{self, Scope};
+
+pub const HOOKS: &str = "hooks";
+pub const STATUSLINE: &str = "statusLine";
+pub const COMMAND: &str = "command";
+
+/// One of our hooks, at `hooks.<event>[group].hooks[index]`.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub event: String,
+    pub group: usize,
+    pub index: usize,
+    pub call: Call,
+    matcher: Option<String>,
+    background: bool,
+}
+
+impl Hook {
+    pub fn guards(&self) -> bool {
+        self.call.has_flag("--guard")
+    }
+
+    /// Whether this is registered as `wanted` says, whatever program it names.
+    pub fn fulfils(&self, wanted: &Registration) -> bool {
+        self.event == wanted.event
+            && self.matcher.as_deref() == wanted.matcher
+            && self.background == wanted.background
+            && self.call.args == wanted.args
+    }
+}
+
+/// Our hooks, in the order of the file within each event.
+pub fn hooks(settings: &Value) -> Vec<Hook> {
+    let ours = |(event, group, index, matcher, entry): Entry| {
+        let matcher = matcher.filter(|matcher| !matches!(*matcher, "" | "*")).map(str::to_owned);
+        let background = entry["async"] == true;
+        Some(Hook {
+            event: event.to_owned(),
+            group,
+            index,
+            call: call(entry)?,
+            matcher,
+            background,
+        })
+    };
+    entries(settings).filter_map(ours).collect()
+}
+
+/// The events on which a command of the user's own making runs our hook among other things.
+pub fn composed_hooks(settings: &Value) -> Vec<&str> {
+    let composed = |entry: &Value| {
+        call(entry).is_none() && entry[COMMAND].as_str().is_some_and(command::mentions_us)
+    };
+    entries(settings).filter(|entry| composed(entry.4)).map(|entry| entry.0).collect()
+}
+
+/// Event, group, index, matcher and the hook itself.
+type Entry<'a> = (&'a str, usize, usize, Option<&'a str>, &'a Value);
+
+fn entries(settings: &Value) -> impl Iterator<Item = Entry<'_>> {
+    fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+        list.as_array().into_iter().flatten().enumerate()
+    }
+    settings[HOOKS].as_object().into_iter().flatten().flat_map(|(event, groups)| {
+        items(groups).flat_map(move |(at, group)| {
+            let matcher = group["matcher"].as_str();
+            items(&group[HOOKS]).map(move |(index, entry)| (&**event, at, index, matcher, entry))
+        })
+    })
+}
+
+fn call(entry: &Value) -> Option<Call> {
+    let command = entry[COMMAND].as_str()?;
+    let Some(args) = entry["args"].as_array() else { return Call::parse(command) };
+    Call::direct(command, args.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+}
+
+#[derive(Debug)]
+pub enum Statusline<'a> {
+    Unset,
+    Ours(&'a str, Call),
+    /// The user's own command, which runs ours among other things.
+    Composed,
+    Theirs(&'a str),
+}
+
+pub fn statusline(settings: &Value) -> Statusline<'_> {
+    let line = settings[STATUSLINE][COMMAND].as_str().filter(|line| !line.trim().is_empty());
+    let Some(line) = line else { return Statusline::Unset };
+    match Call::parse(line) {
+        Some(call) => Statusline::Ours(line, call),
+        None if command::mentions_us(line) => Statusline::Composed,
+        None => Statusline::Theirs(line),
+    }
+}
+
+/// For `statusline --inherit`: the statusline that a project's or local one hides.
+pub fn inherited_statusline(project: &Path) -> Option<String> {
+    [Scope::Project, Scope::User].into_iter().find_map(|scope| {
+        match statusline(&settings::read(&scope.file(project)?).ok()??) {
+            Statusline::Theirs(line) => Some(line.to_owned()),
+            Statusline::Ours(_, call) => call.wrapped().map(str::to_owned),
+            Statusline::Unset | Statusline::Composed => None,
+        }
+    })
+}
+
+/// Whether this file turns our plugin on or off, from whichever marketplace.
+pub fn plugin_enabled(settings: &Value) -> Option<bool> {
+    let plugins = settings["enabledPlugins"].as_object()?;
+    let ours = plugins.iter().filter(|(name, _)| name.split('@').next() == Some(PROGRAM));
+    ours.map(|(_, enabled)| enabled != false && !enabled.is_null()).max()
+}
+
+/// A matcher group that holds one hook of ours. It has `args`, so the client starts no shell.
+pub fn hook_group(program: &str, registration: &Registration) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Group {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        matcher: Option<&'static str>,
+        hooks: [Command; 1],
+    }
+    let Registration { matcher, background, args, .. } = *registration;
+    Group { matcher, hooks: [Command { args, background, ..Command::new(program) }] }
+}
+
+pub fn statusline_entry(line: &str) -> impl Serialize {
+    Command::new(line)
+}
+
+#[derive(Serialize)]
+struct Command {
+    r#type: &'static str,
+    command: String,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    args: &'static [&'static str],
+    #[serde(rename = "async", skip_serializing_if = "std::ops::Not::not")]
+    background: bool,
+}
+
+impl Command {
+    fn new(command: &str) -> Self {
+        Self { r#type: COMMAND, command: command.to_owned(), args: &[], background: false }
+    }
+}
