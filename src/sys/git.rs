@@ -25,6 +25,18 @@ impl Checkout {
         })
     }
 
+    /// The branch, or the start of the commit's id when `HEAD` is detached.
+    pub fn branch(&self) -> Option<String> {
+        let head = first_line(&self.git_dir.join("HEAD"))?;
+        let Some(reference) = head.strip_prefix("ref:").map(str::trim) else {
+            let is_id = head.bytes().all(|byte| byte.is_ascii_hexdigit());
+            return head.get(..7).filter(|_| is_id).map(str::to_owned);
+        };
+        // A repository in the reftable format keeps only this placeholder in `HEAD`.
+        let name = reference.strip_prefix("refs/heads/").unwrap_or(reference);
+        (name != ".invalid").then(|| name.to_owned())
+    }
+
     /// The top of the main work tree, which all linked worktrees share.
     pub fn main_root(&self) -> PathBuf {
         let linked = || {

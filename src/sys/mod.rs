@@ -1,5 +1,6 @@
 //! The operating system as every feature meets it: clock, folders, files and terminal.
 
+pub mod cache;
 pub mod clock;
 pub mod dirs;
 pub mod error;
