@@ -137,7 +137,10 @@ impl Declared {
 }
 
 fn foreign_hook_events(hooks: &Object) -> usize {
-    let is_ours = |hook: &Object| hook.text("command").is_some_and(|line| command::is_ours(&line));
+    let is_ours = |hook: &Object| match (hook.text("command"), hook.get("args")) {
+        (Some(program), Some(args)) => command::Call::direct(&program, args).is_some(),
+        (line, _) => line.is_some_and(|line| command::is_ours(&line)),
+    };
     let holds_only_ours = |event: &str| {
         let groups: Vec<Object> = hooks.list(event);
         let handlers: Vec<Object> = groups.iter().flat_map(|group| group.list("hooks")).collect();

@@ -10,3 +10,11 @@ pub mod settings;
 pub mod command;
 pub mod registered;
 pub mod words;
+
+pub mod extensions;
+
+mod object;
+
+pub mod shell;
+
+pub mod status_input;
