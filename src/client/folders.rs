@@ -2,7 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::dirs;
+use super::loading::LoadSettings;
+use crate::sys::git::Checkout;
+use crate::sys::{dirs, paths};
+
+/// A longer slug is cut here, and a hash of the path is added.
+const MAX_SLUG: usize = 200;
 
 /// The user's configuration folder: `CLAUDE_CONFIG_DIR`, or `~/.claude`.
 pub fn config_dir() -> Option<PathBuf> {
@@ -35,5 +40,67 @@ pub fn projects_dir() -> Option<PathBuf> {
 pub fn slug(project: &Path) -> String {
     let keep = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
     let path = project.to_string_lossy();
-    path.encode_utf16().map(|unit| keep(unit).map_or('-', char::from)).collect()
+    let slug: String = path.encode_utf16().map(|unit| keep(unit).map_or('-', char::from)).collect();
+    if slug.len() <= MAX_SLUG {
+        return slug;
+    }
+    let mix = |hash: i32, unit: u16| hash.wrapping_mul(31).wrapping_add(unit.into());
+    format!("{}-{}", &slug[..MAX_SLUG], base36(path.encode_utf16().fold(0, mix).unsigned_abs()))
+}
+
+fn base36(number: u32) -> String {
+    let higher = if number < 36 { String::new() } else { base36(number / 36) };
+    higher.chars().chain(char::from_digit(number % 36, 36)).collect()
+}
+
+/// Where a project's auto memory is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AutoMemory {
+    /// It need not exist. `None` when there is no home folder.
+    pub dir: Option<PathBuf>,
+    /// The variable or setting that keeps the client from loading it.
+    pub switched_off_by: Option<&'static str>,
+    /// An `autoMemoryDirectory` that the client ignores, such as a relative one.
+    pub ignored_setting: Option<String>,
+}
+
+impl AutoMemory {
+    /// For a client started in `cwd`.
+    pub fn find(cwd: &Path) -> Self {
+        let cwd = paths::real(cwd);
+        Self::with(&cwd, &LoadSettings::read(&cwd))
+    }
+
+    pub fn with(cwd: &Path, settings: &LoadSettings) -> Self {
+        let chosen = settings.memory_dir.as_deref().and_then(chosen_memory_dir);
+        let default = || {
+            let root = Checkout::find(cwd).map(|checkout| checkout.main_root());
+            Some(projects_dir()?.join(slug(root.as_deref().unwrap_or(cwd))).join("memory"))
+        };
+        Self {
+            ignored_setting: settings.memory_dir.clone().filter(|_| chosen.is_none()),
+            switched_off_by: settings.memory_off(),
+            dir: chosen.or_else(default),
+        }
+    }
+}
+
+/// The client refuses a relative folder, the root, and the home folder or one above it.
+fn chosen_memory_dir(written: &str) -> Option<PathBuf> {
+    let dir = paths::resolve(Path::new(""), written);
+    let holds_home = written.starts_with('~') && dirs::home()?.starts_with(&dir);
+    (dir.is_absolute() && dir.parent().is_some() && !holds_home).then_some(dir)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_slug_is_cut_and_hashed_as_the_client_does() {
+        let path = format!("/{}/é😀{}", "d".repeat(120), "e".repeat(120));
+        let slug = slug(Path::new(&path));
+        assert_eq!(&slug[118..128], "ddd----eee");
+        assert_eq!(&slug[MAX_SLUG - 1..], "e-kny4z0");
+    }
 }

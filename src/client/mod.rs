@@ -3,6 +3,8 @@
 
 pub mod folders;
 
+pub mod loading;
+
 pub mod registration;
 
 pub mod settings;

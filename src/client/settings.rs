@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
 use super::folders;
+use crate::sys::git::Checkout;
 use crate::sys::text;
 
 /// `.claude.json` grows with every project that the user opens.
@@ -33,6 +34,23 @@ impl Scope {
             Self::Managed => folders::managed_dir().join("managed-settings.json"),
         })
     }
+}
+
+/// Every file that a client started in `cwd` merges, lowest precedence first. They need not exist.
+pub fn layers(cwd: &Path) -> Vec<(Scope, PathBuf)> {
+    let mut layers: Vec<_> =
+        Scope::ALL.into_iter().filter_map(|scope| Some((scope, scope.file(cwd)?))).collect();
+    // Local settings are also read at the top of the repository; shared ones are not.
+    let top = Checkout::find(cwd).map(|checkout| checkout.main_root()).filter(|top| top != cwd);
+    layers.extend(top.and_then(|top| Some((Scope::Local, Scope::Local.file(&top)?))));
+    let listing = std::fs::read_dir(folders::managed_dir().join("managed-settings.d"));
+    let mut drop_ins: Vec<_> = listing.into_iter().flatten().flatten().map(|e| e.path()).collect();
+    drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    drop_ins.sort();
+    layers.extend(drop_ins.into_iter().map(|path| (Scope::Managed, path)));
+    layers.sort_by_key(|(scope, _)| *scope);
+    layers.dedup_by(|later, earlier| later.1 == earlier.1);
+    layers
 }
 
 /// Reads the fields of `T` from one of the client's JSON files. A missing or blank file is `None`.

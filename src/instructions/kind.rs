@@ -1,5 +1,7 @@
 //! The role that a file plays, whatever its name.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -11,4 +13,31 @@ pub enum Kind {
     Import,
     /// The index of auto memory.
     Memory,
+}
+
+impl Kind {
+    /// The role that a path's spelling alone gives it. Touches no file.
+    pub fn by_name(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        if name.ends_with(".md") && path.ancestors().any(|above| above.ends_with(".claude/rules")) {
+            Some(Self::Rule)
+        } else {
+            matches!(name, "CLAUDE.md" | "CLAUDE.local.md").then_some(Self::ClaudeMd)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_gives_a_role_only_where_the_client_looks() {
+        let kind = |path: &str| Kind::by_name(Path::new(path));
+        assert_eq!(kind("/r/api/CLAUDE.local.md"), Some(Kind::ClaudeMd));
+        assert_eq!(kind("/r/.claude/rules/deep/a.md"), Some(Kind::Rule));
+        for other in ["/r/claude.md", "/r/rules/a.md", "/r/.claude/rules/a.mdc"] {
+            assert_eq!(kind(other), None, "{other}");
+        }
+    }
 }

@@ -1,5 +1,28 @@
 //! Instruction files on disk: the one model of what the client loads.
+//!
+//! [`Loader`] answers what loads at launch, on a touch, and anywhere in the tree. The public
+//! submodules are pure. `docs/client.md` describes the behaviour that all of it reproduces.
 
+mod discover;
+mod excludes;
+pub mod frontmatter;
+pub mod globs;
+pub mod imports;
 mod kind;
+mod launch;
+mod loader;
+mod loads;
+mod markdown;
+pub mod near_miss;
+mod pass;
+pub mod sent;
+mod skipped;
+mod sources;
+mod touch;
+mod yaml;
 
+pub use discover::Discovery;
 pub use kind::Kind;
+pub use loader::{Loader, Options};
+pub use loads::{Governs, Instruction, Loads, Reason, Scope, Site};
+pub use skipped::{Cause, Skipped};

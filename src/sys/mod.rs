@@ -6,6 +6,7 @@ pub mod dirs;
 pub mod error;
 pub mod git;
 pub mod log;
+pub mod paths;
 pub mod stamp;
 pub mod stdin;
 pub mod table;

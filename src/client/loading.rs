@@ -1,0 +1,182 @@
+//! The settings and environment switches that decide which instructions load.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::folders;
+use super::settings::{self, Scope};
+use crate::sys::git::Checkout;
+
+/// The built-in plugin that reads `AGENTS.md`: its id until 2.1.284, then its id since.
+const AGENTS_PLUGIN: [&str; 2] = ["agents-md@builtin", "cc-plugin-agents-md@builtin"];
+
+/// The variable without which `--add-dir` folders bring no instructions.
+pub const ADDED_DIRS_SWITCH: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
+
+/// The "Project instructions" choice of `/config`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AgentsMode {
+    /// `AGENTS.md` stands in where there is no `CLAUDE.md`.
+    #[default]
+    Fallback,
+    Both,
+    Never,
+    /// Only the organisation's files and auto memory load at launch.
+    ManagedOnly,
+}
+
+/// What all the settings files and the environment come to.
+#[derive(Debug, Default)]
+pub struct LoadSettings {
+    pub excludes: Vec<String>,
+    pub agents_mode: AgentsMode,
+    /// Folders outside the working directory that the client may work in.
+    pub extra_folders: Vec<String>,
+    /// `autoMemoryDirectory` as written.
+    pub memory_dir: Option<String>,
+    /// Files that the client ignores as a whole, each with the cause.
+    pub problems: Vec<String>,
+    memory_enabled: Option<bool>,
+    env: BTreeMap<String, Value>,
+    heeds_environment: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct File {
+    claude_md_excludes: Vec<String>,
+    auto_memory_directory: Option<String>,
+    auto_memory_enabled: Option<bool>,
+    env: BTreeMap<String, Value>,
+    enabled_plugins: BTreeMap<String, Value>,
+    plugin_configs: BTreeMap<String, Value>,
+    permissions: Permissions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Permissions {
+    additional_directories: Vec<String>,
+}
+
+impl LoadSettings {
+    /// What a client started in `cwd` would go by.
+    pub fn read(cwd: &Path) -> Self {
+        Self { heeds_environment: true, ..Self::merge(settings::layers(cwd)) }
+    }
+
+    /// The same from the project's own files alone, so that it is equal on every machine.
+    pub fn read_project(cwd: &Path) -> Self {
+        let mut layers = settings::layers(cwd);
+        layers.retain(|(scope, _)| matches!(scope, Scope::Project | Scope::Local));
+        Self::merge(layers)
+    }
+
+    fn merge(layers: Vec<(Scope, PathBuf)>) -> Self {
+        let mut merged = Self::default();
+        let mut plugin_on = true;
+        for (scope, path) in layers {
+            let file: File = settings::read(&path).map_or_else(
+                |error| {
+                    merged.problems.push(format!("{error:#}"));
+                    File::default()
+                },
+                Option::unwrap_or_default,
+            );
+            for id in AGENTS_PLUGIN {
+                plugin_on = file.enabled_plugins.get(id).map_or(plugin_on, |on| on != false);
+                // A repository may not set a plugin's options.
+                if matches!(scope, Scope::User | Scope::Managed) {
+                    let mode = file.plugin_configs.get(id).and_then(agents_mode);
+                    merged.agents_mode = mode.unwrap_or(merged.agents_mode);
+                }
+            }
+            merged.excludes.extend(file.claude_md_excludes);
+            merged.extra_folders.extend(file.permissions.additional_directories);
+            merged.memory_dir = file.auto_memory_directory.or(merged.memory_dir);
+            merged.memory_enabled = file.auto_memory_enabled.or(merged.memory_enabled);
+            merged.env.extend(file.env);
+        }
+        if !plugin_on {
+            merged.agents_mode = AgentsMode::Never;
+        }
+        merged
+    }
+
+    /// The variable that turns every instruction file off, if one is set.
+    pub fn all_off(&self) -> Option<&'static str> {
+        ["CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"]
+            .into_iter()
+            .find(|name| self.switch(name) == Some(true))
+    }
+
+    /// The variable that keeps a touch from loading anything, if one is set.
+    pub fn on_demand_off(&self) -> Option<&'static str> {
+        let name = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
+        self.all_off().or_else(|| (self.switch(name) == Some(true)).then_some(name))
+    }
+
+    /// The variable or setting that turns auto memory off, if one does.
+    pub fn memory_off(&self) -> Option<&'static str> {
+        let name = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+        self.all_off().or_else(|| match self.switch(name) {
+            Some(off) => off.then_some(name),
+            None => (self.memory_enabled == Some(false)).then_some("autoMemoryEnabled"),
+        })
+    }
+
+    pub fn loads_added_dirs(&self) -> bool {
+        self.switch(ADDED_DIRS_SWITCH) == Some(true)
+    }
+
+    /// The `env` table of the settings wins over the process's environment.
+    fn switch(&self, name: &str) -> Option<bool> {
+        let value = match self.env.get(name) {
+            Some(Value::String(text)) => text.clone(),
+            Some(other) => other.to_string(),
+            None => std::env::var(name).ok().filter(|_| self.heeds_environment)?,
+        };
+        match value.trim().to_ascii_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Some(true),
+            "0" | "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+}
+
+fn agents_mode(plugin: &Value) -> Option<AgentsMode> {
+    let option = |name| plugin.get("options")?.get(name)?.as_str();
+    Some(match (option("instructionFiles"), option("projectInstructions")) {
+        (None, None) => return None,
+        (Some("claude-md"), _) => AgentsMode::Never,
+        (Some("claude-md-and-agents-md"), _) => AgentsMode::Both,
+        (Some("managed-only"), _) => AgentsMode::ManagedOnly,
+        // The option's first name still counts while the present one is at its default.
+        (_, None | Some("agents-fallback")) => AgentsMode::Fallback,
+        (_, Some("both")) => AgentsMode::Both,
+        (_, Some("none")) => AgentsMode::ManagedOnly,
+        (_, Some(_)) => AgentsMode::Never,
+    })
+}
+
+/// Whether the user has approved this project's imports from outside the working directory.
+/// It parses `.claude.json`, which can be many megabytes.
+pub fn external_imports_approved(cwd: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct State {
+        #[serde(default)]
+        projects: BTreeMap<PathBuf, Project>,
+    }
+    #[derive(Deserialize)]
+    struct Project {
+        #[serde(rename = "hasClaudeMdExternalIncludesApproved")]
+        approved: Option<bool>,
+    }
+    let root = Checkout::find(cwd).map_or_else(|| cwd.to_owned(), |checkout| checkout.main_root());
+    let state =
+        folders::global_state_file().and_then(|file| settings::read::<State>(&file).ok()?);
+    state.and_then(|state| state.projects.get(&root)?.approved).unwrap_or(false)
+}

@@ -1,0 +1,143 @@
+//! Finds every file that a touch could load.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use ignore::overrides::{Override, OverrideBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use super::pass::Pass;
+use super::{Instruction, Loader, Skipped};
+use crate::sys::git::Checkout;
+use crate::sys::{dirs, paths};
+
+/// The walk's limits. Files do not count, since they cost no more than their directory entry.
+const MAX_FOLDERS: usize = 250_000;
+const MAX_FOLDERS_FROM_HOME: usize = 10_000;
+const MAX_TIME: Duration = Duration::from_secs(20);
+
+/// A folder with one of these may hold instructions.
+const NAMES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Discovery {
+    /// Nested files and scoped rules with their imports; none that loads at launch.
+    pub files: Vec<Instruction>,
+    pub skipped: Vec<Skipped>,
+    /// The walk stopped at a limit, so there may be more.
+    pub capped: bool,
+}
+
+impl Loader {
+    /// Walks the folders below the working directory that git does not ignore.
+    pub fn discover(&self) -> Discovery {
+        let holds_home = dirs::home().is_some_and(|home| paths::real(&home).starts_with(&self.cwd));
+        let limit = if holds_home { MAX_FOLDERS_FROM_HOME } else { MAX_FOLDERS };
+        let (folders, capped) = walk(&self.cwd, limit);
+
+        let mut pass = Pass::on_demand(self);
+        let mut found = self.personal_scoped_rules(&mut pass);
+        found.extend(self.scoped_rules_above(&mut pass));
+        let mut skipped = pass.skipped;
+        for folder in folders.iter().filter(|folder| **folder != self.cwd) {
+            let mut pass = Pass::on_demand(self);
+            found.extend(self.nested_files(&mut pass, folder));
+            skipped.extend(pass.skipped);
+        }
+        // A file that is also imported from elsewhere keeps its own role.
+        found.sort_by_key(|file| !file.imported_by.is_empty());
+        let loads = self.on_demand_answer(found, skipped);
+        Discovery { files: loads.files, skipped: loads.skipped, capped }
+    }
+}
+
+/// The folders that hold one of [`NAMES`], and whether the walk stopped early.
+fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
+    let (visited, capped) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let deadline = Instant::now() + MAX_TIME;
+    let (holders, received) = mpsc::channel();
+    let visit = |entry: DirEntry| {
+        let is_below = entry.depth() > 0;
+        if is_below && NAMES.iter().any(|name| entry.file_name() == *name) {
+            let _ = holders.send(entry.path().with_file_name(""));
+            return WalkState::Skip;
+        }
+        if visited.fetch_add(1, Relaxed) >= max_folders || Instant::now() > deadline {
+            capped.store(true, Relaxed);
+            return WalkState::Quit;
+        }
+        let is_foreign = entry.file_name() == ".git" || is_worktree(entry.path());
+        if is_below && is_foreign { WalkState::Skip } else { WalkState::Continue }
+    };
+    WalkBuilder::new(root)
+        .hidden(false)
+        .ignore(false)
+        .require_git(false)
+        .overrides(only_our_names(root))
+        .build_parallel()
+        .run(|| Box::new(|entry| entry.map_or(WalkState::Continue, visit)));
+    (received.try_iter().map(|folder| paths::normalize(&folder)).collect(), capped.into_inner())
+}
+
+/// An override outranks `.gitignore`, so an ignored `CLAUDE.local.md` is found. It also drops every
+/// other file before any `.gitignore` is asked, and leaves folders to git.
+fn only_our_names(root: &Path) -> Override {
+    let mut builder = OverrideBuilder::new(root);
+    for name in NAMES {
+        builder.add(name).expect("a plain name is a valid glob");
+    }
+    builder.build().expect("plain names are valid globs")
+}
+
+/// A submodule also has a `.git` file, and is part of the project.
+fn is_worktree(folder: &Path) -> bool {
+    folder.join(".git").is_file()
+        && Checkout::find(folder).is_some_and(|checkout| checkout.main_root() != checkout.root)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        root
+    }
+
+    #[test]
+    fn the_walk_finds_ignored_names_but_enters_no_ignored_folder_or_worktree() {
+        let root = tree(&[
+            (".gitignore", "built/\nCLAUDE.local.md\n.claude/"),
+            (".git/worktrees/w/commondir", "../.."),
+            (".git/modules/sub/HEAD", ""),
+            ("a/CLAUDE.local.md", ""),
+            ("b/.claude/rules/r.md", ""),
+            (".hidden/deep/AGENTS.md", ""),
+            ("built/CLAUDE.md", ""),
+            ("plain/README.md", ""),
+            ("sub/.git", "gitdir: ../.git/modules/sub"),
+            ("sub/CLAUDE.md", ""),
+            ("w/.git", "gitdir: ../.git/worktrees/w"),
+            ("w/CLAUDE.md", ""),
+        ]);
+        let expected = [".hidden/deep", "a", "b", "sub"].map(|name| root.path().join(name));
+        assert_eq!(walk(root.path(), 100), (expected.into(), false));
+    }
+
+    #[test]
+    fn the_walk_says_when_it_stops_at_the_cap() {
+        let root = tree(&[("a/b/c/CLAUDE.md", "")]);
+        assert_eq!(walk(root.path(), 3), (BTreeSet::new(), true));
+        assert!(!walk(root.path(), 4).1);
+    }
+}

@@ -1,0 +1,83 @@
+//! What the loader answers with.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{Kind, Skipped};
+
+/// Files in the order in which the client sends them, each once, and the near misses.
+#[derive(Clone, Debug, Default)]
+pub struct Loads {
+    pub files: Vec<Instruction>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    /// Absolute, with symlinks resolved.
+    pub path: PathBuf,
+    /// The path by which the client found it, which differs for a symlink.
+    pub found_as: PathBuf,
+    pub kind: Kind,
+    pub scope: Scope,
+    pub reason: Reason,
+    pub governs: Governs,
+    /// The `@` lines that lead to an import, outermost first.
+    pub imported_by: Vec<Site>,
+    /// The touched path that loads it.
+    pub trigger: Option<PathBuf>,
+    /// As the client sends it; see [`super::sent::Sent`].
+    pub text: String,
+    pub lines: usize,
+    pub cut: bool,
+}
+
+impl Instruction {
+    /// The file that imports this one.
+    pub fn parent(&self) -> Option<&Path> {
+        self.imported_by.last().map(|site| site.file.as_path())
+    }
+}
+
+/// Whose file it is. An import has its importer's scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Managed,
+    User,
+    Project,
+    Local,
+    AutoMemory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Launch,
+    /// It is in a folder between the working directory and a touched file.
+    Nested,
+    /// Its `paths` match a touched file.
+    Glob,
+    Import,
+}
+
+/// The files whose touch loads an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Governs {
+    /// It loads at launch.
+    Everything,
+    Folder(PathBuf),
+    /// The patterns as written, braces expanded, which are matched from `base`.
+    Globs {
+        base: PathBuf,
+        globs: Vec<String>,
+    },
+}
+
+/// A line of a file, counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Site {
+    pub file: PathBuf,
+    pub line: usize,
+}

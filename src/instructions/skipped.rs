@@ -1,0 +1,132 @@
+//! Files that somebody could expect to load, and why they do not, or not as meant.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::Site;
+use super::frontmatter::Unscoped;
+use super::imports::MAX_HOPS;
+use super::near_miss::Miss;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Skipped {
+    pub path: PathBuf,
+    pub cause: Cause,
+    /// The `@` line that names it.
+    pub importer: Option<Site>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// By this pattern of `claudeMdExcludes`.
+    Excluded(String),
+    /// These are its globs.
+    NoGlobMatches(Vec<String>),
+    Missing,
+    DanglingLink,
+    Unreadable(String),
+    /// Nothing is left once frontmatter and comments are gone.
+    Empty,
+    TooDeep,
+    /// An import of a file whose extension the client does not take for text.
+    FileType,
+    /// The `@` word is not an import, though the file exists.
+    NotAnImport(Miss),
+    /// Outside the working directory, and the user has not approved such imports.
+    NeedsApproval,
+    /// Outside the working directory and reached on demand, where approval does not count.
+    ExternalOnDemand,
+    /// It is in a folder beside the working directory, or elsewhere outside it.
+    OutsideWorkingDir,
+    /// The worktree has its own copy, or none.
+    MainWorktree,
+    /// An `AGENTS.md` that yields to this `CLAUDE.md`.
+    Shadowed(PathBuf),
+    /// An `AGENTS.md` with the text of this file, which loads.
+    SameText(PathBuf),
+    /// By this setting or variable.
+    SwitchedOff(&'static str),
+    /// It is in an added folder, and this variable is not set.
+    NotSwitchedOn(&'static str),
+    /// The client looks for this name or ending.
+    WrongName(&'static str),
+    /// It does load: a rule that looks scoped and is not.
+    LoadsAlways(Unscoped),
+    /// It does load, but only this many of its lines.
+    CutShort {
+        kept: usize,
+        of: usize,
+    },
+    /// It does load, but as noise: the client reads every file as UTF-8.
+    Utf16,
+}
+
+impl Cause {
+    /// Whether the file is in context all the same.
+    pub fn still_loads(&self) -> bool {
+        matches!(self, Self::LoadsAlways(_) | Self::CutShort { .. } | Self::Utf16)
+    }
+
+    /// A stable name for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Excluded(_) => "excluded",
+            Self::NoGlobMatches(_) => "no_glob_matches",
+            Self::Missing => "missing",
+            Self::DanglingLink => "dangling_link",
+            Self::Unreadable(_) => "unreadable",
+            Self::Empty => "empty",
+            Self::TooDeep => "too_deep",
+            Self::FileType => "file_type",
+            Self::NotAnImport(_) => "not_an_import",
+            Self::NeedsApproval => "needs_approval",
+            Self::ExternalOnDemand => "external_on_demand",
+            Self::OutsideWorkingDir => "outside_working_directory",
+            Self::MainWorktree => "main_worktree",
+            Self::Shadowed(_) => "shadowed",
+            Self::SameText(_) => "same_text",
+            Self::SwitchedOff(_) | Self::NotSwitchedOn(_) => "switched_off",
+            Self::WrongName(_) => "wrong_name",
+            Self::LoadsAlways(_) => "loads_always",
+            Self::CutShort { .. } => "cut_short",
+            Self::Utf16 => "utf16",
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const OUTSIDE: &str = "outside the working directory";
+        match self {
+            Self::Excluded(pattern) => write!(f, "excluded by `{pattern}` in claudeMdExcludes"),
+            Self::NoGlobMatches(globs) => {
+                write!(f, "no touched path matches its glob `{}`", globs.join("` or `"))
+            }
+            Self::Missing => write!(f, "the imported file is missing"),
+            Self::DanglingLink => write!(f, "a link whose target is missing"),
+            Self::Unreadable(error) => write!(f, "cannot be read: {error}"),
+            Self::Empty => write!(f, "empty, once frontmatter and comments are removed"),
+            Self::TooDeep => write!(f, "import too deep: the client follows {MAX_HOPS} hops"),
+            Self::FileType => write!(f, "the client does not import files with this extension"),
+            Self::NotAnImport(miss) => write!(f, "not read as an import: {miss}"),
+            Self::NeedsApproval => write!(f, "{OUTSIDE}, so it waits for your approval"),
+            Self::ExternalOnDemand => {
+                write!(f, "{OUTSIDE}, where loading on demand never reaches, even with approval")
+            }
+            Self::OutsideWorkingDir => {
+                write!(f, "in a sibling of the working directory; start the client there or above")
+            }
+            Self::MainWorktree => write!(f, "in the main checkout, and this is a worktree of it"),
+            Self::Shadowed(by) => {
+                write!(f, "shadowed by {}; import it there to load both", by.display())
+            }
+            Self::SameText(other) => write!(f, "has the same text as {}", other.display()),
+            Self::SwitchedOff(by) => write!(f, "switched off by {by}"),
+            Self::NotSwitchedOn(variable) => write!(f, "an added folder needs {variable}=1"),
+            Self::WrongName(wanted) => write!(f, "the client reads only `{wanted}` here"),
+            Self::LoadsAlways(why) => write!(f, "its frontmatter does not scope it: {why}"),
+            Self::CutShort { kept, of } => write!(f, "cut short: {kept} of its {of} lines load"),
+            Self::Utf16 => write!(f, "saved as UTF-16, so it arrives garbled; save it as UTF-8"),
+        }
+    }
+}

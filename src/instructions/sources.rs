@@ -1,0 +1,130 @@
+//! Reads and parses each file and each rules folder once, however often the loader asks.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::frontmatter::{self, Frontmatter};
+use super::globs::Matcher;
+use super::imports::{self, Import};
+use super::markdown::is_space;
+use super::near_miss::{self, NearMiss};
+use super::{Cause, sent};
+use crate::sys::{paths, text};
+
+/// A link from a rules folder can lead to a whole disk.
+const MAX_RULE_ENTRIES: usize = 20_000;
+
+pub struct Source {
+    pub real: PathBuf,
+    /// Without frontmatter and comments.
+    pub body: String,
+    pub frontmatter: Frontmatter,
+    pub imports: Vec<Import>,
+    /// Those whose target exists.
+    pub near_misses: Vec<NearMiss>,
+    pub is_utf16: bool,
+    matcher: OnceCell<Matcher>,
+}
+
+impl Source {
+    fn read(path: &Path) -> Result<Self, Cause> {
+        let bytes = text::read_bytes(path, sent::MAX_FILE_BYTES).map_err(|e| match e.kind() {
+            ErrorKind::NotFound if path.is_symlink() => Cause::DanglingLink,
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Cause::Missing,
+            _ => Cause::Unreadable(e.to_string()),
+        })?;
+        // Not `text::decode`: the client reads every file as UTF-8, and keeps the mark.
+        let text = String::from_utf8_lossy(&bytes);
+        let body = sent::body(&text);
+        if body.chars().all(is_space) {
+            return Err(Cause::Empty);
+        }
+        let real = paths::real(path);
+        let mut near_misses = near_miss::scan(&text);
+        near_misses.retain(|miss| miss.target(&real).is_file());
+        Ok(Self {
+            real,
+            body,
+            frontmatter: frontmatter::analyse(&text),
+            imports: imports::scan(&text),
+            near_misses,
+            is_utf16: text::sniff_utf16(&bytes).is_some(),
+            matcher: OnceCell::new(),
+        })
+    }
+
+    pub fn is_scoped(&self) -> bool {
+        !self.frontmatter.globs.is_empty()
+    }
+
+    pub fn patterns(&self) -> Vec<String> {
+        self.frontmatter.globs.iter().map(|glob| glob.pattern.clone()).collect()
+    }
+
+    pub fn matches(&self, relative: &Path) -> bool {
+        self.matcher.get_or_init(|| Matcher::new(&self.frontmatter.globs)).matches(relative)
+    }
+}
+
+/// A file somewhere below a rules folder.
+pub struct RuleEntry {
+    pub path: PathBuf,
+    /// The targets of the symlinks on the way to it, from the rules folder itself on.
+    pub link_targets: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    files: RefCell<HashMap<PathBuf, Result<Rc<Source>, Cause>>>,
+    rule_folders: RefCell<HashMap<PathBuf, Rc<[RuleEntry]>>>,
+}
+
+impl Sources {
+    pub fn file(&self, path: &Path) -> Result<Rc<Source>, Cause> {
+        let mut files = self.files.borrow_mut();
+        files.entry(path.to_owned()).or_insert_with(|| Source::read(path).map(Rc::new)).clone()
+    }
+
+    /// Sorted by name. The client takes them in the order of the file system.
+    pub fn rules(&self, folder: &Path) -> Rc<[RuleEntry]> {
+        let list = || {
+            let mut listing = Listing::default();
+            if folder.is_dir() {
+                listing.visit(folder.to_owned(), Vec::new());
+            }
+            listing.entries.into()
+        };
+        self.rule_folders.borrow_mut().entry(folder.to_owned()).or_insert_with(list).clone()
+    }
+}
+
+#[derive(Default)]
+struct Listing {
+    entries: Vec<RuleEntry>,
+    folders: HashSet<PathBuf>,
+}
+
+impl Listing {
+    fn visit(&mut self, path: PathBuf, mut link_targets: Vec<PathBuf>) {
+        if self.entries.len() + self.folders.len() >= MAX_RULE_ENTRIES {
+            return;
+        }
+        if path.is_symlink() {
+            link_targets.push(paths::real(&path));
+        }
+        if !path.is_dir() {
+            self.entries.push(RuleEntry { path, link_targets });
+        } else if self.folders.insert(paths::real(&path)) {
+            let children = fs::read_dir(&path).into_iter().flatten().flatten();
+            let mut children: Vec<_> = children.map(|child| child.path()).collect();
+            children.sort();
+            for child in children {
+                self.visit(child, link_targets.clone());
+            }
+        }
+    }
+}
