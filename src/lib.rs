@@ -5,6 +5,7 @@ mod cli;
 mod client;
 mod config;
 mod cost;
+mod install;
 mod instructions;
 mod sys;
 

@@ -2,7 +2,9 @@
 
 mod hook;
 mod hot;
+mod install;
 mod statusline;
+mod uninstall;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,7 +30,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+}
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
@@ -47,7 +52,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> anyhow::Result<Outcome> {
-    match command {}
+    match command {
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => uninstall::run(args),
+    }
 }
 
 fn report(error: &anyhow::Error) {

@@ -15,6 +15,8 @@ pub struct Call {
     pub program: String,
     /// Where the program stands in the command line; `None` if no shell reads it.
     pub span: Option<Range<usize>>,
+    /// Whether a shell would expand a leading `~` or variable.
+    expands: bool,
     pub args: Vec<String>,
 }
 
@@ -39,13 +41,15 @@ impl Call {
             return None;
         }
         let call = Self::direct(&program.text, args.iter().map(|arg| arg.text.clone()).collect())?;
-        Some(Self { span: Some(program.span.clone()), ..call })
+        let spelled = &command[program.span.clone()];
+        let expands = !spelled.starts_with('\'') && !spelled.starts_with("\"~");
+        Some(Self { span: Some(program.span.clone()), expands, ..call })
     }
 
     /// A program and arguments that the client starts without a shell.
     pub fn direct(program: &str, args: Vec<String>) -> Option<Self> {
         let ours = is_our_program(program) && args.first().is_none_or(|arg| is_entry_point(arg));
-        ours.then(|| Self { program: program.to_owned(), span: None, args })
+        ours.then(|| Self { program: program.to_owned(), span: None, expands: false, args })
     }
 
     pub fn has_flag(&self, flag: &str) -> bool {
@@ -67,7 +71,7 @@ impl Call {
         }
         let home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|h| self.program.strip_prefix(h));
         let path = match home {
-            Some(rest) if self.span.is_some() => dirs::home()?.join(rest),
+            Some(rest) if self.expands => dirs::home()?.join(rest),
             _ => PathBuf::from(&self.program),
         };
         path.is_file().then_some(path)

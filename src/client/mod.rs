@@ -19,4 +19,5 @@ mod object;
 
 pub mod shell;
 
+pub mod layers;
 pub mod status_input;

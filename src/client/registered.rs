@@ -133,7 +133,7 @@ pub fn hook_group(program: &str, registration: &Registration) -> impl Serialize 
     Group { matcher, hooks: [Command { args, background, ..Command::new(program) }] }
 }
 
-pub fn statusline_entry(line: &str) -> impl Serialize {
+pub fn statusline_entry(line: &str) -> impl Serialize + use<> {
     Command::new(line)
 }
 

@@ -25,6 +25,15 @@ pub enum Scope {
 impl Scope {
     pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::Local, Self::Managed];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+            Self::Managed => "managed",
+        }
+    }
+
     /// This scope's settings file for a client started in `project`.
     pub fn file(self, project: &Path) -> Option<PathBuf> {
         Some(match self {

@@ -3,4 +3,5 @@
 
 mod world;
 
+mod install;
 mod usage;

@@ -1,0 +1,74 @@
+use anyhow::Result;
+
+use super::Outcome;
+use crate::client::settings::Scope;
+use crate::install::{self, Consent, Ending};
+
+/// Register the hooks and the statusline in Claude Code's settings
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  inctx install                  Show the change, then ask
+  inctx install --guard --yes    Also put dropped instructions back
+  inctx install --scope project  For everyone who works in this folder")]
+pub struct Args {
+    /// Put dropped instructions back into the context
+    #[arg(long, overrides_with = "no_guard")]
+    guard: bool,
+    /// Turn the guard off again
+    #[arg(long)]
+    no_guard: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// Which settings file to change
+    #[arg(long, value_enum, default_value_t = Where::User)]
+    scope: Where,
+    /// Show the change and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Where {
+    /// Yours, in every project
+    User,
+    /// .claude/settings.json here, which is shared
+    Project,
+    /// .claude/settings.local.json here, which is not
+    Local,
+}
+
+impl Target {
+    pub fn scope(&self) -> Scope {
+        match self.scope {
+            Where::User => Scope::User,
+            Where::Project => Scope::Project,
+            Where::Local => Scope::Local,
+        }
+    }
+
+    pub fn consent(&self) -> Consent {
+        match (self.dry_run, self.yes) {
+            (true, _) => Consent::DryRun,
+            (false, true) => Consent::Given,
+            (false, false) => Consent::Ask,
+        }
+    }
+}
+
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        if ending == Ending::Declined { Self::Failed } else { Self::Fine }
+    }
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let guard = (args.guard || args.no_guard).then_some(args.guard);
+    install::install(args.target.scope(), guard, args.target.consent()).map(Outcome::from)
+}

@@ -1,0 +1,142 @@
+//! Shows a change to a settings file, asks, keeps a backup, and makes it.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+
+use super::file::SettingsFile;
+use super::record::{Record, Store};
+use crate::client::settings::Scope;
+use crate::sys::error::Hint;
+use crate::sys::{term, text};
+
+const TRIES: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consent {
+    Ask,
+    Given,
+    DryRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    Declined,
+}
+
+pub struct Change {
+    /// The file afterwards; `None` for no file.
+    pub bytes: Option<Vec<u8>>,
+    pub keeping: Keeping,
+    pub notes: Vec<String>,
+    /// What to say after the change, and what if there is none to make.
+    pub done: String,
+    pub needless: String,
+}
+
+pub enum Keeping {
+    /// A first install.
+    NewRecord { residue: String },
+    /// A later one, after which the first one's record still holds.
+    Backup,
+    /// An uninstall.
+    LastBackup { made_folder: bool },
+}
+
+/// Plans again if the client or an editor saves the file between our read and our write.
+pub fn carry_out(
+    path: &Path,
+    scope: Scope,
+    consent: Consent,
+    plan: impl Fn(&SettingsFile) -> Result<Change>,
+) -> Result<Ending> {
+    let name = term::short_path(path, Path::new(""));
+    for _ in 0..TRIES {
+        let file = SettingsFile::open(path)?;
+        let change = plan(&file)?;
+        if change.bytes == file.bytes {
+            change.notes.iter().for_each(|note| say(note));
+            say(&format!("{name}: {}", change.needless));
+            return Ok(Ending::Done);
+        }
+        show(&name, &file, &change);
+        match consent {
+            Consent::Given => {}
+            Consent::DryRun => {
+                say("A dry run: nothing was changed.");
+                return Ok(Ending::Done);
+            }
+            Consent::Ask if !term::is_interactive() => {
+                return Err(anyhow!("there is no terminal to ask on, so nothing was changed"))
+                    .hint("Add --yes to make the change above.");
+            }
+            Consent::Ask if term::confirm(&format!("Change {name}?"))? => {}
+            Consent::Ask => {
+                say("Nothing was changed.");
+                return Ok(Ending::Declined);
+            }
+        }
+        if apply(&file, &change, scope)? {
+            say(&format!("{name}: {}", change.done));
+            return Ok(Ending::Done);
+        }
+        say(&format!("{name} was saved by another program meanwhile. Starting again."));
+    }
+    Err(anyhow!("{name} keeps changing")).hint("Nothing was changed by inctx. Try again later.")
+}
+
+/// Returns false, having left the file alone, if it is no longer what the plan was made for.
+fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
+    let kept = Store::of(&file.path).and_then(|store| {
+        let (lock, backup) = (store.lock()?, store.back_up(file)?);
+        Ok((store, lock, backup))
+    });
+    let kept = match kept {
+        // A broken state folder must not keep anybody from leaving.
+        Err(error) if matches!(change.keeping, Keeping::LastBackup { .. }) => {
+            say(&format!("Going on without a backup: {error:#}"));
+            None
+        }
+        kept => Some(kept?),
+    };
+    if file.changed_on_disk()? {
+        return Ok(false);
+    }
+    if let (Some((store, _, backup)), Keeping::NewRecord { residue }) = (&kept, &change.keeping) {
+        store.save(&Record::new(file, backup.as_deref(), residue))?;
+    }
+    match &change.bytes {
+        Some(bytes) => file.save(bytes, scope == Scope::Project)?,
+        None => file.delete()?,
+    }
+    let Some((store, _, backup)) = &kept else { return Ok(true) };
+    if let Keeping::LastBackup { made_folder } = change.keeping {
+        store.forget();
+        if let Some(folder) = file.path.parent().filter(|_| made_folder) {
+            // Fails, as it should, if anything else is in there by now.
+            let _ = std::fs::remove_dir(folder);
+        }
+    }
+    if let Some(backup) = backup {
+        say(&format!("Backup: {}", term::short_path(backup, Path::new(""))));
+    }
+    Ok(true)
+}
+
+fn show(name: &str, file: &SettingsFile, change: &Change) {
+    let content = |bytes: &Option<Vec<u8>>| text::decode(bytes.clone().unwrap_or_default()).content;
+    let _ = term::write_diff(
+        &mut anstream::stdout(),
+        name,
+        &content(&file.bytes),
+        &content(&change.bytes),
+    );
+    change.notes.iter().for_each(|note| say(note));
+}
+
+/// A closed pipe is ignored: `inctx install --yes | head` must not end as if it had installed.
+fn say(line: &str) {
+    let _ = writeln!(anstream::stdout(), "{}", term::printable(line));
+}

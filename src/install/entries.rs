@@ -1,0 +1,119 @@
+//! Adds our entries to a settings document, and takes them out. No file is touched here.
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::document::Step::{Index, Key};
+use super::document::{Document, Step};
+use super::program::Program;
+use crate::client::command::Call;
+use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline};
+use crate::client::registration::Registration;
+use crate::client::words;
+
+const STATUSLINE_COMMAND: &[Step] = &[Key(STATUSLINE), Key(COMMAND)];
+
+pub struct Wanted {
+    pub program: Program,
+    pub hooks: Vec<Registration>,
+    /// Our statusline hides that of a wider scope, and so must run it.
+    pub inherit: bool,
+}
+
+/// Makes our entries those that are wanted. One that is already right stays as it is spelled.
+pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
+    let right = |hook: &Hook, registration: &Registration| {
+        hook.fulfils(registration) && wanted.program.is_started_by(&hook.call)
+    };
+    let before = document.clone();
+    let mut surplus = registered::hooks(before.value());
+    let composed = registered::composed_hooks(before.value());
+    for registration in wanted.hooks.iter().filter(|hook| !composed.contains(&hook.event)) {
+        if let Some(at) = surplus.iter().position(|hook| right(hook, registration)) {
+            surplus.remove(at);
+            continue;
+        }
+        let event = [Key(HOOKS), Key(registration.event)];
+        ensure(document, &event[..1], json!({}))?;
+        ensure(document, &event, json!([]))?;
+        document.push(&event, &registered::hook_group(wanted.program.path(), registration))?;
+    }
+    remove_hooks(document, &surplus, None)?;
+    add_statusline(document, wanted)
+}
+
+/// Takes out all that is ours. An empty list or object that `original` had too stays.
+pub fn remove(document: &mut Document, original: Option<&Document>) -> Result<()> {
+    remove_hooks(document, &registered::hooks(document.value()), original)?;
+    while let Statusline::Ours(_, call) = registered::statusline(document.value()) {
+        match call.wrapped() {
+            Some(theirs) => document.set(STATUSLINE_COMMAND, &theirs)?,
+            None => document.remove(&[Key(STATUSLINE)])?,
+        }
+    }
+    Ok(())
+}
+
+pub fn any(settings: &Value) -> bool {
+    !registered::hooks(settings).is_empty()
+        || matches!(registered::statusline(settings), Statusline::Ours(..))
+}
+
+fn add_statusline(document: &mut Document, wanted: &Wanted) -> Result<()> {
+    let program = words::quote_program(wanted.program.path());
+    let line = match registered::statusline(document.value()) {
+        Statusline::Composed => return Ok(()),
+        Statusline::Ours(_, call) if wanted.program.is_started_by(&call) => return Ok(()),
+        Statusline::Ours(line, Call { span, .. }) => {
+            let span = span.unwrap_or_default();
+            [line[..span.start].trim_start_matches(['&', ' ']), &program, &line[span.end..]]
+                .concat()
+        }
+        Statusline::Theirs(theirs) => {
+            format!("{program} statusline --wrap {}", words::quote(theirs))
+        }
+        Statusline::Unset => {
+            let inherit = if wanted.inherit { " --inherit" } else { "" };
+            let entry = registered::statusline_entry(&format!("{program} statusline{inherit}"));
+            if document.get(&[Key(STATUSLINE)]).is_some() {
+                ensure(document, &[Key(STATUSLINE)], json!({}))?;
+            }
+            return document.set(&[Key(STATUSLINE)], &entry);
+        }
+    };
+    document.set(STATUSLINE_COMMAND, &line)
+}
+
+/// Last first, so that the positions of the others hold.
+fn remove_hooks(document: &mut Document, hooks: &[Hook], keep: Option<&Document>) -> Result<()> {
+    for hook in hooks.iter().rev() {
+        let path = [Key(HOOKS), Key(&hook.event), Index(hook.group), Key(HOOKS), Index(hook.index)];
+        let (all, event, group, list) = (&path[..1], &path[..2], &path[..3], &path[..4]);
+        document.remove(&path)?;
+        if is_empty(document.get(list)) {
+            document.remove(group)?;
+        }
+        for holder in [event, all] {
+            if is_empty(document.get(holder)) && keep.and_then(|keep| keep.get(holder)).is_none() {
+                document.remove(holder)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_empty(value: Option<&Value>) -> bool {
+    value.is_some_and(|value| *value == json!([]) || *value == json!({}))
+}
+
+/// Sees that the value at `path` is of the same kind as `empty`, which it becomes if it is unset.
+fn ensure(document: &mut Document, path: &[Step], empty: Value) -> Result<()> {
+    match document.get(path) {
+        None | Some(Value::Null) => document.set(path, &empty),
+        Some(value) if std::mem::discriminant(value) == std::mem::discriminant(&empty) => Ok(()),
+        Some(_) => {
+            let kind = if empty.is_array() { "a list" } else { "an object" };
+            bail!("line {}: Claude Code expects {kind} here", document.line_of(path)?)
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The name by which the client is to start us.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::client::command::{self, Call, PROGRAM};
+use crate::sys::error::Hint;
+
+pub enum Program {
+    /// For a shared file, which must hold nobody's own path.
+    OnPath,
+    At(String),
+}
+
+impl Program {
+    /// The path by which the user started us. Links are not followed: a package manager keeps
+    /// the link through an upgrade, and deletes the folder behind it.
+    pub fn this() -> Result<Self> {
+        let running = std::env::current_exe().context("cannot find the running program")?;
+        let path = as_started().filter(|path| same_file(path, &running)).unwrap_or(running);
+        let text = path.to_str().ok_or_else(|| anyhow!("{} is not UTF-8", path.display()));
+        Ok(Self::At(text.hint("Move inctx to a folder whose name JSON can hold.")?.to_owned()))
+    }
+
+    pub fn path(&self) -> &str {
+        match self {
+            Self::OnPath => PROGRAM,
+            Self::At(path) => path,
+        }
+    }
+
+    pub fn is_started_by(&self, call: &Call) -> bool {
+        let Self::At(path) = self else { return call.program == PROGRAM };
+        call.locate().is_some_and(|found| {
+            found == Path::new(path) || call.program == PROGRAM && same_file(&found, path.as_ref())
+        })
+    }
+}
+
+fn as_started() -> Option<PathBuf> {
+    let name = PathBuf::from(std::env::args_os().next()?);
+    let bare = name.components().count() == 1;
+    let path = if bare { command::find_on_path(name.to_str()?)? } else { name };
+    // `a/../b` stops working once `a` is gone.
+    if path.components().any(|part| part == Component::ParentDir) {
+        return Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    }
+    std::path::absolute(path).ok()
+}
+
+fn same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}

@@ -1,0 +1,47 @@
+//! `install` and `uninstall`.
+#![cfg(unix)]
+
+mod entries;
+mod files;
+mod round_trip;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::world::World;
+
+pub const SETTINGS: &str = "~/.claude/settings.json";
+pub const BINARY: &str = env!("CARGO_BIN_EXE_inctx");
+
+pub fn install(world: &World, more: &[&str]) -> String {
+    world.run(&[&["install", "--yes"], more].concat()).ok()
+}
+
+pub fn uninstall(world: &World, more: &[&str]) -> String {
+    world.run(&[&["uninstall", "--yes"], more].concat()).ok()
+}
+
+pub fn json(world: &World, name: &str) -> Value {
+    serde_json::from_str(&world.read(name)).unwrap()
+}
+
+pub fn edit(world: &World, name: &str, change: impl FnOnce(&mut Value)) {
+    let mut settings = json(world, name);
+    change(&mut settings);
+    world.write(name, serde_json::to_string_pretty(&settings).unwrap());
+}
+
+/// Makes a symlink, with its folder.
+pub fn link(world: &World, name: &str, target: impl AsRef<std::path::Path>) -> PathBuf {
+    let path = world.path(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(target, &path).unwrap();
+    path
+}
+
+/// Every file that we keep for the one settings file.
+fn kept(world: &World) -> Vec<PathBuf> {
+    let list = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    list(world.state.join("installs")).flat_map(list).collect()
+}
