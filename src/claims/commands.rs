@@ -1,0 +1,133 @@
+//! Scripts and targets that a text tells people to run and that no manifest defines.
+
+use std::ops::Range;
+
+use super::excuses::{Excuse, excuse};
+use super::markdown::{Block, Document};
+use super::mention::is_stand_in;
+use super::repo::Repo;
+use super::shell::{self, Command};
+use super::targets::{Defined, Runner};
+use super::words::{listed, nearest};
+use super::{Claim, Contradiction, Replacement};
+
+/// Without `run`, pnpm, yarn and bun also start their own commands and any installed program.
+const USUAL_SCRIPTS: &str = "build|dev|start|test|lint|format|fmt|typecheck|type-check|e2e|serve|\
+    preview|coverage|migrate|seed|codegen|release|watch|lint-fix|check-types|validate|verify";
+const FLAGS_WITH_VALUE: &str = "--filter|-F|-C|--dir|--cwd|--prefix|--workspace|-d|-f|-t|--file|\
+    --taskfile|--justfile|--directory|--working-directory|-j|workspace";
+const NOT_TARGETS: &str = "sure|it|the|a|an|this|that|target|targets|command|recipe|script|task|\
+    script-name|task-name|to|for|is|and|or";
+
+pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Contradiction> {
+    let judge = |command: &Command| {
+        let call = Call::parse(&command.words)?;
+        let (passage, span) = (&document.passages[command.passage], document.span_of(call.target));
+        let defined = call.runner.defined(repo);
+        let is_prose = matches!(&passage.block, Block::Code(language) if !shell::is_shell(language))
+            && call.runner != Runner::Node
+            && command.words.iter().filter(|word| !word.contains(['-', '='])).count() > 3;
+        // "For example `npm run x`" still tells people to run it.
+        if call.is_defined(defined)
+            || is_prose
+            || !repo.is_complete()
+            || excuse(document, passage, &command.line) == Excuse::Absent
+        {
+            return None;
+        }
+        let manifest = call.runner.manifest_name();
+        let evidence = match &defined.manifests[..] {
+            [] if repo.history().once_held(manifest).next().is_none() => return None,
+            [] => format!("cannot run: the repository no longer has a {manifest}"),
+            [only] => format!("is not defined in {only}"),
+            _ => format!("is not defined in any {manifest}"),
+        };
+        let similar = nearest(call.target, defined.names.iter().map(String::as_str));
+        Some(Contradiction {
+            claim: Claim::Command,
+            line: document.line_of(span.start),
+            subject: document.text[document.span_of(command.words[0]).start..span.end].to_owned(),
+            span,
+            evidence,
+            replacement: similar.map(|name| Replacement { text: name.to_owned(), certain: false }),
+        })
+    };
+    commands.iter().filter_map(judge).collect()
+}
+
+/// The lines and inline code that call a runner or a build tool, and have no placeholder.
+pub fn documented_commands(document: &Document) -> Vec<Range<usize>> {
+    let tools = "cargo|go|pytest|uv|poetry|tox|ruff|mypy|npx|gradle|gradlew|mvn|dotnet|bundle|mix";
+    let is_build = |command: &Command| {
+        Call::parse(&command.words).is_some()
+            || command.words.len() > 1 && listed(tools, command.words[0].trim_start_matches("./"))
+    };
+    let lines = shell::commands(document).into_iter().filter(is_build).map(|command| command.line);
+    let is_whole = |text: &str| !text.contains(['<', '{', '[']) && !text.ends_with('\\');
+    let mut lines: Vec<_> = lines.filter(|line| is_whole(&document.text[line.clone()])).collect();
+    lines.dedup();
+    lines
+}
+
+struct Call<'a> {
+    runner: Runner,
+    target: &'a str,
+    /// The word may also be a program of a dependency.
+    may_be_program: bool,
+}
+
+impl<'a> Call<'a> {
+    fn parse(words: &[&'a str]) -> Option<Self> {
+        let program = words[0].trim_start_matches("./");
+        let runner = match program {
+            "npm" | "pnpm" | "yarn" | "bun" => Runner::Node,
+            "make" => Runner::Make,
+            "just" => Runner::Just,
+            "task" => Runner::Task,
+            _ => return None,
+        };
+        let takes_value =
+            |flag: &str| listed(FLAGS_WITH_VALUE, flag) || program == "npm" && flag == "-w";
+        let mut operands = words.windows(2).filter_map(|pair| {
+            let is_option =
+                pair[1].starts_with('-') || pair[1].contains('=') || takes_value(pair[1]);
+            (!is_option && !takes_value(pair[0])).then_some(pair[1])
+        });
+        let first = operands.next()?;
+        let target = match (runner, first) {
+            (Runner::Node, "run" | "run-script") => operands.next()?,
+            (Runner::Node, "test" | "build") if program == "bun" => return None,
+            (Runner::Node, "test" | "start") => first,
+            (Runner::Node, _) if program == "npm" => return None,
+            (Runner::Node, _) if !first.contains(':') && !listed(USUAL_SCRIPTS, first) => {
+                return None;
+            }
+            _ => first,
+        };
+        let is_name = target.starts_with(|c: char| c.is_ascii_alphabetic())
+            && target.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && target.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c));
+        let real = is_name && !listed(NOT_TARGETS, target) && !is_stand_in(target);
+        let may_be_program = runner == Runner::Node && program != "npm";
+        (real && !words.contains(&"--if-present")).then_some(Self {
+            runner,
+            target,
+            may_be_program,
+        })
+    }
+
+    fn is_defined(&self, defined: &Defined) -> bool {
+        let target = self.target;
+        let possible = defined.possible.contains(target);
+        defined.has(target)
+            || match self.runner {
+                Runner::Node => self.may_be_program && (possible || target == "tsc"),
+                Runner::Make => possible,
+                // An included file lends its tasks a prefix.
+                Runner::Just | Runner::Task => {
+                    possible
+                        || target.match_indices(':').any(|(at, _)| defined.has(&target[at + 1..]))
+                }
+            }
+    }
+}

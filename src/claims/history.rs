@@ -1,0 +1,230 @@
+//! What git remembers: when files last changed, and which are gone.
+//!
+//! Comparing every commit with its parent takes seconds in a large repository. So a few commits
+//! are compared to learn what is gone, and the exact commit is sought only for what is reported.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use jiff::Timestamp;
+
+use super::git;
+use super::repo::{is_under, name_of, parent_of};
+
+/// How many commits of the main line are read: at least the first, to find what is gone, and
+/// up to the second, to date the watched files.
+const LEAST_COMMITS: usize = 1_000;
+const MOST_COMMITS: usize = 20_000;
+/// Up to this many commits, each is compared with its parent.
+const SHORT_HISTORY: usize = 200;
+const SAMPLES: usize = 12;
+const MOST_RENAMES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    pub id: String,
+    pub time: Timestamp,
+}
+
+impl std::fmt::Display for Commit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.8} ({})", self.id, self.time.strftime("%Y-%m-%d"))
+    }
+}
+
+/// How a file or folder went.
+pub struct Removal {
+    pub commit: Commit,
+    /// Where it is now, if git saw it renamed.
+    pub renamed_to: Option<String>,
+}
+
+type Renames = Arc<HashMap<String, String>>;
+
+/// Empty without git.
+#[derive(Default)]
+pub struct History {
+    root: PathBuf,
+    /// The first-parent line, newest first.
+    commits: Vec<Commit>,
+    last_changes: HashMap<String, usize>,
+    gone: OnceLock<Gone>,
+    renames: Mutex<HashMap<String, Renames>>,
+}
+
+#[derive(Default)]
+struct Gone {
+    /// Each removed file, with a commit that lacks it and an older one that has it.
+    files: BTreeMap<String, (usize, usize)>,
+    /// Those files and their folders, by name.
+    by_name: HashMap<String, BTreeSet<String>>,
+}
+
+impl History {
+    pub(super) fn read(root: &Path, watched: &[String]) -> Self {
+        let mut history = Self { root: root.to_owned(), ..Self::default() };
+        let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z"];
+        if !watched.is_empty() {
+            args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
+            args.extend(["--always", "--no-ext-diff", "HEAD", "--"]);
+            args.extend(watched.iter().map(String::as_str));
+        }
+        let Some(mut child) = git::spawn(root, &args) else { return history };
+        let records = child.stdout.take().map(|out| BufReader::new(out).split(0));
+        for record in records.into_iter().flatten().map_while(Result::ok) {
+            let record = String::from_utf8_lossy(&record);
+            let count = history.commits.len();
+            if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
+                let all_dated = history.last_changes.len() >= watched.len();
+                if count >= if all_dated { LEAST_COMMITS } else { MOST_COMMITS } {
+                    break;
+                }
+                history.commits.push(commit);
+            } else if count > 0 {
+                let file = record.trim_start_matches('\n').to_owned();
+                history.last_changes.entry(file).or_insert(count - 1);
+            }
+        }
+        let _ = child.kill();
+        let _ = child.wait();
+        history
+    }
+
+    pub fn head(&self) -> Option<&Commit> {
+        self.commits.first()
+    }
+
+    /// Whether there is a history, and one short enough to search.
+    pub(super) fn is_short(&self) -> bool {
+        (2..=SHORT_HISTORY).contains(&self.commits.len())
+    }
+
+    /// The commit that last changed a file given to [`super::Repo::watch`].
+    pub fn last_change(&self, file: &str) -> Option<&Commit> {
+        self.last_changes.get(file).map(|at| &self.commits[*at])
+    }
+
+    /// The files under `folder` that differ between a commit and `HEAD`.
+    pub fn changed_since(&self, commit: &Commit, folder: &str) -> Vec<String> {
+        let folder = if folder.is_empty() { "." } else { folder };
+        let args = ["diff-tree", "-rz", "--name-only", &commit.id, "HEAD", "--", folder];
+        let output = git::output(&self.root, &args, "").unwrap_or_default();
+        output.split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    /// The commit that last changed any of `paths` after `since`.
+    pub fn latest_change(&self, since: &Commit, paths: &[&str]) -> Option<Commit> {
+        self.latest_between(&since.id, "HEAD", paths)
+    }
+
+    fn latest_between(&self, old: &str, new: &str, paths: &[&str]) -> Option<Commit> {
+        let range = format!("{old}..{new}");
+        let args = ["log", "--first-parent", "-1", "--format=%H %ct", &range, "--"];
+        parse_commit(&git::output(&self.root, &[&args, paths].concat(), "")?)
+    }
+
+    /// The removed files, and the folders that held one, whose path ends with `suffix`.
+    pub(super) fn once_held(&self, suffix: &str) -> impl Iterator<Item = &str> {
+        let named = self.gone().by_name.get(name_of(suffix)).into_iter().flatten();
+        named.map(String::as_str).filter(move |path| super::repo::ends_with(path, suffix))
+    }
+
+    /// How a path from [`Self::once_held`] went. A folder is renamed if most of its files were.
+    pub(super) fn removal(&self, path: &str, exists: &dyn Fn(&str) -> bool) -> Option<Removal> {
+        let (commit, mut renamed_to) = self.step(path)?;
+        for _ in 0..MOST_RENAMES {
+            let Some(missing) = renamed_to.as_deref().filter(|path| !exists(path)) else { break };
+            renamed_to = self.step(missing).and_then(|(_, next)| next);
+        }
+        Some(Removal { commit, renamed_to: renamed_to.filter(|path| exists(path)) })
+    }
+
+    fn step(&self, path: &str) -> Option<(Commit, Option<String>)> {
+        let from = self.gone().files.range(path.to_owned()..);
+        let near = from.take_while(|(file, _)| file.starts_with(path));
+        let held: Vec<_> = near.filter(|(file, _)| is_under(file, path)).collect();
+        let last = *held.iter().map(|(_, between)| *between).min()?;
+        let (new, old) = (&self.commits[last.0], &self.commits[last.1]);
+        let commit = match last.1 - last.0 {
+            1 => new.clone(),
+            _ => self.latest_between(&old.id, &new.id, &[path])?,
+        };
+        let renames = self.renames_in(&commit);
+        let files: Vec<_> = held.iter().filter(|(_, between)| **between == last).collect();
+        let mut votes = BTreeMap::<&str, usize>::new();
+        for (file, _) in &files {
+            let moved = renames.get(*file).and_then(|to| to.strip_suffix(&file[path.len()..]));
+            moved.into_iter().for_each(|to| *votes.entry(to).or_default() += 1);
+        }
+        let winner = votes.into_iter().find(|(_, votes)| votes * 2 > files.len());
+        Some((commit, winner.map(|(to, _)| to.to_owned())))
+    }
+
+    fn renames_in(&self, commit: &Commit) -> Renames {
+        let cache = || self.renames.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some(known) = cache().get(&commit.id) {
+            return known.clone();
+        }
+        let parent = format!("{}^", commit.id);
+        let detect = |likeness| {
+            let args = ["diff-tree", "-rz", "--name-status", "--diff-filter=R", "-l300", likeness];
+            git::output(&self.root, &[&args[..], &[&parent, &commit.id]].concat(), "")
+        };
+        // A partial clone may lack the contents, which only exact renames can do without.
+        let output = detect("-M60%").or_else(|| detect("-M100%")).unwrap_or_default();
+        let fields: Vec<_> = output.split('\0').collect();
+        let pairs = fields.as_chunks().0.iter().map(|[_, old, new]| ((*old).into(), (*new).into()));
+        let renames = Arc::new(pairs.collect::<HashMap<_, _>>());
+        cache().insert(commit.id.clone(), renames.clone());
+        renames
+    }
+
+    /// The commits to compare: evenly spread, and those at which a watched file was written.
+    fn samples(&self) -> Vec<usize> {
+        let count = self.commits.len();
+        let stride = if count <= SHORT_HISTORY { 1 } else { count / SAMPLES };
+        let written = self.last_changes.values().copied();
+        let samples = (0..count).step_by(stride).chain(written).chain(count.checked_sub(1));
+        samples.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn gone(&self) -> &Gone {
+        self.gone.get_or_init(|| {
+            let samples = self.samples();
+            let pairs = samples.windows(2).map(|pair| (pair[0], pair[1]));
+            let id = |at: usize| self.commits[at].id.as_str();
+            let input: String =
+                pairs.clone().map(|(a, b)| format!("{} {}\n", id(a), id(b))).collect();
+            let by_id: HashMap<_, _> = pairs.map(|pair| (id(pair.0), pair)).collect();
+            let args = ["diff-tree", "--stdin", "-rz", "--name-only", "--diff-filter=D"];
+            let output = (!input.is_empty()).then(|| git::output(&self.root, &args, &input));
+            let (mut gone, mut between) = (Gone::default(), (0, 0));
+            for field in output.flatten().unwrap_or_default().split_terminator('\0') {
+                match by_id.get(field) {
+                    Some(pair) => between = *pair,
+                    None => gone.add(field, between),
+                }
+            }
+            gone
+        })
+    }
+}
+
+impl Gone {
+    fn add(&mut self, file: &str, between: (usize, usize)) {
+        self.files.entry(file.to_owned()).or_insert(between);
+        let mut path = file;
+        while !path.is_empty()
+            && self.by_name.entry(name_of(path).to_owned()).or_default().insert(path.to_owned())
+        {
+            path = parent_of(path);
+        }
+    }
+}
+
+fn parse_commit(line: &str) -> Option<Commit> {
+    let (id, seconds) = line.trim().split_once(' ')?;
+    Some(Commit { id: id.to_owned(), time: Timestamp::from_second(seconds.parse().ok()?).ok()? })
+}
