@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and no logic.
 
+mod explain;
 mod hook;
 mod hot;
 mod install;
@@ -31,6 +32,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Explain(explain::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
 }
@@ -53,6 +55,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<Outcome> {
     match command {
+        Command::Explain(args) => explain::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
     }

@@ -24,6 +24,23 @@ impl Glob {
     }
 }
 
+/// The likely reason why a pattern matches less than its writer expects.
+pub(super) fn pitfall(pattern: &str) -> Option<&'static str> {
+    let is_route = |part: &str| part.starts_with('[') && part.ends_with(']');
+    Some(match pattern {
+        _ if pattern.starts_with("./") => "a pattern that begins with `./` never matches",
+        _ if pattern.starts_with("../") || pattern.starts_with("~/") => {
+            "a pattern cannot leave the folder that it is matched from"
+        }
+        _ if pattern.trim().contains('\n') => "lines do not separate patterns; write a list",
+        _ if pattern.contains(" #") => "the comment became part of it; quote the pattern",
+        _ if is_route(pattern) => "the brackets became part of it; quote each pattern in the list",
+        _ if pattern.split('/').any(is_route) => "`[…]` matches one character; write `\\[…\\]`",
+        _ if pattern.contains("\\*") => "separate folders with `/`",
+        _ => return None,
+    })
+}
+
 /// The patterns in one string, which commas outside braces separate.
 pub(super) fn split(value: &str, line: usize) -> Vec<Glob> {
     let mut globs = Vec::new();

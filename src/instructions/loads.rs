@@ -78,6 +78,7 @@ pub enum Governs {
 /// A line of a file, counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Site {
+    #[serde(serialize_with = "crate::sys::paths::serialize")]
     pub file: PathBuf,
     pub line: usize,
 }

@@ -1,12 +1,12 @@
 //! Files that somebody could expect to load, and why they do not, or not as meant.
 
-use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Site;
 use super::frontmatter::Unscoped;
 use super::imports::MAX_HOPS;
 use super::near_miss::Miss;
+use super::{Site, globs};
+use crate::sys::term::short_path;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Skipped {
@@ -92,41 +92,45 @@ impl Cause {
             Self::Utf16 => "utf16",
         }
     }
-}
 
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// In words, with paths given from `cwd`.
+    pub fn describe(&self, cwd: &Path) -> String {
         const OUTSIDE: &str = "outside the working directory";
         match self {
-            Self::Excluded(pattern) => write!(f, "excluded by `{pattern}` in claudeMdExcludes"),
+            Self::Excluded(pattern) => format!("excluded by `{pattern}` in claudeMdExcludes"),
             Self::NoGlobMatches(globs) => {
-                write!(f, "no touched path matches its glob `{}`", globs.join("` or `"))
+                let hint = globs.iter().find_map(|glob| globs::pitfall(glob));
+                let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+                format!("no touched path matches its glob `{}`{hint}", globs.join("` or `"))
             }
-            Self::Missing => write!(f, "the imported file is missing"),
-            Self::DanglingLink => write!(f, "a link whose target is missing"),
-            Self::Unreadable(error) => write!(f, "cannot be read: {error}"),
-            Self::Empty => write!(f, "empty, once frontmatter and comments are removed"),
-            Self::TooDeep => write!(f, "import too deep: the client follows {MAX_HOPS} hops"),
-            Self::FileType => write!(f, "the client does not import files with this extension"),
-            Self::NotAnImport(miss) => write!(f, "not read as an import: {miss}"),
-            Self::NeedsApproval => write!(f, "{OUTSIDE}, so it waits for your approval"),
+            Self::Missing => "the imported file is missing".into(),
+            Self::DanglingLink => "a link whose target is missing".into(),
+            Self::Unreadable(error) => format!("cannot be read: {error}"),
+            Self::Empty => "empty, once frontmatter and comments are removed".into(),
+            Self::TooDeep => format!("import too deep: the client follows {MAX_HOPS} hops"),
+            Self::FileType => "the client does not import files with this extension".into(),
+            Self::NotAnImport(miss) => format!("not read as an import: {miss}"),
+            Self::NeedsApproval => format!("{OUTSIDE}, so it waits for your approval"),
             Self::ExternalOnDemand => {
-                write!(f, "{OUTSIDE}, where loading on demand never reaches, even with approval")
+                format!("{OUTSIDE}, which loading on demand never leaves, even with approval")
             }
             Self::OutsideWorkingDir => {
-                write!(f, "in a sibling of the working directory; start the client there or above")
+                format!("the touched path is in a sibling or elsewhere {OUTSIDE}")
             }
-            Self::MainWorktree => write!(f, "in the main checkout, and this is a worktree of it"),
+            Self::MainWorktree => "in the main checkout, and this is a worktree of it".into(),
             Self::Shadowed(by) => {
-                write!(f, "shadowed by {}; import it there to load both", by.display())
+                format!(
+                    "shadowed by {}; import it from a CLAUDE.md to load it",
+                    short_path(by, cwd)
+                )
             }
-            Self::SameText(other) => write!(f, "has the same text as {}", other.display()),
-            Self::SwitchedOff(by) => write!(f, "switched off by {by}"),
-            Self::NotSwitchedOn(variable) => write!(f, "an added folder needs {variable}=1"),
-            Self::WrongName(wanted) => write!(f, "the client reads only `{wanted}` here"),
-            Self::LoadsAlways(why) => write!(f, "its frontmatter does not scope it: {why}"),
-            Self::CutShort { kept, of } => write!(f, "cut short: {kept} of its {of} lines load"),
-            Self::Utf16 => write!(f, "saved as UTF-16, so it arrives garbled; save it as UTF-8"),
+            Self::SameText(other) => format!("has the same text as {}", short_path(other, cwd)),
+            Self::SwitchedOff(by) => format!("switched off by {by}"),
+            Self::NotSwitchedOn(variable) => format!("an added folder needs {variable}=1"),
+            Self::WrongName(wanted) => format!("the client reads only `{wanted}` here"),
+            Self::LoadsAlways(why) => format!("always loads, whatever its frontmatter: {why}"),
+            Self::CutShort { kept, of } => format!("cut short: {kept} of its {of} lines load"),
+            Self::Utf16 => "saved as UTF-16, so it arrives garbled; save it as UTF-8".into(),
         }
     }
 }

@@ -37,3 +37,8 @@ fn plain(path: PathBuf) -> PathBuf {
     let drive_path = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
     drive_path.filter(|rest| !rest.starts_with("UNC")).map(PathBuf::from).unwrap_or(path)
 }
+
+/// For `serialize_with`: serde's own way fails on a name that is not UTF-8.
+pub fn serialize<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}

@@ -1,0 +1,52 @@
+//! `inctx explain`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Outcome;
+use crate::config::Config;
+use crate::cost::model;
+use crate::cost::prices::Prices;
+use crate::explain::{self, Question};
+use crate::sys::term;
+
+const EXAMPLES: &str = "Examples:
+  inctx explain                        What loads when Claude Code starts here
+  inctx explain packages/api/src/a.ts  And what reading or editing this file adds
+  inctx explain --json packages/api    The same for the files directly in a folder";
+
+/// Show what loads at launch and on touching some paths, why, and at what cost
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files that Claude would read or edit; a folder stands for the files directly in it
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The model whose tokens and prices to use
+    #[arg(long, value_name = "ID", default_value = model::DEFAULT)]
+    model: String,
+    /// As if Claude Code were started with this --add-dir; can be repeated
+    #[arg(long, value_name = "DIR")]
+    add_dir: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let cwd = std::env::current_dir().context("cannot find the working directory")?;
+    for dir in &args.add_dir {
+        ensure!(dir.is_dir(), "--add-dir needs a folder, and {} is not one", dir.display());
+    }
+    let question =
+        Question { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };
+    let explanation = explain::explain(question, &Prices::new(&Config::load()?)?);
+    let mut out = anstream::stdout().lock();
+    if args.json {
+        term::write_json(&mut out, &explanation)?;
+    } else {
+        explain::write_text(&mut out, &explanation)?;
+    }
+    Ok(Outcome::Fine)
+}
