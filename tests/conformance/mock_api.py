@@ -1,0 +1,104 @@
+"""A loopback stand-in for the Messages API that plays scripted tool calls and keeps requests."""
+
+from __future__ import annotations
+
+import json
+import threading
+import uuid
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+ToolCall = tuple[str, Json]
+
+SUBAGENT_PROMPT = "RIG-SUBAGENT-TASK"
+COMPACTION_PROMPTS = ("CRITICAL: Respond with TEXT ONLY", "create a detailed summary of")
+
+
+@dataclass
+class Request:
+    kind: str  # main, subagent, compaction or side (titles and the like)
+    body: Json
+
+
+def classify(body: Json) -> str:
+    messages = body["messages"]
+    last_user = json.dumps([m for m in messages if m["role"] == "user"][-1:])
+    if any(prompt in last_user for prompt in COMPACTION_PROMPTS):
+        return "compaction"
+    if not body.get("tools"):
+        return "side"
+    return "subagent" if SUBAGENT_PROMPT in json.dumps(messages[0]) else "main"
+
+
+def tool_block(call: ToolCall) -> tuple[Json, Json]:
+    block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": call[0], "input": {}}
+    return block, {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+
+
+def text_block(text: str) -> tuple[Json, Json]:
+    return {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
+
+
+class MockApi:
+    def __init__(self) -> None:
+        self.requests: list[Request] = []
+        # The calls of each reply.
+        self.script: dict[str, list[list[ToolCall]]] = {"main": [], "subagent": []}
+        self.claim_tokens = 0  # reported once as the context size, to bring on auto-compaction
+        self.turn_ended = threading.Event()
+        api = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def log_message(self, *args: Any) -> None:
+                pass
+
+            def do_POST(self) -> None:
+                raw = self.rfile.read(int(self.headers["content-length"]))
+                if self.path.split("?")[0] != "/v1/messages":
+                    return self.send_error(404)
+                self.send_response(200)
+                self.send_header("content-type", "text/event-stream")
+                self.end_headers()
+                for event in api.answer(json.loads(raw), len(raw)):
+                    self.wfile.write(
+                        f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+                    )
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+
+    def answer(self, body: Json, size: int) -> list[Json]:
+        kind = classify(body)
+        self.requests.append(Request(kind, body))
+        replies = self.script.get(kind)
+        calls = replies.pop(0) if replies else []
+        tokens = size // 4
+        if kind == "main" and self.claim_tokens:
+            tokens, self.claim_tokens = self.claim_tokens, 0
+        if kind == "main" and not calls:
+            self.turn_ended.set()
+        usage = {"input_tokens": 10, "cache_creation_input_tokens": 90, "output_tokens": 1}
+        usage["cache_read_input_tokens"] = max(tokens - 100, 0)
+        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+        events: list[Json] = [
+            {
+                "type": "message_start",
+                "message": message | {"model": body["model"], "content": [], "usage": usage},
+            }
+        ]
+        blocks = [tool_block(call) for call in calls] or [
+            text_block("<summary>done</summary>" if kind == "compaction" else "done")
+        ]
+        for index, (block, delta) in enumerate(blocks):
+            events.append({"type": "content_block_start", "index": index, "content_block": block})
+            events.append({"type": "content_block_delta", "index": index, "delta": delta})
+            events.append({"type": "content_block_stop", "index": index})
+        stop = {"stop_reason": "tool_use" if calls else "end_turn"}
+        return [
+            *events,
+            {"type": "message_delta", "delta": stop, "usage": {"output_tokens": 5}},
+            {"type": "message_stop"},
+        ]
