@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::registered::{self, Statusline};
 use super::settings::{self, Scope};
+use crate::sys::paths;
 
 pub struct Layer {
     pub scope: Scope,
@@ -23,9 +24,9 @@ pub struct Layers {
 impl Layers {
     pub fn read(project: &Path) -> Self {
         let (mut all, mut seen) = (Self::default(), Vec::new());
-        for (scope, path) in Scope::ALL.iter().filter_map(|s| Some((*s, s.file(project)?))) {
+        for (scope, path) in settings::layers(project) {
             // In the home folder the project's file is the user's.
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let real = paths::real(&path);
             if seen.contains(&real) {
                 continue;
             }

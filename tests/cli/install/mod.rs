@@ -3,7 +3,9 @@
 
 mod entries;
 mod files;
+mod plugin;
 mod round_trip;
+mod script;
 
 use std::path::PathBuf;
 

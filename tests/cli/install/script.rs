@@ -1,0 +1,80 @@
+//! `install.sh`, with a stand-in for cargo that installs the binary under test.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use super::*;
+use crate::world::{Run, run};
+
+const INSTALLED: &str = "~/my root/bin/inctx";
+
+/// A world whose PATH has the tools that the script needs, less `missing`.
+fn world_without(missing: &str) -> World {
+    let world = World::new();
+    let cargo = format!(
+        r#"[ "$1" = install ] || exit 1
+        for root; do :; done
+        mkdir -p "$root/bin" && ln -sf '{BINARY}' "$root/bin/inctx""#
+    );
+    for (name, body) in [("cargo", cargo.as_str()), ("cc", "")] {
+        if name != missing {
+            // Written by another process: a file that a sibling test's fork holds open cannot run.
+            let path = world.write(&format!("~/tools/{name}"), "");
+            let script = format!("#!/bin/sh\n{body}\n");
+            run(world.program("tee").arg(&path), script.as_bytes()).ok();
+            fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+        }
+    }
+    for tool in ["cat", "dirname", "grep", "ln", "mkdir", "rm"] {
+        let found = run(world.program("sh").args(["-c", &format!("command -v {tool}")]), b"").ok();
+        link(&world, &format!("~/tools/{tool}"), found.trim());
+    }
+    world
+}
+
+fn script(world: &World, args: &[&str]) -> Run {
+    let mut command = world.program("/bin/sh");
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh")).args(args);
+    command.env("PATH", world.path("~/tools")).env("CARGO_INSTALL_ROOT", world.path("~/my root"));
+    run(&mut command, b"")
+}
+
+#[test]
+fn it_installs_twice_and_uninstalls_twice() {
+    let world = world_without("");
+    world.write(SETTINGS, "{}");
+    assert!(script(&world, &["--yes", "--guard"]).ok().contains("my root/bin to your PATH"));
+    let first = world.read(SETTINGS);
+    assert!(first.contains("--guard") && first.contains(world.path(INSTALLED).to_str().unwrap()));
+    script(&world, &["--yes"]).ok();
+    assert_eq!(world.read(SETTINGS), first);
+    for _ in 0..2 {
+        script(&world, &["--yes", "--uninstall"]).ok();
+        assert!(world.read(SETTINGS) == "{}" && !world.path(INSTALLED).exists());
+    }
+}
+
+#[test]
+fn it_names_what_is_missing() {
+    for (missing, named) in [("cargo", "cargo is missing"), ("cc", "(cc) is missing")] {
+        let run = script(&world_without(missing), &["--yes"]);
+        assert!(run.code == 2 && run.stderr.contains(named), "{run:?}");
+    }
+}
+
+#[test]
+fn a_dry_run_installs_nothing() {
+    let world = world_without("");
+    script(&world, &["--dry-run"]).ok();
+    assert!(!world.path(INSTALLED).exists() && !world.path(SETTINGS).exists());
+}
+
+#[test]
+fn a_binary_that_is_still_registered_stays() {
+    let world = world_without("");
+    script(&world, &["--yes"]).ok();
+    script(&world, &["--yes", "--scope", "local"]).ok();
+    assert_eq!(script(&world, &["--uninstall"]).code, 2, "there is nobody to ask");
+    assert!(script(&world, &["--uninstall", "--yes"]).ok().contains("local settings still use it"));
+    assert!(world.path(INSTALLED).exists());
+}
