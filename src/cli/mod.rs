@@ -1,9 +1,11 @@
 //! The command line: one file for each command, and no logic.
 
+mod completions;
 mod explain;
 mod hook;
 mod hot;
 mod install;
+mod man;
 mod statusline;
 mod uninstall;
 
@@ -35,6 +37,8 @@ enum Command {
     Explain(explain::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -58,6 +62,8 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Explain(args) => explain::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
+        Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
     }
 }
 

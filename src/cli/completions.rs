@@ -1,0 +1,25 @@
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use super::{Cli, Outcome};
+use crate::client::command::PROGRAM;
+
+/// Print a completion script for your shell
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  inctx completions bash > ~/.local/share/bash-completion/completions/inctx
+  inctx completions zsh > ~/.zfunc/_inctx
+  inctx completions fish > ~/.config/fish/completions/inctx.fish")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), PROGRAM, &mut script);
+    anstream::stdout().write_all(&script)?;
+    Ok(Outcome::Fine)
+}
