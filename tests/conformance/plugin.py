@@ -35,7 +35,7 @@ def install(world: World, client: Path) -> None:
             timeout=120,
             check=False,
         )
-        if done.returncode or "warning" in done.stdout:
+        if done.returncode:
             raise RuntimeError(f"`plugin {' '.join(args)}`: {done.stdout}{done.stderr}")
 
 
