@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::folders;
 use super::settings::{self, Scope};
 use crate::sys::git::Checkout;
+use crate::sys::{dirs, paths};
 
 /// The built-in plugin that reads `AGENTS.md`: its id until 2.1.284, then its id since.
 const AGENTS_PLUGIN: [&str; 2] = ["agents-md@builtin", "cc-plugin-agents-md@builtin"];
@@ -28,10 +29,37 @@ pub enum AgentsMode {
     ManagedOnly,
 }
 
+/// A `Read` rule of `permissions.deny`: a gitignore pattern and the folder that it starts from.
+#[derive(Debug, PartialEq, Eq)]
+pub struct DeniedRead {
+    pub base: PathBuf,
+    pub pattern: String,
+}
+
+impl DeniedRead {
+    /// `own_root` is what a single leading `/` means in the file that holds the rule.
+    fn parse(rule: &str, cwd: &Path, own_root: &Path) -> Option<Self> {
+        let pattern = match rule.strip_prefix("Read")? {
+            "" | "(*)" => "//*",
+            rest => rest.strip_prefix('(')?.strip_suffix(')')?,
+        };
+        let (base, pattern) = match pattern.as_bytes() {
+            [b'/', b'/', ..] => (cwd.ancestors().last()?.to_owned(), &pattern[1..]),
+            [b'~', b'/', ..] => (paths::real(&dirs::home()?), &pattern[1..]),
+            [b'/', ..] => (own_root.to_owned(), pattern),
+            _ => (cwd.to_owned(), pattern.strip_prefix("./").unwrap_or(pattern)),
+        };
+        Some(Self { base, pattern: pattern.to_owned() })
+    }
+}
+
 /// What all the settings files and the environment come to.
 #[derive(Debug, Default)]
 pub struct LoadSettings {
     pub excludes: Vec<String>,
+    pub denied_reads: Vec<DeniedRead>,
+    /// The organisation's instructions that are written into a managed settings file.
+    pub managed_text: Option<(PathBuf, String)>,
     pub agents_mode: AgentsMode,
     /// Folders outside the working directory that the client may work in.
     pub extra_folders: Vec<String>,
@@ -47,6 +75,7 @@ pub struct LoadSettings {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct File {
+    claude_md: Option<String>,
     claude_md_excludes: Vec<String>,
     auto_memory_directory: Option<String>,
     auto_memory_enabled: Option<bool>,
@@ -60,22 +89,23 @@ struct File {
 #[serde(default, rename_all = "camelCase")]
 struct Permissions {
     additional_directories: Vec<String>,
+    deny: Vec<Value>,
 }
 
 impl LoadSettings {
     /// What a client started in `cwd` would go by.
     pub fn read(cwd: &Path) -> Self {
-        Self { heeds_environment: true, ..Self::merge(settings::layers(cwd)) }
+        Self { heeds_environment: true, ..Self::merge(cwd, settings::layers(cwd)) }
     }
 
     /// The same from the project's own files alone, so that it is equal on every machine.
     pub fn read_project(cwd: &Path) -> Self {
         let mut layers = settings::layers(cwd);
         layers.retain(|(scope, _)| matches!(scope, Scope::Project | Scope::Local));
-        Self::merge(layers)
+        Self::merge(cwd, layers)
     }
 
-    fn merge(layers: Vec<(Scope, PathBuf)>) -> Self {
+    fn merge(cwd: &Path, layers: Vec<(Scope, PathBuf)>) -> Self {
         let mut merged = Self::default();
         let mut plugin_on = true;
         for (scope, path) in layers {
@@ -93,6 +123,16 @@ impl LoadSettings {
                     let mode = file.plugin_configs.get(id).and_then(agents_mode);
                     merged.agents_mode = mode.unwrap_or(merged.agents_mode);
                 }
+            }
+            let own_root = path.parent().filter(|_| scope == Scope::User).unwrap_or(cwd);
+            let rules = file.permissions.deny.iter().filter_map(Value::as_str);
+            merged
+                .denied_reads
+                .extend(rules.filter_map(|rule| DeniedRead::parse(rule, cwd, own_root)));
+            if let Some(text) =
+                file.claude_md.filter(|text| scope == Scope::Managed && !text.trim().is_empty())
+            {
+                merged.managed_text = Some((path, text));
             }
             merged.excludes.extend(file.claude_md_excludes);
             merged.extra_folders.extend(file.permissions.additional_directories);

@@ -82,7 +82,8 @@ pub fn explain(question: Question, prices: &Prices) -> Explanation {
     let window = if has_million { Window::Million } else { Window::Standard };
     let options = Options { added_dirs: question.added_dirs, window, project_only: false };
     let loader = Loader::with(&question.cwd, options);
-    let (cwd, launch, touch) = (loader.cwd(), loader.launch(), loader.touch(&question.touched));
+    let (cwd, launch, any_touched) = (loader.cwd(), loader.launch(), !question.touched.is_empty());
+    let touch = if any_touched { loader.touch(&question.touched) } else { loader.untouched() };
 
     let loaded = launch.files.iter().chain(&touch.files);
     let files: Vec<_> = loaded.map(|file| File::new(file, &model, cwd)).collect();
@@ -112,7 +113,7 @@ pub fn explain(question: Question, prices: &Prices) -> Explanation {
         ceiling_usd: price.map(|price| price.ceiling(tokens, TURNS)),
         cached_usd: price.map(|price| price.cached(tokens, TURNS)),
         warnings: loader.problems().iter().map(ignored).chain(absent).collect(),
-        any_touched: !question.touched.is_empty(),
+        any_touched,
     }
 }
 

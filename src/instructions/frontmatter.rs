@@ -139,6 +139,7 @@ mod tests {
             ("paths: >\n  lib/**,\n  src/**", "lib/** src/**"),
             ("paths: **/*.ts\r", "**/*.ts"),
             ("paths: *.ts", "*.ts"),
+            ("paths: \"src/**\" # note\ndescription: a: b", "src/**"),
             ("paths: {src,lib}/**", "src/** lib/**"),
             ("paths: src/** # note", "src/**"),
             ("paths: **/*.ts # note", "**/*.ts # note"),

@@ -11,8 +11,8 @@ use crate::sys::paths;
 /// An import of an import of … loads this far from the file that the client found by itself.
 pub const MAX_HOPS: usize = 4;
 
-/// What recent clients take off the end of an import.
-pub(super) const CLOSING_PUNCTUATION: [char; 9] = [',', '.', ';', ':', '!', '?', ')', ']', '}'];
+/// What recent clients take off the end of an import, if a Markdown file's name is left.
+const CLOSING_PUNCTUATION: [char; 9] = [',', '.', ';', ':', '!', '?', ')', ']', '}'];
 
 /// Each was seen to load. `mdx`, `mdc`, `markdown`, `jsonc`, `tf` and `prisma` were seen not to.
 const EXTENSIONS: &str = "md adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd \
@@ -102,9 +102,11 @@ fn word_starts(text: &str, stretch: Range<usize>) -> impl Iterator<Item = usize>
 fn read(text: &str, rest: Range<usize>, lines: &Lines) -> Option<Import> {
     let word = word(&text[rest.start + 1..rest.end]);
     let whole = word.split('#').next()?;
-    let trimmed = whole.trim_end_matches(CLOSING_PUNCTUATION);
-    let written = if has_text_extension(trimmed) { trimmed } else { whole };
-    has_valid_start(written).then(|| Import {
+    let written = whole.trim_end_matches(CLOSING_PUNCTUATION);
+    let is_markdown =
+        Path::new(written).extension().is_some_and(|own| own.eq_ignore_ascii_case("md"));
+    let is_closed_well = written == whole || (is_markdown && !written.ends_with('/'));
+    (has_valid_start(written) && is_closed_well).then(|| Import {
         line: lines.at(rest.start),
         span: rest.start..rest.start + 1 + written.len(),
         path: written.replace("\\ ", " "),
@@ -190,6 +192,8 @@ mod tests {
             "    @a.md",
             "[r]: @a.md",
             "@é.md",
+            "@package.json,",
+            "@Makefile.",
             "---\nsee: @a.md\n---\n",
         ] {
             assert_eq!(paths(text), [""; 0], "{text:?}");

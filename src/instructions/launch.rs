@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::pass::{Found, Origin, Pass, first_claude_md};
+use super::agents::first_claude_md;
+use super::found::{Found, Origin};
+use super::pass::Pass;
+use super::sources::Source;
 use super::{Cause, Kind, Loader, Loads, Scope, Skipped};
 use crate::client::folders::AutoMemory;
 use crate::client::loading::{ADDED_DIRS_SWITCH, AgentsMode};
@@ -32,6 +35,11 @@ impl Loader {
             for (scope, dir) in self.personal_dirs() {
                 let origin = Origin::new(Kind::ClaudeMd, scope, None);
                 files.extend(pass.file(&dir.join("CLAUDE.md"), &origin));
+                if scope == Scope::Managed
+                    && let Some((path, text)) = &self.settings.managed_text
+                {
+                    files.push(Found::new(Source::inline(path, text).into(), path, origin));
+                }
                 files.extend(self.personal_rules(&mut pass, scope, &dir));
             }
             let (project, shadow) = self.project_files(&mut pass, &main_tree);
@@ -119,15 +127,7 @@ impl Loader {
             (Err(cause), None) => cause,
             (Ok(source), None) => {
                 let origin = Origin::new(Kind::Memory, Scope::AutoMemory, None);
-                let (imported_by, glob_base, trigger) = (Vec::new(), None, None);
-                return Some(Found {
-                    source,
-                    found_as: path,
-                    origin,
-                    imported_by,
-                    glob_base,
-                    trigger,
-                });
+                return Some(Found::new(source, &path, origin));
             }
         };
         pass.skipped.push(Skipped { path, cause, importer: None });

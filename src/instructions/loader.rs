@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::excludes::Excludes;
+use super::excludes::{Denials, Excludes};
+use super::found::Found;
 use super::launch::Launch;
-use super::pass::Found;
 use super::sent::Window;
 use super::sources::Sources;
 use super::{Loads, Skipped};
@@ -32,6 +32,7 @@ pub struct Loader {
     pub(super) sources: Sources,
     pub(super) launch: OnceCell<Launch>,
     excludes: OnceCell<Excludes>,
+    denials: OnceCell<Denials>,
     approved: OnceCell<bool>,
 }
 
@@ -55,6 +56,7 @@ impl Loader {
             sources: Sources::default(),
             launch: OnceCell::new(),
             excludes: OnceCell::new(),
+            denials: OnceCell::new(),
             approved: OnceCell::new(),
         }
     }
@@ -98,6 +100,10 @@ impl Loader {
 
     pub(super) fn excluded_by(&self, path: &Path) -> Option<&str> {
         self.excludes.get_or_init(|| Excludes::new(&self.settings.excludes)).matching(path)
+    }
+
+    pub(super) fn is_denied(&self, path: &Path) -> bool {
+        self.denials.get_or_init(|| Denials::new(&self.settings.denied_reads)).cover(path)
     }
 
     pub(super) fn externals_approved(&self) -> bool {

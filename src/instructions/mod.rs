@@ -3,8 +3,10 @@
 //! [`Loader`] answers what loads at launch, on a touch, and anywhere in the tree. The public
 //! submodules are pure. `docs/client.md` describes the behaviour that all of it reproduces.
 
+mod agents;
 mod discover;
 mod excludes;
+mod found;
 pub mod frontmatter;
 pub mod globs;
 pub mod imports;

@@ -109,11 +109,8 @@ fn diagnose(text: &str, at: usize, is_import: bool) -> Option<(Range<usize>, Str
         _ if written.replace("\\ ", "").contains('\\') => Miss::Backslash,
         _ if !has_valid_start(written) => Miss::FirstCharacter,
         _ if written.contains(['*', '_']) && is_emphasised(written) => Miss::Emphasis,
-        _ => {
-            let rest = text[end..].trim_start_matches(imports::CLOSING_PUNCTUATION);
-            let next = rest.chars().next().filter(|&c| !is_space(c));
-            Miss::After(next.and(text[end..].chars().next())?)
-        }
+        Some(c) => Miss::Before(c),
+        None => Miss::After(text[end..].chars().next().filter(|&c| !is_space(c))?),
     };
     let closing = usize::from(quote == 1 && text[end..].starts_with(['"', '\'']));
     Some((at..end + closing, path, cause))
@@ -152,6 +149,7 @@ mod tests {
             ("see (@a.md)", Miss::Before('('), "@a.md"),
             ("见：@docs/a.md", Miss::Before('：'), "@docs/a.md"),
             ("@a.md's rules", Miss::After('\''), "@a.md"),
+            ("see @package.json, then", Miss::After(','), "@package.json"),
             ("@a.md。", Miss::After('。'), "@a.md"),
             ("@\"my docs/a.md\"", Miss::Quoted, "@my\\ docs/a.md"),
             ("@my docs/a.test.md now", Miss::UnescapedSpace, "@my\\ docs/a.test.md"),

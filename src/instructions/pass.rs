@@ -4,92 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::found::{Found, Origin};
 use super::imports::{self, MAX_HOPS};
-use super::sent::{self, When, Window};
 use super::sources::Source;
-use super::{Cause, Governs, Instruction, Kind, Loader, Reason, Scope, Site, Skipped};
+use super::{Cause, Kind, Loader, Scope, Site, Skipped};
 
-/// A file that a pass has found. It is cheap to copy, unlike an [`Instruction`].
-#[derive(Clone)]
-pub struct Found {
-    pub source: Rc<Source>,
-    pub found_as: PathBuf,
-    pub origin: Origin,
-    pub imported_by: Vec<Site>,
-    /// The folder from which its own globs are matched, if they decide whether it loads.
-    pub glob_base: Option<PathBuf>,
-    pub trigger: Option<PathBuf>,
-}
-
-/// What a file shares with everything that it imports.
-#[derive(Clone)]
-pub struct Origin {
-    pub kind: Kind,
-    pub scope: Scope,
-    /// The folder whose touch loads it; `None` at or above the working directory.
-    pub nested_in: Option<PathBuf>,
-    /// A plugin delivers an `AGENTS.md`, by rules of its own.
-    pub is_agents_md: bool,
-}
-
-impl Origin {
-    pub fn new(kind: Kind, scope: Scope, nested_in: Option<&Path>) -> Self {
-        Self { kind, scope, nested_in: nested_in.map(Path::to_owned), is_agents_md: false }
-    }
-}
-
-impl Found {
-    pub fn instruction(&self, window: Window) -> Instruction {
-        let (reason, governs) = match (&self.glob_base, &self.origin.nested_in) {
-            (Some(base), _) => {
-                (Reason::Glob, Governs::Globs { base: base.clone(), globs: self.source.patterns() })
-            }
-            (None, Some(folder)) => (Reason::Nested, Governs::Folder(folder.clone())),
-            (None, None) => (Reason::Launch, Governs::Everything),
-        };
-        let is_whole = reason == Reason::Launch || self.origin.is_agents_md;
-        let when = if is_whole { When::Launch } else { When::OnDemand(window) };
-        let sent = sent::shape(&self.source.body, self.origin.kind, when);
-        let is_import = !self.imported_by.is_empty();
-        Instruction {
-            path: self.source.real.clone(),
-            found_as: self.found_as.clone(),
-            kind: if is_import { Kind::Import } else { self.origin.kind },
-            scope: self.origin.scope,
-            reason: if is_import { Reason::Import } else { reason },
-            governs,
-            imported_by: self.imported_by.clone(),
-            trigger: self.trigger.clone(),
-            lines: sent.text.trim().lines().count(),
-            text: sent.text,
-            cut: sent.cut,
-        }
-    }
-
-    /// The ways in which it loads other than its writer meant.
-    pub fn faults(&self, sent: &Instruction) -> Vec<Skipped> {
-        let unscoped =
-            self.source.frontmatter.unscoped.as_ref().filter(|_| sent.kind == Kind::Rule);
-        let of = || self.source.body.trim().lines().count();
-        let causes = [
-            unscoped.map(|(_, why)| Cause::LoadsAlways(why.clone())),
-            sent.cut.then(|| Cause::CutShort { kept: sent.lines, of: of() }),
-            self.source.is_utf16.then_some(Cause::Utf16),
-        ];
-        causes.into_iter().flatten().map(|cause| self.skipped(cause)).collect()
-    }
-
-    pub fn skipped(&self, cause: Cause) -> Skipped {
-        Skipped {
-            path: self.source.real.clone(),
-            cause,
-            importer: self.imported_by.last().cloned(),
-        }
-    }
-}
+const MISSPELLINGS: [&str; 3] = ["claude.md", "Claude.md", "CLAUDE.MD"];
 
 pub struct Pass<'a> {
-    loader: &'a Loader,
+    pub loader: &'a Loader,
     at_launch: bool,
     seen: HashSet<PathBuf>,
     pub skipped: Vec<Skipped>,
@@ -113,6 +36,13 @@ impl<'a> Pass<'a> {
 
     /// `CLAUDE.md` and `.claude/CLAUDE.md` of a folder.
     pub fn shared_files(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
+        // Where the file system ignores case, these are `CLAUDE.md` itself.
+        if !folder.join("CLAUDE.md").exists()
+            && let Some(path) =
+                MISSPELLINGS.iter().map(|name| folder.join(name)).find(|p| p.is_file())
+        {
+            self.skip(&path, Cause::WrongName("CLAUDE.md"), &[]);
+        }
         self.pair(folder, "CLAUDE.md", &Origin::new(Kind::ClaudeMd, Scope::Project, nested_in))
     }
 
@@ -121,12 +51,8 @@ impl<'a> Pass<'a> {
         self.file(&folder.join("CLAUDE.local.md"), &origin)
     }
 
-    pub fn agents_files(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
-        let origin = Origin::new(Kind::ClaudeMd, Scope::Project, nested_in);
-        self.pair(folder, "AGENTS.md", &Origin { is_agents_md: true, ..origin })
-    }
-
-    fn pair(&mut self, folder: &Path, name: &str, origin: &Origin) -> Vec<Found> {
+    /// A name in a folder, then in its `.claude`.
+    pub fn pair(&mut self, folder: &Path, name: &str, origin: &Origin) -> Vec<Found> {
         let paths = [folder.join(name), folder.join(".claude").join(name)];
         paths.iter().flat_map(|path| self.file(path, origin)).collect()
     }
@@ -178,12 +104,8 @@ impl<'a> Pass<'a> {
             return;
         }
         found.push(Found {
-            source: source.clone(),
-            found_as: path.to_owned(),
-            origin: origin.clone(),
             imported_by: chain.to_vec(),
-            glob_base: None,
-            trigger: None,
+            ..Found::new(source.clone(), path, origin.clone())
         });
         let through = |line| [chain, &[Site { file: source.real.clone(), line }]].concat();
         for import in &source.imports {
@@ -214,6 +136,11 @@ impl<'a> Pass<'a> {
         {
             return Err(Cause::Excluded(pattern.to_owned()));
         }
+        if matches!(origin.scope, Scope::Project | Scope::Local)
+            && [path, &source.real].iter().any(|name| self.loader.is_denied(name))
+        {
+            return Err(Cause::Denied);
+        }
         if chain.is_empty() {
             return Ok(source);
         }
@@ -223,7 +150,8 @@ impl<'a> Pass<'a> {
         if !imports::is_importable(path) {
             return Err(Cause::FileType);
         }
-        self.refusal(&source.real, origin).map_or(Ok(source), Err)
+        let refusal = [path, &source.real].iter().find_map(|name| self.refusal(name, origin));
+        refusal.map_or(Ok(source), Err)
     }
 
     /// Why an import or a rule's link may not lead to `target`, if it may not.
@@ -256,45 +184,4 @@ impl<'a> Pass<'a> {
         let files = look(&mut Self::on_demand(self.loader));
         self.refuse(files, cause);
     }
-
-    /// The `AGENTS.md` files of a folder that load, given the `CLAUDE.md` that would shadow them
-    /// and the files that are in context anyway.
-    pub fn agents_beside(
-        &mut self,
-        folder: &Path,
-        nested_in: Option<&Path>,
-        shadow: Option<&Path>,
-        context: &[&[Found]],
-    ) -> Vec<Found> {
-        use crate::client::loading::AgentsMode;
-        let refusal = match self.loader.settings.agents_mode {
-            AgentsMode::Both => None,
-            AgentsMode::Fallback => shadow.map(|by| Cause::Shadowed(by.to_owned())),
-            AgentsMode::Never | AgentsMode::ManagedOnly => {
-                Some(Cause::SwitchedOff("the Project instructions setting"))
-            }
-        };
-        if let Some(cause) = refusal {
-            self.pass_over(&cause, |pass| pass.agents_files(folder, nested_in));
-            return Vec::new();
-        }
-        let mut files = self.agents_files(folder, nested_in);
-        files.retain(|file| {
-            let twin = context.iter().copied().flatten().find(|other| {
-                matches!(other.origin.scope, Scope::Project | Scope::Local)
-                    && other.glob_base.is_none()
-                    && other.source.body.trim() == file.source.body.trim()
-            });
-            let cause = twin.map(|twin| Cause::SameText(twin.source.real.clone()));
-            self.skipped.extend(cause.map(|cause| file.skipped(cause)));
-            twin.is_none()
-        });
-        files
-    }
-}
-
-/// The first `CLAUDE.md` of any of the three kinds among a project's files.
-pub fn first_claude_md(files: &[Found]) -> Option<PathBuf> {
-    let is_claude_md = |file: &&Found| file.origin.kind == Kind::ClaudeMd;
-    files.iter().find(is_claude_md).map(|file| file.found_as.clone())
 }

@@ -20,6 +20,10 @@ pub struct Skipped {
 pub enum Cause {
     /// By this pattern of `claudeMdExcludes`.
     Excluded(String),
+    /// A `Read` rule of `permissions.deny` covers it, or the touched path.
+    Denied,
+    /// An import of a folder.
+    Folder,
     /// These are its globs.
     NoGlobMatches(Vec<String>),
     Missing,
@@ -40,6 +44,10 @@ pub enum Cause {
     OutsideWorkingDir,
     /// The worktree has its own copy, or none.
     MainWorktree,
+    /// At the top of a worktree in `.claude/worktrees`, touched from outside it.
+    WorktreeTop,
+    /// A nested `AGENTS.md` comes only with a Read that succeeds.
+    NothingToRead,
     /// An `AGENTS.md` that yields to this `CLAUDE.md`.
     Shadowed(PathBuf),
     /// An `AGENTS.md` with the text of this file, which loads.
@@ -71,6 +79,8 @@ impl Cause {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Excluded(_) => "excluded",
+            Self::Denied => "denied",
+            Self::Folder => "folder",
             Self::NoGlobMatches(_) => "no_glob_matches",
             Self::Missing => "missing",
             Self::DanglingLink => "dangling_link",
@@ -82,7 +92,8 @@ impl Cause {
             Self::NeedsApproval => "needs_approval",
             Self::ExternalOnDemand => "external_on_demand",
             Self::OutsideWorkingDir => "outside_working_directory",
-            Self::MainWorktree => "main_worktree",
+            Self::MainWorktree | Self::WorktreeTop => "worktree",
+            Self::NothingToRead => "nothing_to_read",
             Self::Shadowed(_) => "shadowed",
             Self::SameText(_) => "same_text",
             Self::SwitchedOff(_) | Self::NotSwitchedOn(_) => "switched_off",
@@ -101,8 +112,10 @@ impl Cause {
             Self::NoGlobMatches(globs) => {
                 let hint = globs.iter().find_map(|glob| globs::pitfall(glob));
                 let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-                format!("no touched path matches its glob `{}`{hint}", globs.join("` or `"))
+                format!("waits for a path that matches its glob `{}`{hint}", globs.join("` or `"))
             }
+            Self::Denied => "a Read rule in permissions.deny covers it".into(),
+            Self::Folder => "a folder, and only files load".into(),
             Self::Missing => "the imported file is missing".into(),
             Self::DanglingLink => "a link whose target is missing".into(),
             Self::Unreadable(error) => format!("cannot be read: {error}"),
@@ -118,6 +131,8 @@ impl Cause {
                 format!("the touched path is in a sibling or elsewhere {OUTSIDE}")
             }
             Self::MainWorktree => "in the main checkout, and this is a worktree of it".into(),
+            Self::WorktreeTop => "at the top of a worktree, where the project's own apply".into(),
+            Self::NothingToRead => "an AGENTS.md loads only when a file that exists is read".into(),
             Self::Shadowed(by) => {
                 format!(
                     "shadowed by {}; import it from a CLAUDE.md to load it",

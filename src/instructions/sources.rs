@@ -35,6 +35,7 @@ impl Source {
         let bytes = text::read_bytes(path, sent::MAX_FILE_BYTES).map_err(|e| match e.kind() {
             ErrorKind::NotFound if path.is_symlink() => Cause::DanglingLink,
             ErrorKind::NotFound | ErrorKind::NotADirectory => Cause::Missing,
+            _ if path.is_dir() => Cause::Folder,
             _ => Cause::Unreadable(e.to_string()),
         })?;
         // Not `text::decode`: the client reads every file as UTF-8, and keeps the mark.
@@ -55,6 +56,19 @@ impl Source {
             is_utf16: text::sniff_utf16(&bytes).is_some(),
             matcher: OnceCell::new(),
         })
+    }
+
+    /// Instructions that are written into a settings file.
+    pub fn inline(settings_file: &Path, text: &str) -> Self {
+        Self {
+            real: paths::real(settings_file),
+            body: text.to_owned(),
+            frontmatter: Frontmatter::default(),
+            imports: Vec::new(),
+            near_misses: Vec::new(),
+            is_utf16: false,
+            matcher: OnceCell::new(),
+        }
     }
 
     pub fn is_scoped(&self) -> bool {

@@ -1,41 +1,58 @@
 //! What loads when the client reads or edits a file.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::pass::{Found, Pass, first_claude_md};
+use super::agents::first_claude_md;
+use super::found::Found;
+use super::pass::Pass;
 use super::{Cause, Loader, Loads, Skipped};
 use crate::sys::paths;
+
+/// Where the client puts its own worktrees. It takes each for a copy of the folder that holds them.
+const WORKTREES: &str = ".claude/worktrees";
 
 impl Loader {
     /// What touching these files adds to the launch files. They need not exist, and may be
     /// relative to the working directory. A folder stands for the files directly in it.
     pub fn touch(&self, touched: &[PathBuf]) -> Loads {
         let (mut found, mut skipped) = (Vec::new(), Vec::new());
-        let mut by_folder: HashMap<PathBuf, Vec<Found>> = HashMap::new();
+        let mut by_folder: BTreeMap<PathBuf, Vec<Found>> = BTreeMap::new();
         for path in touched {
             let path = self.spelled_from_cwd(path);
             let is_folder = path.is_dir();
             let folder = if is_folder { &path } else { path.parent().unwrap_or(&path) };
-            if !self.may_work_in(&path) {
-                skipped.extend(self.out_of_reach(folder));
+            let files = if is_folder { files_in(folder) } else { vec![path.clone()] };
+            let files: Vec<_> = files.into_iter().map(|file| self.out_of_worktrees(file)).collect();
+            let real = paths::real(&path);
+            if self.is_denied(&path) || self.is_denied(&real) {
+                skipped.push(Skipped { path, cause: Cause::Denied, importer: None });
                 continue;
             }
-            let files = if is_folder { files_in(folder) } else { vec![path.clone()] };
+            if !self.may_work_in(&path) || !self.may_work_in(&real) {
+                skipped.extend(self.out_of_reach(folder, &files));
+                continue;
+            }
             let waiting = by_folder.entry(folder.to_owned()).or_insert_with(|| {
                 let mut pass = Pass::on_demand(self);
                 let candidates = self.candidates(&mut pass, folder);
                 skipped.extend(pass.skipped);
                 candidates
             });
-            let loaded = waiting.extract_if(.., |candidate| applies(candidate, &files));
+            let exists = path.exists();
+            let loads =
+                |file: &mut Found| (exists || !file.origin.is_agents_md) && applies(file, &files);
+            let loaded = waiting.extract_if(.., loads);
             found.extend(loaded.map(|file| Found { trigger: Some(path.clone()), ..file }));
         }
-        let mut unmatched: Vec<_> = by_folder.into_values().flatten().collect();
-        unmatched.sort_by(|a, b| a.source.real.cmp(&b.source.real));
-        let no_match = |rule: &Found| rule.skipped(Cause::NoGlobMatches(rule.source.patterns()));
-        skipped.extend(unmatched.iter().map(no_match));
+        skipped.extend(by_folder.values().flatten().map(still_waiting));
         self.on_demand_answer(found, skipped)
+    }
+
+    /// The scoped rules at and above the working directory, as near misses of no touch at all.
+    pub fn untouched(&self) -> Loads {
+        let waiting = self.candidates(&mut Pass::on_demand(self), &self.cwd);
+        self.on_demand_answer(Vec::new(), waiting.iter().map(still_waiting).collect())
     }
 
     pub(super) fn on_demand_answer(
@@ -61,13 +78,21 @@ impl Loader {
         rest.map_or_else(|| path.clone(), |rest| self.absolute(rest))
     }
 
-    /// A path must be in a working folder both as it is spelled and as it resolves.
+    /// The path that globs see: `.claude/worktrees/fix/api/a.ts` is matched as `api/a.ts`.
+    fn out_of_worktrees(&self, file: PathBuf) -> PathBuf {
+        let mut below_cwd = file.ancestors().skip(1).take_while(|folder| *folder != self.cwd);
+        let mirrored = below_cwd
+            .find(|folder| is_worktree_top(folder))
+            .and_then(|top| Some(top.ancestors().nth(3)?.join(file.strip_prefix(top).ok()?)));
+        mirrored.unwrap_or(file)
+    }
+
     fn may_work_in(&self, path: &Path) -> bool {
         let from_settings =
             self.settings.extra_folders.iter().map(|f| paths::resolve(&self.cwd, f));
         let mut folders: Vec<_> = from_settings.chain([self.cwd.clone()]).collect();
         folders.extend_from_slice(&self.options.added_dirs);
-        [path, &paths::real(path)].iter().all(|path| folders.iter().any(|f| path.starts_with(f)))
+        folders.iter().any(|folder| path.starts_with(folder))
     }
 
     /// All that a file in `folder` can load, in the client's order, with the globs still untried.
@@ -79,7 +104,7 @@ impl Loader {
                 found.extend(self.nested_files(pass, folder));
             }
         } else {
-            pass.skipped.extend(self.out_of_reach(folder));
+            pass.skipped.extend(self.out_of_reach(folder, &[]));
         }
         found.extend(self.scoped_rules_above(pass));
         found
@@ -87,9 +112,21 @@ impl Loader {
 
     pub(super) fn nested_files(&self, pass: &mut Pass, folder: &Path) -> Vec<Found> {
         let (launch, here) = (self.launched(), Some(folder));
-        let mut files = [pass.shared_files(folder, here), pass.local_file(folder, here)].concat();
+        let own_files = |pass: &mut Pass| {
+            [
+                pass.shared_files(folder, here),
+                pass.local_file(folder, here),
+                pass.project_rules(folder, here),
+            ]
+            .concat()
+        };
+        let files = if is_worktree_top(folder) || folder.ends_with(WORKTREES) {
+            pass.pass_over(&Cause::WorktreeTop, own_files);
+            Vec::new()
+        } else {
+            own_files(pass)
+        };
         let shadow = launch.shadow.clone().or_else(|| first_claude_md(&files));
-        files.extend(pass.project_rules(folder, here));
         let agents = pass.agents_beside(folder, here, shadow.as_deref(), &[&launch.files, &files]);
         [files, agents].concat()
     }
@@ -107,14 +144,28 @@ impl Loader {
         scoped_only(pass, |pass| folders.iter().flat_map(|f| pass.project_rules(f, None)).collect())
     }
 
-    /// The files that a touch in `folder` would load if the client had been started above it.
-    fn out_of_reach(&self, folder: &Path) -> Vec<Skipped> {
+    /// What these files of `folder` would load if the client had been started above it.
+    fn out_of_reach(&self, folder: &Path, files: &[PathBuf]) -> Vec<Skipped> {
         let mut pass = Pass::on_demand(self);
+        let mut rules = self.scoped_rules_above(&mut pass);
+        rules.retain(|rule| applies(rule, files));
+        pass.refuse(rules, &Cause::OutsideWorkingDir);
         for folder in paths::real(folder).ancestors().take_while(|own| !self.cwd.starts_with(own)) {
             pass.pass_over(&Cause::OutsideWorkingDir, |pass| self.nested_files(pass, folder));
         }
         pass.skipped
     }
+}
+
+fn is_worktree_top(folder: &Path) -> bool {
+    folder.parent().is_some_and(|parent| parent.ends_with(WORKTREES))
+}
+
+fn still_waiting(file: &Found) -> Skipped {
+    file.skipped(match file.glob_base {
+        Some(_) => Cause::NoGlobMatches(file.source.patterns()),
+        None => Cause::NothingToRead,
+    })
 }
 
 /// These folders were read at launch too, which has told of all but the scoped rules' own fate.

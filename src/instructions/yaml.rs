@@ -34,9 +34,9 @@ fn repair(line: &str) -> String {
     let Some((key, spaced)) = line.split_once(':') else { return line.to_owned() };
     let value = spaced.trim_start();
     let is_entry = key.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
-    let wrapped = |open, close| value.starts_with(open) && value.ends_with(close);
-    let is_sound =
-        wrapped('"', '"') || wrapped('\'', '\'') || (wrapped('[', ']') && parse(line).is_ok());
+    let wrapped = |quote| value.starts_with(quote) && value.ends_with(quote);
+    let parses_alone = value.starts_with(['[', '"', '\'']) && parse(line).is_ok();
+    let is_sound = wrapped('"') || wrapped('\'') || parses_alone;
     let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
     if is_entry && value != spaced && is_special && !is_sound {
         format!("{key}: \"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))

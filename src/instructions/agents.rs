@@ -1,0 +1,55 @@
+//! When an `AGENTS.md` loads.
+
+use std::path::{Path, PathBuf};
+
+use super::found::{Found, Origin};
+use super::pass::Pass;
+use super::{Cause, Kind, Scope};
+use crate::client::loading::AgentsMode;
+
+impl Pass<'_> {
+    /// The `AGENTS.md` files of a folder that load, given the `CLAUDE.md` that would shadow them
+    /// and the files that are in context anyway.
+    pub fn agents_beside(
+        &mut self,
+        folder: &Path,
+        nested_in: Option<&Path>,
+        shadow: Option<&Path>,
+        context: &[&[Found]],
+    ) -> Vec<Found> {
+        let refusal = match self.loader.settings.agents_mode {
+            AgentsMode::Both => None,
+            AgentsMode::Fallback => shadow.map(|by| Cause::Shadowed(by.to_owned())),
+            AgentsMode::Never | AgentsMode::ManagedOnly => {
+                Some(Cause::SwitchedOff("the Project instructions setting"))
+            }
+        };
+        if let Some(cause) = refusal {
+            self.pass_over(&cause, |pass| pass.agents_files(folder, nested_in));
+            return Vec::new();
+        }
+        let mut files = self.agents_files(folder, nested_in);
+        files.retain(|file| {
+            let twin = context.iter().copied().flatten().find(|other| {
+                matches!(other.origin.scope, Scope::Project | Scope::Local)
+                    && other.glob_base.is_none()
+                    && other.source.body.trim() == file.source.body.trim()
+            });
+            let cause = twin.map(|twin| Cause::SameText(twin.source.real.clone()));
+            self.skipped.extend(cause.map(|cause| file.skipped(cause)));
+            twin.is_none()
+        });
+        files
+    }
+
+    fn agents_files(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
+        let origin = Origin::new(Kind::ClaudeMd, Scope::Project, nested_in);
+        self.pair(folder, "AGENTS.md", &Origin { is_agents_md: true, ..origin })
+    }
+}
+
+/// The first `CLAUDE.md` of any of the three kinds among a project's files.
+pub fn first_claude_md(files: &[Found]) -> Option<PathBuf> {
+    let is_claude_md = |file: &&Found| file.origin.kind == Kind::ClaudeMd;
+    files.iter().find(is_claude_md).map(|file| file.found_as.clone())
+}
