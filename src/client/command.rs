@@ -13,10 +13,8 @@ pub const PROGRAM: &str = "inctx";
 pub struct Call {
     /// Without its quotes. `~` and variables are not expanded.
     pub program: String,
-    /// Where the program stands in the command line; `None` if no shell reads it.
-    pub span: Option<Range<usize>>,
-    /// Whether a shell would expand a leading `~` or variable.
-    expands: bool,
+    /// The program as a shell gets it, and where in the line; `None` if no shell reads it.
+    pub spelled: Option<(String, Range<usize>)>,
     pub args: Vec<String>,
 }
 
@@ -41,15 +39,14 @@ impl Call {
             return None;
         }
         let call = Self::direct(&program.text, args.iter().map(|arg| arg.text.clone()).collect())?;
-        let spelled = &command[program.span.clone()];
-        let expands = !spelled.starts_with('\'') && !spelled.starts_with("\"~");
-        Some(Self { span: Some(program.span.clone()), expands, ..call })
+        let spelled = command[program.span.clone()].to_owned();
+        Some(Self { spelled: Some((spelled, program.span.clone())), ..call })
     }
 
     /// A program and arguments that the client starts without a shell.
     pub fn direct(program: &str, args: Vec<String>) -> Option<Self> {
         let ours = is_our_program(program) && args.first().is_none_or(|arg| is_entry_point(arg));
-        ours.then(|| Self { program: program.to_owned(), span: None, expands: false, args })
+        ours.then(|| Self { program: program.to_owned(), spelled: None, args })
     }
 
     pub fn has_flag(&self, flag: &str) -> bool {
@@ -64,17 +61,24 @@ impl Call {
         })
     }
 
+    /// Whether the path has backslashes outside quotes, which Git Bash would eat.
+    pub fn has_bare_backslashes(&self) -> bool {
+        let bare = |(word, _): &(String, _)| !word.starts_with(['\'', '"']);
+        self.program.contains('\\') && self.spelled.as_ref().is_some_and(bare)
+    }
+
     /// The file that this call would start, if there is one.
     pub fn locate(&self) -> Option<PathBuf> {
         if !self.program.contains(['/', '\\']) {
             return find_on_path(&self.program);
         }
         let home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|h| self.program.strip_prefix(h));
+        let expands = |(word, _): &(String, _)| !word.starts_with('\'') && !word.starts_with("\"~");
         let path = match home {
-            Some(rest) if self.expands => dirs::home()?.join(rest),
+            Some(rest) if self.spelled.as_ref().is_some_and(expands) => dirs::home()?.join(rest),
             _ => PathBuf::from(&self.program),
         };
-        path.is_file().then_some(path)
+        (path.is_file() && !self.has_bare_backslashes()).then_some(path)
     }
 }
 

@@ -29,6 +29,12 @@ impl Hook {
         self.call.has_flag("--guard")
     }
 
+    /// Whether this makes `wanted` needless. A guard's hook does the plain one's work as well.
+    pub fn covers(&self, wanted: &Registration) -> bool {
+        let plain = !wanted.args.contains(&"--guard");
+        self.fulfils(wanted) || plain && self.guards() && self.event == wanted.event
+    }
+
     /// Whether this is registered as `wanted` says, whatever program it names.
     pub fn fulfils(&self, wanted: &Registration) -> bool {
         self.event == wanted.event

@@ -64,8 +64,8 @@ fn add_statusline(document: &mut Document, wanted: &Wanted) -> Result<()> {
     let line = match registered::statusline(document.value()) {
         Statusline::Composed => return Ok(()),
         Statusline::Ours(_, call) if wanted.program.is_started_by(&call) => return Ok(()),
-        Statusline::Ours(line, Call { span, .. }) => {
-            let span = span.unwrap_or_default();
+        Statusline::Ours(line, Call { spelled, .. }) => {
+            let (_, span) = spelled.unwrap_or_default();
             [line[..span.start].trim_start_matches(['&', ' ']), &program, &line[span.end..]]
                 .concat()
         }

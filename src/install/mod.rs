@@ -44,6 +44,12 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
             notes
                 .push("The inctx plugin is enabled, and brings the hooks that track files.".into());
         }
+        let wider = if scope == Scope::Local { wider_hooks(&layers) } else { Vec::new() };
+        if !wider.is_empty() {
+            wanted.hooks.retain(|wanted| !wider.iter().any(|hook| hook.covers(wanted)));
+            notes.push("Hooks that the user or project settings have are not repeated.".into());
+        }
+        let guard = guard || wider.iter().any(Hook::guards);
         let mut document = file.document.clone();
         entries::add(&mut document, &wanted).context(path.display().to_string()).hint(MEND_IT)?;
         let bytes = Some(file.encode(&document));
@@ -95,6 +101,11 @@ fn plugin_scopes(scope: Scope) -> &'static [Scope] {
         Scope::Project => &[Scope::Project],
         Scope::Local => &Scope::ALL,
     }
+}
+
+fn wider_hooks(layers: &Layers) -> Vec<Hook> {
+    let wider = layers.iter().filter(|layer| layer.scope < Scope::Local);
+    wider.flat_map(|layer| registered::hooks(&layer.settings)).collect()
 }
 
 fn locate(scope: Scope) -> Result<(PathBuf, Layers)> {

@@ -175,6 +175,15 @@ fn local_scope_names_the_binary() {
 }
 
 #[test]
+fn local_scope_does_not_repeat_the_users_hooks() {
+    let world = World::new();
+    install(&world, &["--guard"]);
+    assert!(install(&world, &["--scope", "local"]).contains("The guard is on"));
+    let local = json(&world, ".claude/settings.local.json");
+    assert!(local.get("hooks").is_none() && local["statusLine"].is_object());
+}
+
+#[test]
 fn with_the_plugin_only_the_statusline_and_the_guard_are_added() {
     let world = World::new();
     install(&world, &[]);
