@@ -6,6 +6,7 @@ mod cli;
 mod client;
 mod config;
 mod cost;
+mod doctor;
 mod explain;
 mod install;
 mod instructions;

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and no logic.
 
 mod completions;
+mod doctor;
 mod explain;
 mod hook;
 mod hot;
@@ -37,6 +38,7 @@ enum Command {
     Explain(explain::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -62,6 +64,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Explain(args) => explain::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::registered::{self, Statusline};
+use super::registered::{self, Hook, Statusline};
 use super::settings::{self, Scope};
 use crate::sys::paths;
 
@@ -45,6 +45,15 @@ impl Layers {
         self.layers.iter()
     }
 
+    /// Our hooks, each with its file. The client runs those of all files.
+    pub fn hooks(&self) -> Vec<(&Layer, Hook)> {
+        let mut all = Vec::new();
+        for layer in self.iter() {
+            all.extend(registered::hooks(&layer.settings).into_iter().map(|hook| (layer, hook)));
+        }
+        all
+    }
+
     /// The file whose statusline the client runs.
     pub fn statusline(&self) -> Option<&Layer> {
         self.iter()
@@ -57,12 +66,16 @@ impl Layers {
         layers.filter_map(|layer| registered::plugin_enabled(&layer.settings)).next() == Some(true)
     }
 
-    /// The file and the key that keep a user's hooks and statusline from running.
+    /// The file and the key that keep our hooks and statusline from running.
     pub fn hooks_switched_off(&self) -> Option<(&Layer, &'static str)> {
         let on = |key: &'static str, from: Scope| {
             let layer = self.iter().rfind(|l| l.scope >= from && l.settings[key].is_boolean())?;
             (layer.settings[key] == true).then_some((layer, key))
         };
+        // Hooks that an administrator registers yield to nobody else.
+        if self.hooks().iter().any(|(layer, _)| layer.scope == Scope::Managed) {
+            return on("disableAllHooks", Scope::Managed);
+        }
         on("allowManagedHooksOnly", Scope::Managed).or_else(|| on("disableAllHooks", Scope::User))
     }
 }

@@ -21,3 +21,4 @@ pub mod shell;
 
 pub mod layers;
 pub mod status_input;
+pub mod version;

@@ -104,8 +104,8 @@ fn plugin_scopes(scope: Scope) -> &'static [Scope] {
 }
 
 fn wider_hooks(layers: &Layers) -> Vec<Hook> {
-    let wider = layers.iter().filter(|layer| layer.scope < Scope::Local);
-    wider.flat_map(|layer| registered::hooks(&layer.settings)).collect()
+    let wider = layers.hooks().into_iter().filter(|(layer, _)| layer.scope < Scope::Local);
+    wider.map(|(_, hook)| hook).collect()
 }
 
 fn locate(scope: Scope) -> Result<(PathBuf, Layers)> {

@@ -1,7 +1,10 @@
 //! Our own diagnostics, written through tracing to a daily file.
 
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::sync::Once;
 
+use jiff::Timestamp;
 use tracing::level_filters::LevelFilter;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
@@ -18,6 +21,30 @@ pub fn start_if_asked() {
 pub fn error(error: &dyn std::fmt::Display) {
     start();
     tracing::error!("{}", super::term::printable(&format!("{error:#}")));
+}
+
+pub struct Logged {
+    pub time: Timestamp,
+    pub message: String,
+    pub file: PathBuf,
+}
+
+/// The errors in the log, oldest first.
+pub fn errors_since(since: Timestamp) -> Vec<Logged> {
+    let listing = super::dirs::logs().ok().and_then(|folder| folder.read_dir().ok());
+    let mut errors = Vec::new();
+    for path in listing.into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let Ok((file, _)) = super::text::open_regular(&path) else { continue };
+        for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
+            if let Some((time, message)) = String::from_utf8_lossy(&line).split_once(" ERROR ")
+                && let Some(time) = time.parse().ok().filter(|time| *time >= since)
+            {
+                errors.push(Logged { time, message: message.to_owned(), file: path.clone() });
+            }
+        }
+    }
+    errors.sort_by_key(|error| error.time);
+    errors
 }
 
 fn start() {

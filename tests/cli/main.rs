@@ -3,5 +3,6 @@
 
 mod world;
 
+mod doctor;
 mod install;
 mod usage;

@@ -42,6 +42,16 @@ pub fn link(world: &World, name: &str, target: impl AsRef<std::path::Path>) -> P
     path
 }
 
+/// Makes an executable shell script.
+pub fn script_at(world: &World, name: &str, body: &str) -> PathBuf {
+    let path = world.write(name, "");
+    // Written by another process: a file that a sibling test's fork holds open cannot be run.
+    let mut write = world.program("sh");
+    write.args(["-c", r#"cat > "$0" && chmod +x "$0""#]).arg(&path);
+    crate::world::run(&mut write, format!("#!/bin/sh\n{body}\n").as_bytes()).ok();
+    path
+}
+
 /// Every file that we keep for the one settings file.
 fn kept(world: &World) -> Vec<PathBuf> {
     let list = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -1,8 +1,5 @@
 //! `install.sh`, with a stand-in for cargo that installs the binary under test.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 use crate::world::{Run, run};
 
@@ -18,11 +15,7 @@ fn world_without(missing: &str) -> World {
     );
     for (name, body) in [("cargo", cargo.as_str()), ("cc", "")] {
         if name != missing {
-            // Written by another process: a file that a sibling test's fork holds open cannot run.
-            let path = world.write(&format!("~/tools/{name}"), "");
-            let script = format!("#!/bin/sh\n{body}\n");
-            run(world.program("tee").arg(&path), script.as_bytes()).ok();
-            fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+            script_at(&world, &format!("~/tools/{name}"), body);
         }
     }
     for tool in ["cat", "dirname", "grep", "ln", "mkdir", "rm"] {

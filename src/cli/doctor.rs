@@ -1,0 +1,30 @@
+use anyhow::{Context, Result};
+
+use super::Outcome;
+use crate::cost::prices::Prices;
+use crate::doctor::{self, ConfigReader};
+use crate::sys::term;
+
+/// Check the installation, and say how to mend what is wrong
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  inctx doctor         Run it in the folder where you start Claude Code
+  inctx doctor --json  Exits with 1 if a check fails")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const CONFIG_READERS: &[ConfigReader] = &[|config| Prices::new(config).map(drop)];
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let here = std::env::current_dir().context("cannot find the working directory")?;
+    let (report, mut out) = (doctor::examine(&here, CONFIG_READERS), anstream::stdout());
+    if args.json {
+        term::write_json(&mut out, &report)?;
+    } else {
+        report.write(&mut out)?;
+    }
+    Ok(if report.ok { Outcome::Fine } else { Outcome::Failed })
+}

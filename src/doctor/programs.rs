@@ -1,0 +1,129 @@
+//! Whether the registered programs start, and which client would start them.
+
+use std::io::{Read, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::check::{Check, Topic};
+use super::{install_command, shown};
+use crate::client::command::{self, Call, PROGRAM};
+use crate::client::layers::Layers;
+use crate::client::registered::{self, Statusline};
+use crate::client::settings::Scope;
+use crate::client::shell;
+use crate::client::version::Version;
+use crate::sys::paths;
+
+const COMMAND: Topic = Topic("command");
+const CLIENT: Topic = Topic("client");
+const PATIENCE: Duration = Duration::from_secs(5);
+const OUR_VERSION: &str = concat!("inctx ", env!("CARGO_PKG_VERSION"));
+
+pub fn ours(layers: &Layers) -> Vec<Check> {
+    let mut calls: Vec<_> =
+        layers.hooks().into_iter().map(|(l, hook)| (l.scope, hook.call)).collect();
+    if let Some(layer) = layers.statusline()
+        && let Statusline::Ours(_, call) = registered::statusline(&layer.settings)
+    {
+        calls.push((layer.scope, call));
+    }
+    if layers.plugin_enabled(&Scope::ALL) {
+        calls.extend(Call::parse(PROGRAM).map(|call| (Scope::User, call)));
+    }
+    calls.dedup_by(|(_, a), (_, b)| (&a.program, &a.spelled) == (&b.program, &b.spelled));
+    let mut checks: Vec<_> = calls.iter().map(|(scope, call)| starts(*scope, call)).collect();
+    checks.dedup_by(|a, b| a.message == b.message);
+    checks
+}
+
+fn starts(scope: Scope, call: &Call) -> Check {
+    let name = shown(call.program.as_ref());
+    let reinstall = format!("Run `{}` with the inctx that you want.", install_command(scope));
+    let this = std::env::current_exe().unwrap_or_default();
+    let found = call.locate();
+    if call.has_bare_backslashes() {
+        return COMMAND
+            .fail(format!("{name} cannot start: a shell eats its backslashes"), reinstall);
+    }
+    if call.program == PROGRAM && found.is_none() {
+        let folder = shown(this.parent().unwrap_or(&this));
+        return COMMAND.fail("`inctx` is not on the PATH", format!("Add {folder} to your PATH."));
+    }
+    // A cloned repository can name any program in its settings, and a check must not run that.
+    let trusted = matches!(scope, Scope::User | Scope::Managed);
+    let is_this = |found: &Path| paths::real(found) == paths::real(&this);
+    let command = match (&call.spelled, found) {
+        (Some((word, _)), _) if trusted => version_through_shell(word),
+        (_, None) => return COMMAND.fail(format!("{name} does not exist"), reinstall),
+        (_, Some(found)) if trusted || call.program == PROGRAM || is_this(&found) => {
+            version(&found)
+        }
+        _ => {
+            return COMMAND.warn(format!("{name} is not this inctx, and was not tried"), reinstall);
+        }
+    };
+    match output_of(command) {
+        Ok(version) if version == OUR_VERSION => COMMAND.ok(format!("{name} starts: {version}")),
+        Ok(version) => COMMAND.warn(format!("{name} is `{version}`, not {OUR_VERSION}"), reinstall),
+        Err(error) => COMMAND.fail(format!("{name} cannot start: {error:#}"), reinstall),
+    }
+}
+
+/// The client on the PATH, or else the one that wrote the last session.
+pub fn client(in_last_session: Option<&str>) -> Vec<Check> {
+    let installed = command::find_on_path("claude").and_then(|path| output_of(version(&path)).ok());
+    let named = [(installed.as_deref(), ""), (in_last_session, ", in the last session")];
+    let Some((version, place)) =
+        named.into_iter().find_map(|(text, place)| Some((Version::parse(text?)?, place)))
+    else {
+        return vec![
+            CLIENT.info("version unknown: no `claude` on the PATH, and no session names one"),
+        ];
+    };
+    let name = format!("Claude Code {version}{place}");
+    let mut checks = vec![if version < Version::OLDEST_TESTED {
+        let message =
+            format!("{name} is older than {}, and may lack hooks", Version::OLDEST_TESTED);
+        CLIENT.warn(message, "Run `claude update`.")
+    } else {
+        CLIENT.ok(name)
+    }];
+    checks.extend(version.limits().map(|limit| CLIENT.info(limit)));
+    checks
+}
+
+fn version(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.arg("--version");
+    command
+}
+
+fn version_through_shell(word: &str) -> Command {
+    shell::command(format!("{word} --version").as_ref())
+}
+
+/// The first line that a command prints. It goes to a file, which no stray child can hold open.
+fn output_of(mut command: Command) -> Result<String> {
+    let mut file = tempfile::tempfile().context("there is no temporary folder")?;
+    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
+    let (mut child, started) = (command.spawn()?, Instant::now());
+    let status = loop {
+        match child.try_wait()? {
+            Some(status) => break status,
+            None if started.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(5)),
+            None => {
+                let _ = child.kill().and_then(|()| child.wait());
+                bail!("no answer within {} s", PATIENCE.as_secs());
+            }
+        }
+    };
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(1024).read_to_end(&mut bytes)?;
+    let line = String::from_utf8_lossy(&bytes).lines().next().unwrap_or("").trim().to_owned();
+    ensure!(status.success(), "{}", if line.is_empty() { status.to_string() } else { line });
+    Ok(line)
+}

@@ -1,0 +1,193 @@
+#![cfg(unix)]
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::install::{BINARY, SETTINGS, edit, install, link, script_at};
+use crate::world::{Run, World, run};
+
+fn installed() -> World {
+    let world = World::new();
+    install(&world, &[]);
+    world
+}
+
+/// With a PATH of `~/bin` alone, so that the machine's own client or inctx is never found.
+fn doctor(world: &World, more: &[&str]) -> Run {
+    run(world.command(&["doctor"]).args(more).env("PATH", world.path("~/bin")), b"")
+}
+
+/// Asserts that a check has this status, and says this in its message or remedy.
+#[track_caller]
+fn expect(world: &World, name: &str, status: &str, says: &str) {
+    let run = doctor(world, &["--json"]);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let checks = report["checks"].as_array().unwrap();
+    let is_it =
+        |c: &Value| c["check"] == name && c["status"] == status && c.to_string().contains(says);
+    assert!(checks.iter().any(is_it), "{}", run.stdout);
+    let failed = checks.iter().any(|check| check["status"] == "fail");
+    assert_eq!((run.code, &report["ok"]), (i32::from(failed), &json!(!failed)));
+}
+
+#[test]
+fn a_fresh_install_is_well() {
+    for more in [&[][..], &["--guard"], &["--scope", "local"], &["--scope", "project"]] {
+        let world = World::new();
+        link(&world, "~/bin/inctx", BINARY);
+        install(&world, more);
+        let said = doctor(&world, &[]).ok();
+        assert!(said.ends_with("All is well.\n"), "{said}");
+    }
+}
+
+#[test]
+fn with_nothing_installed_it_says_so_and_creates_nothing() {
+    let world = World::new();
+    expect(&world, "hooks", "fail", "Run `inctx install`");
+    expect(&world, "statusline", "fail", "Run `inctx install`");
+    assert!(!world.state.exists() && !world.path("~/.claude").exists());
+}
+
+#[test]
+fn a_missing_hook_is_named() {
+    let world = installed();
+    edit(&world, SETTINGS, |settings| settings["hooks"]["PostCompact"] = json!([]));
+    expect(&world, "hooks", "fail", "missing or out of date: PostCompact");
+}
+
+#[test]
+fn a_command_that_cannot_start_is_flagged() {
+    let world = installed();
+    let old = script_at(&world, "~/old/inctx", "echo inctx 0.0.1");
+    let plain = world.write("~/plain/inctx", "");
+    for (program, status, says) in [
+        ("/gone/inctx", "fail", "cannot start"),
+        (plain.to_str().unwrap(), "fail", "cannot start"),
+        (r"C:\Users\me\inctx.exe", "fail", "backslashes"),
+        ("inctx", "fail", "not on the PATH"),
+        (old.to_str().unwrap(), "warn", "inctx 0.0.1"),
+    ] {
+        edit(&world, SETTINGS, |s| {
+            s["statusLine"]["command"] = json!(format!("{program} statusline"))
+        });
+        expect(&world, "command", status, says);
+        install(&world, &[]);
+        doctor(&world, &[]).ok();
+    }
+    edit(&world, SETTINGS, |s| s["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("/gone/inctx"));
+    expect(&world, "command", "fail", "/gone/inctx does not exist");
+}
+
+#[test]
+fn a_program_that_a_project_names_is_not_run() {
+    let world = installed();
+    script_at(&world, "tools/inctx", ": > ran");
+    let line = json!({"type": "command", "command": "tools/inctx statusline"});
+    world.write(".claude/settings.json", json!({"statusLine": line}).to_string());
+    expect(&world, "command", "warn", "was not tried");
+    assert!(!world.path("ran").exists());
+}
+
+#[test]
+fn hooks_registered_twice_are_flagged_and_the_remedy_works() {
+    let world = installed();
+    link(&world, "~/bin/inctx", BINARY);
+    install(&world, &["--scope", "project"]);
+    expect(&world, "hooks", "fail", "inctx uninstall --scope project");
+    world.run(&["uninstall", "--yes", "--scope", "project"]).ok();
+    edit(&world, SETTINGS, |settings| settings["enabledPlugins"] = json!({"inctx@inctx": true}));
+    expect(&world, "hooks", "fail", "in the plugin and in ~/.claude/settings.json");
+    install(&world, &["--guard"]);
+    expect(&world, "hooks", "ok", "the plugin; the guard is on");
+}
+
+#[test]
+fn in_the_home_folder_the_users_settings_count_once() {
+    let mut world = installed();
+    world.repo = world.home.clone();
+    doctor(&world, &[]).ok();
+}
+
+#[test]
+fn switches_that_keep_us_from_running_are_named() {
+    let world = installed();
+    world.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    expect(&world, "settings", "fail", "`disableAllHooks` in .claude/settings.json");
+    world.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    doctor(&world, &[]).ok();
+    world.write("../managed/managed-settings.json", r#"{"allowManagedHooksOnly": true}"#);
+    expect(&world, "settings", "fail", "administrator");
+}
+
+#[test]
+fn a_project_statusline_that_hides_ours_is_named_and_the_remedy_works() {
+    let world = installed();
+    world.write(".claude/settings.json", r#"{"statusLine":{"type":"command","command":"date"}}"#);
+    expect(&world, "statusline", "fail", "inctx install --scope local");
+    install(&world, &["--scope", "local"]);
+    doctor(&world, &[]).ok();
+}
+
+#[test]
+fn peculiar_and_broken_settings_are_named() {
+    let world = installed();
+    world.write(SETTINGS, format!("\u{feff}{}", world.read(SETTINGS)));
+    expect(&world, "settings", "info", "byte order mark");
+    expect(&world, "hooks", "ok", "user settings");
+    world.write(SETTINGS, "{\n\"a\": 1,}");
+    expect(&world, "settings", "fail", "settings.json: trailing comma at line 2");
+}
+
+#[test]
+fn a_moved_configuration_folder_is_used() {
+    let world = installed();
+    fs::rename(world.path("~/.claude"), world.path("~/moved")).unwrap();
+    let mut command = world.command(&["doctor"]);
+    command.env("CLAUDE_CONFIG_DIR", world.path("~/moved")).env("PATH", world.path("~/bin"));
+    assert!(run(&mut command, b"").ok().contains("~/moved/settings.json"));
+}
+
+#[test]
+fn a_relative_memory_folder_is_said_to_be_ignored() {
+    let world = installed();
+    edit(&world, SETTINGS, |settings| settings["autoMemoryDirectory"] = json!("~/notes"));
+    expect(&world, "memory", "ok", "~/notes");
+    edit(&world, SETTINGS, |settings| settings["autoMemoryDirectory"] = json!("./notes"));
+    expect(&world, "memory", "warn", "ignores the autoMemoryDirectory `./notes`");
+}
+
+#[test]
+fn the_clients_version_comes_with_its_limits() {
+    let world = installed();
+    expect(&world, "client", "info", "unknown");
+    for (version, status, says) in [
+        ("2.1.358", "ok", "2.1.358"),
+        ("2.1.240", "info", "subagent"),
+        ("2.1.99", "warn", "claude update"),
+    ] {
+        script_at(&world, "~/bin/claude", &format!("echo '{version} (Claude Code)'"));
+        expect(&world, "client", status, says);
+    }
+}
+
+#[test]
+fn an_unusable_config_or_state_folder_fails() {
+    let world = installed();
+    for (config, says) in [("\n[prices", "line 2"), ("[prices.m]\ninptu = 1", "inptu")] {
+        world.configure(config);
+        expect(&world, "config", "fail", says);
+    }
+    fs::write(world.state.join("sessions"), "").unwrap();
+    expect(&world, "state", "fail", "INCTX_STATE_DIR");
+}
+
+#[test]
+fn only_recent_errors_in_the_log_count() {
+    let world = installed();
+    let log = "2026-06-01T10:00:00.1Z ERROR old\n2026-06-15T09:00:00.0Z ERROR disk \x1b[2Jfull\n";
+    world.write("../state/logs/inctx.2026-06-15.log", log);
+    expect(&world, "log", "warn", "1 error in the last 7 days, the latest 3 hours ago: disk");
+    assert!(!doctor(&world, &[]).ok().contains('\x1b'));
+}
