@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::command::{self, Call, PROGRAM};
+use super::extensions;
 use super::registration::Registration;
 use super::settings::{self, Scope};
 
@@ -123,8 +124,19 @@ pub fn inherited_statusline(project: &Path) -> Option<String> {
 /// Whether this file turns our plugin on or off, from whichever marketplace.
 pub fn plugin_enabled(settings: &Value) -> Option<bool> {
     let plugins = settings["enabledPlugins"].as_object()?;
-    let ours = plugins.iter().filter(|(name, _)| name.split('@').next() == Some(PROGRAM));
+    let ours = plugins.iter().filter(|(id, _)| is_our_plugin(id));
     ours.map(|(_, enabled)| enabled != false && !enabled.is_null()).max()
+}
+
+/// Whether the client has fetched our plugin. Settings copied from elsewhere can enable it without.
+pub fn plugin_installed() -> bool {
+    let list = extensions::installed_plugins_file().and_then(|file| settings::read(&file).ok()?);
+    let list: Value = list.unwrap_or_default();
+    list["plugins"].as_object().is_some_and(|plugins| plugins.keys().any(|id| is_our_plugin(id)))
+}
+
+fn is_our_plugin(id: &str) -> bool {
+    id.split('@').next() == Some(PROGRAM)
 }
 
 /// A matcher group that holds one hook of ours. It has `args`, so the client starts no shell.

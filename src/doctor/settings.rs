@@ -77,6 +77,11 @@ pub fn hooks(layers: &Layers) -> Vec<Check> {
         let guard = if guard { "on" } else { "off" };
         checks.push(HOOKS.ok(format!("from {}; the guard is {guard}", sources.join(" and "))));
     }
+    if plugin && !registered::plugin_installed() {
+        let remedy =
+            "Run `claude plugin install inctx@inctx`, or disable it and run `inctx install`.";
+        checks.push(HOOKS.warn("the plugin is enabled, but not installed", remedy));
+    }
     checks
 }
 

@@ -101,6 +101,9 @@ fn hooks_registered_twice_are_flagged_and_the_remedy_works() {
     expect(&world, "hooks", "fail", "in the plugin and in ~/.claude/settings.json");
     install(&world, &["--guard"]);
     expect(&world, "hooks", "ok", "the plugin; the guard is on");
+    expect(&world, "hooks", "warn", "enabled, but not installed");
+    world.write("~/.claude/plugins/installed_plugins.json", r#"{"plugins": {"inctx@inctx": []}}"#);
+    assert!(!doctor(&world, &[]).ok().contains("not installed"));
 }
 
 #[test]
