@@ -10,6 +10,7 @@ mod doctor;
 mod explain;
 mod install;
 mod instructions;
+mod statusline;
 mod sys;
 
 pub use cli::run;

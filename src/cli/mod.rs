@@ -41,6 +41,7 @@ enum Command {
     Doctor(doctor::Args),
     Completions(completions::Args),
     Man(man::Args),
+    Statusline(statusline::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -67,6 +68,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),
+        Command::Statusline(_) => unreachable!("`hot::dispatch` runs it; only its help is here"),
     }
 }
 

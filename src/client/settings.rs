@@ -47,11 +47,16 @@ impl Scope {
 
 /// Every file that a client started in `cwd` merges, lowest precedence first. They need not exist.
 pub fn layers(cwd: &Path) -> Vec<(Scope, PathBuf)> {
+    layers_under(cwd, Checkout::find(cwd).map(|checkout| checkout.main_root()).as_deref())
+}
+
+/// [`layers`], for a caller that has already found the top of the main work tree.
+pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
     let mut layers: Vec<_> =
         Scope::ALL.into_iter().filter_map(|scope| Some((scope, scope.file(cwd)?))).collect();
     // Local settings are also read at the top of the repository; shared ones are not.
-    let top = Checkout::find(cwd).map(|checkout| checkout.main_root()).filter(|top| top != cwd);
-    layers.extend(top.and_then(|top| Some((Scope::Local, Scope::Local.file(&top)?))));
+    let top = top.filter(|top| *top != cwd);
+    layers.extend(top.and_then(|top| Some((Scope::Local, Scope::Local.file(top)?))));
     let listing = std::fs::read_dir(folders::managed_dir().join("managed-settings.d"));
     let mut drop_ins: Vec<_> = listing.into_iter().flatten().flatten().map(|e| e.path()).collect();
     drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));

@@ -39,6 +39,9 @@ impl Checkout {
 
     /// The top of the main work tree, which all linked worktrees share.
     pub fn main_root(&self) -> PathBuf {
+        if self.git_dir == self.root.join(".git") {
+            return self.root.clone();
+        }
         let linked = || {
             let common = self.git_dir.join(first_line(&self.git_dir.join("commondir"))?);
             let common = common.canonicalize().ok()?;

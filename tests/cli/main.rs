@@ -5,4 +5,6 @@ mod world;
 
 mod doctor;
 mod install;
+mod statusline;
+
 mod usage;

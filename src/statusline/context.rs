@@ -1,0 +1,40 @@
+//! Gathers, once, what the chosen segments need and no more.
+
+use std::path::Path;
+
+use super::counts::Counts;
+use super::options::{Line, Options};
+use super::segments::Name;
+use crate::client::extensions::Project;
+use crate::client::status_input::StatusInput;
+use crate::sys::git::Checkout;
+
+pub struct Context<'a> {
+    pub input: &'a StatusInput,
+    pub line: &'a Line,
+    pub branch: Option<String>,
+    /// `None` when the configuration hides them.
+    pub counts: Option<Counts>,
+}
+
+impl<'a> Context<'a> {
+    pub fn gather(input: &'a StatusInput, options: &'a Options, shown: &[Name]) -> Self {
+        let mut context = Self { input, line: &options.line, branch: None, counts: None };
+        let (Some(dir), Some(current_dir)) = (&input.project_dir, &input.current_dir) else {
+            return context;
+        };
+        let checkout = Checkout::find(dir);
+        if shown.contains(&Name::Project) {
+            let elsewhere = (current_dir != dir).then(|| Checkout::find(current_dir)).flatten();
+            context.branch = elsewhere.as_ref().or(checkout.as_ref()).and_then(Checkout::branch);
+        }
+        if !options.hide_counts && shown.iter().any(|name| name.needs_counts()) {
+            let repository = checkout.map(|checkout| checkout.main_root());
+            let project = Project { dir, repository: repository.as_deref().unwrap_or(dir) };
+            let with_markdown = shown.contains(&Name::Hud) || options.counts_threshold > 0;
+            let counts = Counts::of(project, with_markdown);
+            context.counts = (counts.sum() >= options.counts_threshold).then_some(counts);
+        }
+        context
+    }
+}

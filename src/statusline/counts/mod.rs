@@ -1,0 +1,123 @@
+//! How much is configured for a project: CLAUDE.md files, rules, MCP servers and hooks.
+
+mod declarations;
+mod markdown;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use declarations::{Declarations, File};
+
+use crate::client::extensions::{self, Plugin, Project, Source};
+use crate::client::folders;
+use crate::client::settings::{self, Scope};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub claude_md: usize,
+    pub rules: usize,
+    pub mcps: usize,
+    pub hooks: usize,
+}
+
+impl Counts {
+    /// The default line takes CLAUDE.md files and rules from the ledger, so it does without
+    /// `with_markdown` and reads no folder.
+    pub fn of(project: Project, with_markdown: bool) -> Self {
+        let mut declarations = Declarations::open(project);
+        let settings = settings(&mut declarations, project);
+        let hooks = settings.iter().filter(|(scope, _)| *scope != Scope::Managed);
+        let hooks = hooks.map(|(_, file)| file.declared.hook_events).sum();
+        let mcps = servers(&mut declarations, &settings, project).len();
+        declarations.save();
+        let (claude_md, rules) = if with_markdown { markdown::count(project.dir) } else { (0, 0) };
+        Self { claude_md, rules, mcps, hooks }
+    }
+
+    pub fn sum(self) -> usize {
+        self.claude_md + self.rules + self.mcps + self.hooks
+    }
+}
+
+type Settings = [(Scope, Rc<File>)];
+
+/// In rising order of precedence. A file that serves two scopes stands once.
+fn settings(declarations: &mut Declarations, project: Project) -> Vec<(Scope, Rc<File>)> {
+    let mut files: Vec<(Scope, Rc<File>)> = Vec::new();
+    for (scope, path) in settings::layers_under(project.dir, Some(project.repository)) {
+        if let Some(file) = declarations.read(Source::Settings, path)
+            && !files.iter().any(|(_, other)| other.real_path == file.real_path)
+        {
+            files.push((scope, file));
+        }
+    }
+    files
+}
+
+/// The names of the servers that are configured and not turned off.
+fn servers(
+    declarations: &mut Declarations,
+    settings: &Settings,
+    project: Project,
+) -> BTreeSet<String> {
+    let state =
+        folders::global_state_file().and_then(|p| declarations.read(Source::GlobalState, p));
+    let mut scoped: Vec<_> =
+        settings.iter().map(|(scope, file)| (*scope, &file.declared)).collect();
+    scoped.extend(state.iter().map(|file| (Scope::User, &file.declared)));
+
+    let mut names = BTreeSet::new();
+    for (scope, declared) in &scoped {
+        let is_on = |name: &&String| {
+            !scoped
+                .iter()
+                .any(|(other, file)| other == scope && file.disabled_in_scope.contains(name))
+        };
+        names.extend(declared.servers.iter().filter(is_on).cloned());
+        names.extend(declared.private_servers.iter().cloned());
+    }
+    // The client reads one in every folder up to, but not in, the root of the file system.
+    for folder in project.dir.ancestors().filter(|folder| folder.parent().is_some()) {
+        let path = folder.join(extensions::SERVERS_FILE);
+        let Some(file) = declarations.read(Source::ProjectServers, path) else { continue };
+        let is_on = |name: &&String| {
+            !scoped.iter().any(|(_, file)| file.disabled_in_project_file.contains(name))
+        };
+        names.extend(file.declared.servers.iter().filter(is_on).cloned());
+    }
+    for plugin in enabled_plugins(declarations, settings) {
+        names.extend(plugin_servers(declarations, &plugin));
+    }
+    for name in scoped.iter().flat_map(|(_, declared)| &declared.disabled_everywhere) {
+        names.remove(name);
+    }
+    names
+}
+
+fn enabled_plugins(declarations: &mut Declarations, settings: &Settings) -> Vec<Plugin> {
+    let mut switches = BTreeMap::new();
+    for (id, on) in settings.iter().flat_map(|(_, file)| &file.declared.plugin_switches) {
+        switches.insert(id, *on);
+    }
+    let list = extensions::installed_plugins_file().filter(|_| switches.values().any(|on| *on));
+    let list = list.and_then(|path| declarations.read(Source::InstalledPlugins, path));
+    let installed = list.iter().flat_map(|file| &file.declared.plugins);
+    installed.filter(|plugin| switches.get(&plugin.id) == Some(&true)).cloned().collect()
+}
+
+fn plugin_servers(declarations: &mut Declarations, installed: &Plugin) -> Vec<String> {
+    let manifest = installed.root.join(extensions::PLUGIN_MANIFEST);
+    let manifest = declarations.read(Source::PluginManifest, manifest);
+    let manifest = manifest.as_ref().and_then(|file| file.declared.plugins.first());
+    let descriptions = || manifest.into_iter().chain([installed]);
+
+    let mut servers: Vec<_> = descriptions().flat_map(|plugin| plugin.servers.clone()).collect();
+    let files = descriptions().flat_map(|plugin| &plugin.server_files).map(String::as_str);
+    for name in files.chain([extensions::SERVERS_FILE]) {
+        if let Some(file) = declarations.read(Source::PluginServers, installed.root.join(name)) {
+            servers.extend(file.declared.servers.iter().cloned());
+        }
+    }
+    let id = &manifest.filter(|manifest| !manifest.id.is_empty()).unwrap_or(installed).id;
+    servers.iter().map(|server| extensions::plugin_server_name(id, server)).collect()
+}

@@ -1,0 +1,119 @@
+//! Fits a row of segments into a width, giving up detail before counts.
+
+use std::fmt::Write;
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::options::{Line, Part};
+use crate::sys::term::printable;
+
+/// How long a form of a segment holds out as the row narrows. The first goes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Ornament,
+    Detail,
+    /// Names that the user would act on.
+    Names,
+    Minor,
+    Major,
+    /// The spaces around the separator.
+    Spacing,
+    Key,
+    Vital,
+}
+
+/// One thing to say, in ever shorter forms. After the last form it is left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Segment {
+    forms: Vec<(Rank, String)>,
+    /// Whose colour it takes.
+    pub part: Option<Part>,
+}
+
+impl Segment {
+    pub fn new(rank: Rank, text: impl AsRef<str>) -> Self {
+        Self::default().or(rank, text)
+    }
+
+    /// Adds a shorter form. All text passes through here, so none can act on the terminal.
+    pub fn or(mut self, rank: Rank, text: impl AsRef<str>) -> Self {
+        self.forms.push((rank, printable(text.as_ref()).into_owned()));
+        self
+    }
+
+    pub fn colored_as(self, part: Part) -> Self {
+        Self { part: Some(part), ..self }
+    }
+
+    fn text(&self) -> &str {
+        &self.forms[0].1
+    }
+}
+
+pub struct Layout<'a> {
+    /// In terminal cells; `None` when unknown.
+    pub width: Option<usize>,
+    pub line: &'a Line,
+    pub color: bool,
+}
+
+impl Layout<'_> {
+    pub fn row(&self, mut segments: Vec<Segment>) -> String {
+        let spaced = printable(&self.line.separator);
+        let separator =
+            self.width.map_or(&*spaced, |width| self.fit(&mut segments, &spaced, width));
+        let mut row = String::new();
+        for segment in &segments {
+            if !row.is_empty() {
+                self.paint(&mut row, Some(Part::Separator), separator);
+            }
+            self.paint(&mut row, segment.part, segment.text());
+        }
+        row
+    }
+
+    /// Shortens the segments until they fit, and returns the separator to use.
+    fn fit<'s>(&self, segments: &mut Vec<Segment>, spaced: &'s str, width: usize) -> &'s str {
+        let mut separator = spaced;
+        let tight = Some(separator.trim()).filter(|tight| !tight.is_empty()).unwrap_or(separator);
+        while row_width(segments, separator) > width {
+            // Among equals the rightmost gives way.
+            let ranks = segments.iter().map(|segment| segment.forms[0].0).enumerate();
+            let Some((at, rank)) = ranks.rev().min_by_key(|(_, rank)| *rank) else { break };
+            if rank > Rank::Spacing && separator != tight {
+                separator = tight;
+            } else if segments[at].forms.len() > 1 {
+                segments[at].forms.remove(0);
+            } else if segments.len() > 1 {
+                segments.remove(at);
+            } else {
+                segments[at].forms[0].1 =
+                    shorten(segments[at].text(), width, self.line.glyphs().ellipsis);
+            }
+        }
+        if row_width(segments, spaced) <= width { spaced } else { separator }
+    }
+
+    fn paint(&self, row: &mut String, part: Option<Part>, text: &str) {
+        let style = part.filter(|_| self.color).map_or(Style::new(), |part| self.line.style(part));
+        let _ = write!(row, "{style}{text}{style:#}");
+    }
+}
+
+fn row_width(segments: &[Segment], separator: &str) -> usize {
+    let texts: usize = segments.iter().map(|segment| segment.text().width()).sum();
+    texts + separator.width() * segments.len().saturating_sub(1)
+}
+
+/// The start of `text` in at most `width` cells, with a mark if some is missing.
+pub fn shorten(text: &str, width: usize, ellipsis: &str) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let ellipsis = if ellipsis.width() < width { ellipsis } else { "" };
+    // Prefixes are measured whole, because a joiner or a selector changes its neighbour's width.
+    let starts = text.char_indices().take(8 * width + 1).map(|(end, _)| &text[..end]);
+    let kept = starts.take_while(|start| start.width() + ellipsis.width() <= width).last();
+    format!("{}{ellipsis}", kept.unwrap_or(""))
+}

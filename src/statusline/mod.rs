@@ -1,0 +1,133 @@
+//! The statusline: segments and their layout. It never walks the tree.
+
+mod context;
+mod counts;
+mod family;
+mod layout;
+mod options;
+mod request;
+mod segments;
+mod style;
+mod wrapped;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use self::context::Context;
+use self::layout::{Layout, Rank, Segment, shorten};
+use self::options::{Line, Options, Part};
+use self::request::Request;
+use self::segments::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
+use self::wrapped::Wrapped;
+use crate::client::status_input::{self, StatusInput};
+use crate::client::{command, registered};
+use crate::config::Config;
+use crate::sys::dirs;
+
+const MAX_NOTICE_CELLS: usize = 120;
+
+/// All that one redraw prints. Whatever goes wrong becomes a notice under the line.
+pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
+    let Request { segments, wrap, inherit, problems: mut notices } = Request::parse(args);
+    let embedded = segments.is_some();
+    let nested = wrapped::is_inside();
+    if nested && !embedded {
+        return Vec::new(); // the inctx that wraps our caller draws the line
+    }
+    let bytes = stdin.as_deref().unwrap_or_default();
+    let parsed = stdin.as_ref().map_err(|error| error.to_string());
+    let parsed =
+        parsed.and_then(|json| StatusInput::parse(json).map_err(|error| error.to_string()));
+    let understood = parsed.is_ok();
+    let input = parsed.unwrap_or_else(|problem| {
+        // A prompt such as starship's has no session to pipe in.
+        notices.extend((!embedded).then_some(problem));
+        StatusInput::default()
+    });
+    let input = input.or_in_working_directory();
+
+    let inherited = || registered::inherited_statusline(input.project_dir.as_ref()?);
+    let wrap = wrap.or_else(|| inherit.then(inherited)?.map(OsString::from));
+    let wrap = wrap.filter(|line| !nested && !command::is_ours(&line.to_string_lossy()));
+    let session_id = input.session_id.as_deref().unwrap_or_default();
+    let wrapped = wrap.map(|line| Wrapped::start(&line, bytes, session_id));
+
+    let options = Config::load().and_then(|config| Options::new(&config)).unwrap_or_else(|error| {
+        notices.extend((!embedded).then(|| config_notice(&error)));
+        Options::default()
+    });
+    let rows = match segments {
+        Some(segments) => vec![segments],
+        None if !understood => vec![vec![Name::Hud]],
+        None => rows(&options.line, wrapped.is_some()),
+    };
+    let context = Context::gather(&input, &options, &rows.concat());
+
+    let timeout = Duration::from_millis(options.line.wrap_timeout_ms.into());
+    let mut output = match wrapped.map(|wrapped| wrapped.finish(timeout)) {
+        None => Vec::new(),
+        Some(Ok(theirs)) => close_rows(theirs),
+        Some(Err(failure)) => {
+            notices.push(failure.to_string());
+            Vec::new()
+        }
+    };
+    let layout = Layout {
+        width: width(&options.line, embedded),
+        line: &options.line,
+        color: (understood || embedded)
+            && options.line.color
+            && dirs::from_env("NO_COLOR").is_none(),
+    };
+    output.extend(render(&rows, &notices, &context, &layout).into_bytes());
+    output
+}
+
+fn rows(line: &Line, wrapping: bool) -> Vec<Vec<Name>> {
+    let Some(rows) = line.rows.clone() else {
+        let rows = [SESSION_ROW, INSTRUCTIONS_ROW].into_iter().skip(usize::from(wrapping));
+        return rows.map(<[Name]>::to_vec).collect();
+    };
+    rows
+}
+
+fn render(rows: &[Vec<Name>], notices: &[String], context: &Context, layout: &Layout) -> String {
+    let segments = |row: &Vec<Name>| row.iter().filter_map(|name| name.render(context)).collect();
+    let notice = |notice: &String| {
+        let text = shorten(notice, MAX_NOTICE_CELLS, context.line.glyphs().ellipsis);
+        Segment::new(Rank::Vital, format!("inctx: {text}")).colored_as(Part::Warning)
+    };
+    let rows = rows.iter().map(segments).chain([notices.iter().take(2).map(notice).collect()]);
+    rows.map(|row| layout.row(row)).filter(|row| !row.is_empty()).map(|row| row + "\n").collect()
+}
+
+/// The error without the file's folder, which would fill the row.
+fn config_notice(error: &anyhow::Error) -> String {
+    let message = format!("{error:#}");
+    let file = dirs::config_file().unwrap_or_default();
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    format!("bad config: {}", message.replacen(&*file.to_string_lossy(), &name, 1))
+}
+
+/// The cells that a row may take. Inside another program's line the margin is that program's.
+fn width(line: &Line, embedded: bool) -> Option<usize> {
+    let columns: usize = std::env::var("COLUMNS").ok()?.trim().parse().ok()?;
+    let margin = if embedded { 0 } else { line.margin.map_or(status_input::MARGIN, usize::from) };
+    (columns > 0).then(|| columns.saturating_sub(margin).max(1))
+}
+
+/// Ends another program's output with one newline, and with no colour left on for our rows.
+fn close_rows(mut output: Vec<u8>) -> Vec<u8> {
+    const RESET: &[u8] = b"\x1b[0m";
+    output.truncate(output.trim_ascii_end().len());
+    let last_escape = memchr::memrchr(0x1b, &output);
+    if last_escape.is_some_and(|at| !output[at..].starts_with(RESET)) {
+        output.extend(RESET);
+    }
+    if !output.is_empty() {
+        output.push(b'\n');
+    }
+    output
+}

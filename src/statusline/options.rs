@@ -1,0 +1,112 @@
+//! The statusline's part of the configuration file.
+
+use std::collections::BTreeMap;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::segments::Name;
+use super::style::Written;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub line: Line,
+    pub prices: Prices,
+    pub hide_counts: bool,
+    /// The counts are hidden while their sum is below this.
+    pub counts_threshold: usize,
+}
+
+impl Options {
+    pub fn new(config: &Config) -> Result<Self> {
+        Ok(Self {
+            line: config.get("statusline")?,
+            prices: Prices::new(config)?,
+            hide_counts: config.get::<Option<bool>>("show_config_counts")? == Some(false),
+            counts_threshold: config.get("environment_threshold")?,
+        })
+    }
+}
+
+/// The `[statusline]` table.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Line {
+    pub rows: Option<Vec<Vec<Name>>>,
+    pub separator: String,
+    pub ascii: bool,
+    pub color: bool,
+    pub colors: BTreeMap<Part, Written>,
+    pub margin: Option<u16>,
+    pub wrap_timeout_ms: u32,
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self {
+            rows: None,
+            separator: " | ".to_owned(),
+            ascii: false,
+            color: true,
+            colors: BTreeMap::new(),
+            margin: None,
+            wrap_timeout_ms: 3_000,
+        }
+    }
+}
+
+/// What can be given a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Part {
+    Segment(Name),
+    Separator,
+    Warning,
+    Alert,
+}
+
+impl TryFrom<String> for Part {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.as_str() {
+            "separator" => Ok(Self::Separator),
+            "warning" => Ok(Self::Warning),
+            "alert" => Ok(Self::Alert),
+            _ => Name::try_from(name).map(Self::Segment),
+        }
+    }
+}
+
+impl Line {
+    /// The defaults are among the terminal's own 16 colours, so that they follow its theme.
+    pub fn style(&self, part: Part) -> Style {
+        let default = || match part {
+            Part::Separator => Style::new().dimmed(),
+            Part::Warning => AnsiColor::Yellow.on_default(),
+            Part::Alert => AnsiColor::Red.on_default(),
+            Part::Segment(Name::Model) => AnsiColor::Cyan.on_default(),
+            Part::Segment(Name::Project) => AnsiColor::Magenta.on_default(),
+            Part::Segment(_) => Style::new(),
+        };
+        self.colors.get(&part).map_or_else(default, |written| written.0)
+    }
+
+    pub fn glyphs(&self) -> Glyphs {
+        if self.ascii {
+            Glyphs { full: "#", empty: "-", ellipsis: "...", times: "x" }
+        } else {
+            Glyphs { full: "▓", empty: "░", ellipsis: "…", times: "×" }
+        }
+    }
+}
+
+pub struct Glyphs {
+    pub full: &'static str,
+    pub empty: &'static str,
+    pub ellipsis: &'static str,
+    pub times: &'static str,
+}

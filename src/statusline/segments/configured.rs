@@ -1,0 +1,21 @@
+//! The configuration counts.
+
+use crate::statusline::counts::Counts;
+use crate::statusline::layout::{Rank, Segment};
+
+/// Scripts read this form, so it keeps its zeros, its plurals and its separator.
+pub fn hud(Counts { claude_md, rules, mcps, hooks }: Counts) -> Option<Segment> {
+    let counts = [
+        format!("{claude_md} CLAUDE.md"),
+        format!("{rules} rules"),
+        format!("{mcps} MCPs"),
+        format!("{hooks} hooks"),
+    ];
+    let whole = Segment::new(Rank::Spacing, counts.join(" | "));
+    let shorter = (1..=counts.len()).rev().map(|kept| counts[..kept].join("|"));
+    Some(shorter.fold(whole, |segment, form| segment.or(Rank::Key, form)))
+}
+
+pub fn count(count: usize, noun: &str) -> Option<Segment> {
+    (count > 0).then(|| Segment::new(Rank::Minor, format!("{count} {noun}")))
+}
