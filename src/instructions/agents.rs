@@ -42,9 +42,13 @@ impl Pass<'_> {
         files
     }
 
+    /// The plugin reads them apart from the client's own pass, so it sees every import afresh.
     fn agents_files(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
         let origin = Origin::new(Kind::ClaudeMd, Scope::Project, nested_in);
-        self.pair(folder, "AGENTS.md", &Origin { is_agents_md: true, ..origin })
+        let mut apart = Pass::on_demand(self.loader);
+        let files = apart.pair(folder, "AGENTS.md", &Origin { is_agents_md: true, ..origin });
+        self.skipped.extend(apart.skipped);
+        files
     }
 }
 
