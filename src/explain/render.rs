@@ -7,9 +7,10 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Explanation, NearMiss};
 use crate::cost::{format_tokens, format_usd};
+use crate::instructions::globs::{Glob, Matcher};
 use crate::instructions::{Governs, Instruction, Kind, Scope, Site};
 use crate::sys::table::Table;
-use crate::sys::term::{printable, short_path};
+use crate::sys::term::{nearby_path, printable};
 
 const BOLD: Style = Style::new().bold();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
@@ -22,18 +23,27 @@ pub(super) fn reason(file: &Instruction, cwd: &Path) -> String {
     let chain: Vec<_> = file.imported_by.iter().map(|site| place(site, cwd)).collect();
     let import = (!chain.is_empty()).then(|| format!("imported by {}", chain.join(" > ")));
     let own = match &file.governs {
-        Governs::Globs { globs, .. } => {
-            let trigger = file.trigger.as_deref().unwrap_or(cwd);
-            Some(format!("{} matches {}", short_path(trigger, cwd), globs.join(", ")))
+        Governs::Globs { base, globs } => {
+            Some(glob_match(file.trigger.as_deref().unwrap_or(cwd), base, globs, cwd))
         }
         _ if import.is_some() => None,
-        Governs::Folder(folder) => Some(format!("folder {}", short_path(folder, cwd))),
+        Governs::Folder(folder) => Some(format!("folder {}", nearby_path(folder, cwd))),
         Governs::Everything => Some(scope(file).to_owned()),
     };
     let is_link = file.found_as.file_name() != file.path.file_name() || file.found_as.is_symlink();
-    let link = is_link.then(|| format!("linked from {}", short_path(&file.found_as, cwd)));
+    let link = is_link.then(|| format!("linked from {}", nearby_path(&file.found_as, cwd)));
     let cut = file.cut.then(|| "cut short".to_owned());
     [own, import, link, cut].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn glob_match(trigger: &Path, base: &Path, globs: &[String], cwd: &Path) -> String {
+    let relative = trigger.strip_prefix(base).unwrap_or(trigger);
+    let matching = globs.iter().find(|glob| Matcher::new([&Glob::new(glob)]).matches(relative));
+    let which = match (matching, globs) {
+        (Some(glob), _) | (None, [glob]) => glob.clone(),
+        (None, _) => format!("one of its {} globs", globs.len()),
+    };
+    format!("{} matches {which}", nearby_path(trigger, cwd))
 }
 
 fn scope(file: &Instruction) -> &'static str {
@@ -50,7 +60,7 @@ fn scope(file: &Instruction) -> &'static str {
 }
 
 fn place(site: &Site, cwd: &Path) -> String {
-    format!("{}:{}", short_path(&site.file, cwd), site.line)
+    format!("{}:{}", nearby_path(&site.file, cwd), site.line)
 }
 
 pub fn write_text(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
@@ -80,7 +90,7 @@ fn write_files(out: &mut impl Write, explanation: &Explanation) -> io::Result<()
             table.row([if at_launch { "  nothing" } else { "  nothing more" }.to_owned()]);
         }
         for file in files {
-            let path = format!("  {}", shorten(short_path(&file.path, &explanation.cwd)));
+            let path = format!("  {}", shorten(nearby_path(&file.path, &explanation.cwd)));
             table.row([path, file.lines.to_string(), file.tokens.to_string(), file.why.clone()]);
         }
     };
@@ -105,7 +115,7 @@ fn shorten(path: String) -> String {
 
 fn write_miss(out: &mut impl Write, miss: &NearMiss, cwd: &Path) -> io::Result<()> {
     let from = miss.importer.as_ref().map(|site| format!(" (from {})", place(site, cwd)));
-    let (path, from) = (short_path(&miss.path, cwd), from.unwrap_or_default());
+    let (path, from) = (nearby_path(&miss.path, cwd), from.unwrap_or_default());
     writeln!(out, "  {NOTICE}{path}{NOTICE:#}{from}: {}", printable(&miss.why))
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::found::{Found, Origin};
 use super::pass::Pass;
-use super::{Cause, Kind, Scope};
+use super::{Cause, Kind, Loader, Scope};
 use crate::client::loading::AgentsMode;
 
 impl Pass<'_> {
@@ -52,8 +52,14 @@ impl Pass<'_> {
     }
 }
 
-/// The first `CLAUDE.md` of any of the three kinds among a project's files.
-pub fn first_claude_md(files: &[Found]) -> Option<PathBuf> {
-    let is_claude_md = |file: &&Found| file.origin.kind == Kind::ClaudeMd;
-    files.iter().find(is_claude_md).map(|file| file.found_as.clone())
+impl Loader {
+    /// The `CLAUDE.md`, of any of the three kinds, that keeps a folder's `AGENTS.md` from loading.
+    pub(super) fn claude_md_in(&self, folder: &Path) -> Option<PathBuf> {
+        let mut pass = Pass::on_demand(self);
+        let files = [pass.shared_files(folder, None), pass.local_file(folder, None)].concat();
+        // Below the home folder, the user's own file looks like a project's.
+        let users = self.user_dir().map(|dir| dir.join("CLAUDE.md"));
+        let own = files.into_iter().filter(|file| file.imported_by.is_empty());
+        own.map(|file| file.found_as).find(|path| Some(path) != users.as_ref())
+    }
 }

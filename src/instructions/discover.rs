@@ -76,6 +76,8 @@ fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
         .hidden(false)
         .ignore(false)
         .require_git(false)
+        // Unit tests must not read the developer's own git configuration.
+        .git_global(!cfg!(test))
         .overrides(only_our_names(root))
         .build_parallel()
         .run(|| Box::new(|entry| entry.map_or(WalkState::Continue, visit)));
@@ -103,6 +105,7 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::instructions::{Kind, Options};
 
     fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
@@ -132,6 +135,32 @@ mod tests {
         ]);
         let expected = [".hidden/deep", "a", "b", "sub"].map(|name| root.path().join(name));
         assert_eq!(walk(root.path(), 100), (expected.into(), false));
+    }
+
+    #[test]
+    fn discovery_lists_what_a_touch_could_load_and_nothing_from_launch() {
+        let root = tree(&[
+            ("CLAUDE.md", "@a/at-launch.md"),
+            (".claude/rules/always.md", "always"),
+            (".claude/rules/scoped.md", "---\npaths: nowhere\n---\nscoped"),
+            ("a/CLAUDE.md", "@at-launch.md @own.md @../b/CLAUDE.md"),
+            ("a/at-launch.md", "launch"),
+            ("a/own.md", "own"),
+            ("b/CLAUDE.md", "b"),
+            ("c/AGENTS.md", "shadowed"),
+        ]);
+        let loader =
+            Loader::with(root.path(), Options { project_only: true, ..Options::default() });
+        let found = loader.discover().files;
+        let name = |file: &Instruction| file.path.strip_prefix(loader.cwd()).unwrap().to_owned();
+        let roles: Vec<_> = found.iter().map(|file| (name(file), file.kind)).collect();
+        let expected = [
+            (".claude/rules/scoped.md", Kind::Rule),
+            ("a/CLAUDE.md", Kind::ClaudeMd),
+            ("b/CLAUDE.md", Kind::ClaudeMd),
+            ("a/own.md", Kind::Import),
+        ];
+        assert_eq!(roles, expected.map(|(name, kind)| (PathBuf::from(name), kind)));
     }
 
     #[test]

@@ -67,8 +67,7 @@ impl Denials {
     pub fn new(rules: &[DeniedRead]) -> Self {
         let mut by_base: BTreeMap<&Path, Vec<Glob>> = BTreeMap::new();
         for DeniedRead { base, pattern } in rules {
-            let glob = Glob { pattern: pattern.clone(), written: pattern.clone(), line: 1 };
-            by_base.entry(base).or_default().push(glob);
+            by_base.entry(base).or_default().push(Glob::new(pattern));
         }
         Self(by_base.iter().map(|(&base, globs)| (base.to_owned(), Matcher::new(globs))).collect())
     }

@@ -18,6 +18,11 @@ pub struct Glob {
 }
 
 impl Glob {
+    /// A pattern that comes from no file.
+    pub fn new(pattern: &str) -> Self {
+        Self { pattern: pattern.to_owned(), written: pattern.to_owned(), line: 1 }
+    }
+
     /// The client drops a final `/**`, so `api/**` matches a folder `api` at any depth.
     pub fn effective(&self) -> &str {
         self.pattern.strip_suffix("/**").unwrap_or(&self.pattern)

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::agents::first_claude_md;
 use super::found::{Found, Origin};
 use super::pass::Pass;
 use super::sources::Source;
@@ -92,7 +91,14 @@ impl Loader {
         };
         let by_folder: Vec<_> = folders.iter().map(own_files).collect();
         let all = by_folder.concat();
-        let shadow = by_folder.iter().rev().find_map(|files| first_claude_md(files));
+        let claude_md = |(folder, own): (&&Path, &Vec<Found>)| {
+            if in_main_tree(folder) {
+                Some(own.first()?.found_as.clone())
+            } else {
+                self.claude_md_in(folder)
+            }
+        };
+        let shadow = folders.iter().zip(&by_folder).rev().find_map(claude_md);
 
         let mut files = Vec::new();
         for (folder, own) in folders.into_iter().zip(by_folder) {

@@ -17,10 +17,16 @@ pub fn strip_comments(text: &str) -> Cow<'_, str> {
     }
     // The client rebuilds such a file from its parser's tokens, whose line ends are all `\n`.
     let unix = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut kept, mut done, mut depth) = (String::new(), 0, 0);
+    let (mut kept, mut done, mut depth, mut paragraph_end) = (String::new(), 0, 0, None);
     for (event, block) in Parser::new(&unix).into_offset_iter() {
-        if depth == 0 && event == Event::Start(Tag::HtmlBlock) && is_comment(&unix[block.clone()]) {
-            let start = unix[..block.start].trim_end_matches(' ').len();
+        let start = unix[..block.start].trim_end_matches(' ').len();
+        // Unlike CommonMark, the client's parser lets an indented comment continue a paragraph.
+        let continues = paragraph_end == Some(start) && unix[start..].starts_with(' ');
+        if depth == 0
+            && event == Event::Start(Tag::HtmlBlock)
+            && is_comment(&unix[block.clone()])
+            && !continues
+        {
             let end = unix.len() - unix[block.end..].trim_start_matches('\n').len();
             let rest: String = outside_comments(&unix, start..end).map(|r| &unix[r]).collect();
             kept += &unix[done..start];
@@ -28,6 +34,9 @@ pub fn strip_comments(text: &str) -> Cow<'_, str> {
                 kept += &rest;
             }
             done = end;
+        }
+        if event == Event::End(TagEnd::Paragraph) {
+            paragraph_end = Some(block.end);
         }
         match event {
             Event::Start(_) => depth += 1,
@@ -143,6 +152,7 @@ mod tests {
         for text in [
             "a <!-- c -->\r\nb",
             "- a\n  <!-- c -->\n- b",
+            "a\n  <!-- c -->\nb",
             "> <!-- c -->\n> q",
             "a\n\n<!-- open\n\nb",
             "<div>\n<!-- c -->\n</div>",

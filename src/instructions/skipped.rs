@@ -6,7 +6,7 @@ use super::frontmatter::Unscoped;
 use super::imports::MAX_HOPS;
 use super::near_miss::Miss;
 use super::{Site, globs};
-use crate::sys::term::short_path;
+use crate::sys::term::nearby_path;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Skipped {
@@ -24,8 +24,10 @@ pub enum Cause {
     Denied,
     /// An import of a folder.
     Folder,
-    /// These are its globs.
-    NoGlobMatches(Vec<String>),
+    NoGlobMatches {
+        base: PathBuf,
+        globs: Vec<String>,
+    },
     Missing,
     DanglingLink,
     Unreadable(String),
@@ -81,7 +83,7 @@ impl Cause {
             Self::Excluded(_) => "excluded",
             Self::Denied => "denied",
             Self::Folder => "folder",
-            Self::NoGlobMatches(_) => "no_glob_matches",
+            Self::NoGlobMatches { .. } => "no_glob_matches",
             Self::Missing => "missing",
             Self::DanglingLink => "dangling_link",
             Self::Unreadable(_) => "unreadable",
@@ -109,11 +111,7 @@ impl Cause {
         const OUTSIDE: &str = "outside the working directory";
         match self {
             Self::Excluded(pattern) => format!("excluded by `{pattern}` in claudeMdExcludes"),
-            Self::NoGlobMatches(globs) => {
-                let hint = globs.iter().find_map(|glob| globs::pitfall(glob));
-                let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-                format!("waits for a path that matches its glob `{}`{hint}", globs.join("` or `"))
-            }
+            Self::NoGlobMatches { base, globs } => describe_globs(base, globs, cwd),
             Self::Denied => "a Read rule in permissions.deny covers it".into(),
             Self::Folder => "a folder, and only files load".into(),
             Self::Missing => "the imported file is missing".into(),
@@ -136,10 +134,10 @@ impl Cause {
             Self::Shadowed(by) => {
                 format!(
                     "shadowed by {}; import it from a CLAUDE.md to load it",
-                    short_path(by, cwd)
+                    nearby_path(by, cwd)
                 )
             }
-            Self::SameText(other) => format!("has the same text as {}", short_path(other, cwd)),
+            Self::SameText(other) => format!("has the same text as {}", nearby_path(other, cwd)),
             Self::SwitchedOff(by) => format!("switched off by {by}"),
             Self::NotSwitchedOn(variable) => format!("an added folder needs {variable}=1"),
             Self::WrongName(wanted) => format!("the client reads only `{wanted}` here"),
@@ -148,4 +146,20 @@ impl Cause {
             Self::Utf16 => "saved as UTF-16, so it arrives garbled; save it as UTF-8".into(),
         }
     }
+}
+
+fn describe_globs(base: &Path, globs: &[String], cwd: &Path) -> String {
+    const SHOWN: usize = 3;
+    let shown = globs[..globs.len().min(SHOWN)].join("`, `");
+    let mut words = format!("waits for a path that matches its glob `{shown}`");
+    if globs.len() > SHOWN {
+        words += &format!(" or {} more", globs.len() - SHOWN);
+    }
+    if base != cwd {
+        words += &format!(" from {}/", nearby_path(base, cwd));
+    }
+    if let Some(pitfall) = globs.iter().find_map(|glob| globs::pitfall(glob)) {
+        words += &format!("; {pitfall}");
+    }
+    words
 }

@@ -1,9 +1,8 @@
 //! What loads when the client reads or edits a file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::agents::first_claude_md;
 use super::found::Found;
 use super::pass::Pass;
 use super::{Cause, Loader, Loads, Skipped};
@@ -45,7 +44,10 @@ impl Loader {
             let loaded = waiting.extract_if(.., loads);
             found.extend(loaded.map(|file| Found { trigger: Some(path.clone()), ..file }));
         }
-        skipped.extend(by_folder.values().flatten().map(still_waiting));
+        let explained: HashSet<_> = skipped.iter().map(|miss| miss.path.clone()).collect();
+        let waiting =
+            by_folder.values().flatten().filter(|file| !explained.contains(&file.source.real));
+        skipped.extend(waiting.map(still_waiting));
         self.on_demand_answer(found, skipped)
     }
 
@@ -126,7 +128,7 @@ impl Loader {
         } else {
             own_files(pass)
         };
-        let shadow = launch.shadow.clone().or_else(|| first_claude_md(&files));
+        let shadow = launch.shadow.clone().or_else(|| self.claude_md_in(folder));
         let agents = pass.agents_beside(folder, here, shadow.as_deref(), &[&launch.files, &files]);
         [files, agents].concat()
     }
@@ -162,8 +164,8 @@ fn is_worktree_top(folder: &Path) -> bool {
 }
 
 fn still_waiting(file: &Found) -> Skipped {
-    file.skipped(match file.glob_base {
-        Some(_) => Cause::NoGlobMatches(file.source.patterns()),
+    file.skipped(match &file.glob_base {
+        Some(base) => Cause::NoGlobMatches { base: base.clone(), globs: file.source.patterns() },
         None => Cause::NothingToRead,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 /// Replaces whatever a terminal would act on (controls, escapes, reordering marks) with `�`.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -26,6 +26,19 @@ pub fn short_path(path: &Path, base: &Path) -> String {
         _ => from_home().unwrap_or_else(|| path.to_owned()),
     };
     printable(&short.to_string_lossy()).into_owned()
+}
+
+/// [`short_path`], or a path through `..` where that is shorter and stays below the home folder.
+pub fn nearby_path(path: &Path, base: &Path) -> String {
+    let home = super::dirs::home().unwrap_or_default();
+    let mut shared = base.ancestors().take_while(|above| !home.starts_with(above)).enumerate();
+    let relative = shared.find_map(|(ups, above)| {
+        let parts = std::iter::repeat_n(Component::ParentDir, ups);
+        let relative: PathBuf = parts.chain(path.strip_prefix(above).ok()?.components()).collect();
+        (ups > 0).then(|| printable(&relative.to_string_lossy()).into_owned())
+    });
+    let short = short_path(path, base);
+    relative.filter(|relative| relative.len() < short.len()).unwrap_or(short)
 }
 
 /// Whether a person is there to answer.

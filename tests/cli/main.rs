@@ -4,6 +4,7 @@
 mod world;
 
 mod doctor;
+mod explain;
 mod install;
 mod statusline;
 
