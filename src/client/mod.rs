@@ -22,3 +22,7 @@ pub mod shell;
 pub mod layers;
 pub mod status_input;
 pub mod version;
+
+pub mod context_text;
+pub mod payload;
+pub mod transcript;
