@@ -10,6 +10,9 @@ mod doctor;
 mod explain;
 mod install;
 mod instructions;
+mod ledger;
+mod lifecycle;
+mod session;
 mod statusline;
 mod sys;
 

@@ -2,10 +2,28 @@
 
 use std::ffi::OsString;
 
+use crate::client::payload::Payload;
+use crate::session;
 use crate::sys::log;
 
-pub fn run(_args: &[OsString], input: anyhow::Result<Vec<u8>>) {
-    if let Err(error) = input {
-        log::error(&error);
+/// Record one event of Claude Code, given as JSON on stdin. It always exits with 0.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  inctx hook < examples/payloads/load.json")]
+pub struct Args {
+    /// Also send dropped instructions again, as `inctx install --guard` arranges
+    #[arg(long)]
+    guard: bool,
+}
+
+pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {
+    if let Some(unknown) = args.iter().find(|arg| *arg != "--guard") {
+        log::error(&format_args!("hook: ignored the unknown argument {}", unknown.display()));
+    }
+    match input.and_then(|json| Payload::parse(&json)) {
+        Ok(payload) => {
+            tracing::debug!(session = ?payload.session_id, event = payload.event_name(), "hook");
+            session::on_hook(&payload);
+        }
+        Err(error) => log::error(&error),
     }
 }

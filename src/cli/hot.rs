@@ -27,6 +27,12 @@ fn input() -> anyhow::Result<Vec<u8>> {
         log::error(panic);
         std::process::exit(0);
     }));
+    // Past a file size limit a write must fail, not end the process.
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal runs none of our code in a handler.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     stdin::read_object()
 }
 

@@ -7,7 +7,9 @@ mod hook;
 mod hot;
 mod install;
 mod man;
+mod status;
 mod statusline;
+mod tail;
 mod uninstall;
 
 use std::io::Write;
@@ -35,12 +37,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Status(status::Args),
+    Tail(tail::Args),
     Explain(explain::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
     Man(man::Args),
+    Hook(hook::Args),
     Statusline(statusline::Args),
 }
 
@@ -62,13 +67,17 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<Outcome> {
     match command {
+        Command::Status(args) => status::run(args),
+        Command::Tail(args) => tail::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),
-        Command::Statusline(_) => unreachable!("`hot::dispatch` runs it; only its help is here"),
+        Command::Hook(_) | Command::Statusline(_) => {
+            unreachable!("`hot::dispatch` runs these; only their help is here")
+        }
     }
 }
 

@@ -68,6 +68,10 @@ impl Payload {
         })
     }
 
+    pub fn event_name(&self) -> &str {
+        &self.event_name
+    }
+
     /// The answer that adds `text` to the conversation.
     pub fn add_context(&self, text: &str) -> String {
         let output = json!({ "hookEventName": self.event_name, "additionalContext": text });
@@ -136,6 +140,11 @@ impl Load {
             importer: filled(parent),
         })
     }
+}
+
+/// The folder in which the client was started, as it tells its hooks.
+pub fn project_dir() -> Option<String> {
+    std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty())
 }
 
 fn filled(value: Raw) -> Option<String> {

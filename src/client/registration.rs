@@ -27,19 +27,19 @@ pub fn registrations(with_guard: bool) -> Vec<Registration> {
         hook("Stop", true),
         hook("SubagentStop", true),
         hook("SessionEnd", false),
+        Registration {
+            matcher: Some("Bash|Edit|Write|MultiEdit|NotebookEdit"),
+            ..hook("PostToolUse", true)
+        },
     ];
     if with_guard {
         hooks.extend([
             guard("UserPromptSubmit", None),
             guard("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit")),
-            guard("PostToolUse", None),
+            guard("PostToolBatch", None),
         ]);
     } else {
-        let matcher = Some("Bash|Edit|Write|MultiEdit|NotebookEdit");
-        hooks.extend([
-            hook("UserPromptSubmit", false),
-            Registration { matcher, ..hook("PostToolUse", true) },
-        ]);
+        hooks.push(hook("UserPromptSubmit", false));
     }
     hooks
 }

@@ -1,5 +1,6 @@
 //! What a token costs: the dated list in `prices.csv`, under the user's own prices.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -90,6 +91,21 @@ pub fn listed(model: &Model) -> Option<Price> {
         write_1h: numbers.next()?,
         read: numbers.next()?,
         long_context: numbers.next().map(|above| above as u64).zip(numbers.next()),
+    })
+}
+
+/// Whether a request of this size pays the model's higher price.
+pub fn is_long_context(model_id: &str, input_tokens: u64) -> bool {
+    thread_local! {
+        // A transcript asks this for every request, nearly always of the same model.
+        static LAST: RefCell<(String, Option<u64>)> = const { RefCell::new((String::new(), None)) };
+    }
+    LAST.with_borrow_mut(|(id, above)| {
+        if id != model_id {
+            let tier = listed(&Model::new(model_id)).and_then(|price| price.long_context);
+            (*id, *above) = (model_id.to_owned(), tier.map(|(above, _)| above));
+        }
+        above.is_some_and(|above| input_tokens > above)
     })
 }
 

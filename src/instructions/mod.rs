@@ -4,6 +4,7 @@
 //! submodules are pure. `docs/client.md` describes the behaviour that all of it reproduces.
 
 mod agents;
+mod coverage;
 mod discover;
 mod excludes;
 mod found;
@@ -23,6 +24,7 @@ mod sources;
 mod touch;
 mod yaml;
 
+pub use coverage::Coverage;
 pub use discover::Discovery;
 pub use kind::Kind;
 pub use loader::{Loader, Options};

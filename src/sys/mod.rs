@@ -9,6 +9,7 @@ pub mod lines;
 pub mod log;
 pub mod paths;
 pub mod scan;
+pub mod shell;
 pub mod stamp;
 pub mod stdin;
 pub mod table;

@@ -1,6 +1,6 @@
 //! The one way to write a file: no reader ever sees half of it.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -60,4 +60,57 @@ fn sibling(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Opens one of our own files to read and to write in place. A new one is private, and with
+/// `make_folder` so is its new folder.
+pub fn open_private(
+    path: &Path,
+    options: &mut OpenOptions,
+    make_folder: bool,
+) -> io::Result<fs::File> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.mode(0o600).custom_flags(libc::O_NONBLOCK);
+    }
+    match options.read(true).open(path) {
+        Err(error) if make_folder && error.kind() == io::ErrorKind::NotFound => {
+            create_private_dir(folder_of(path))?;
+            options.open(path)
+        }
+        opened => opened,
+    }
+}
+
+pub fn write_at_start(file: &fs::File, bytes: &[u8]) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::write_all_at(file, bytes, 0);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_write(file, bytes, 0).map(drop);
+}
+
+/// Whether the file's disk has no block left for this user.
+#[cfg(unix)]
+pub fn is_disk_full(file: &fs::File) -> bool {
+    use std::os::fd::AsRawFd;
+    // SAFETY: `statvfs` is plain data, for which zeroes are valid, and `fstatvfs` only fills it.
+    unsafe {
+        let mut disk: libc::statvfs = std::mem::zeroed();
+        libc::fstatvfs(file.as_raw_fd(), &mut disk) == 0
+            && disk.f_blocks > 0
+            && disk.f_bavail == 0
+            && (disk.f_bfree == 0 || libc::geteuid() != 0)
+    }
+}
+
+#[cfg(not(unix))]
+pub fn is_disk_full(_: &fs::File) -> bool {
+    false
+}
+
+/// Finds out whether a file could be written in this folder, and leaves none behind.
+pub fn probe(folder: &Path) -> io::Result<()> {
+    create_private_dir(folder)?;
+    tempfile::tempfile_in(folder)?.write_all(b"\n")
 }

@@ -53,7 +53,8 @@ fn instruction(file: Raw, outer_path: Raw) -> Option<SentFile> {
         path: path.string().or_else(|| outer_path.string())?,
         text: content.string().or_else(|| file.string())?,
         is_memory: kind.word() == b"AutoMem",
-        is_rule: is_rule.is_true() || !globs.items().is_empty(),
+        is_rule: is_rule.is_true(),
+        has_globs: !globs.items().is_empty(),
         importer: parent.string(),
         ..SentFile::default()
     })

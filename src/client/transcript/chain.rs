@@ -42,6 +42,10 @@ pub struct Chain {
 }
 
 impl Chain {
+    pub fn starting_at(offset: u64) -> Self {
+        Self { last_input: (offset > 0).then_some(offset), ..Self::default() }
+    }
+
     pub fn link(
         &mut self,
         row: &Row,

@@ -73,6 +73,7 @@ pub struct SentFile {
     pub text: String,
     pub is_memory: bool,
     pub is_rule: bool,
+    pub has_globs: bool,
     pub importer: Option<String>,
     /// Only a part of the file was sent.
     pub cut: bool,

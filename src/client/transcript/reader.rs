@@ -54,8 +54,15 @@ enum RewindSign {
 }
 
 impl Reader {
-    pub fn new(is_subagent: bool) -> Self {
-        Self { is_subagent, ..Self::default() }
+    /// A reader that starts at this offset.
+    pub fn new(is_subagent: bool, offset: u64) -> Self {
+        Self { is_subagent, chain: Chain::starting_at(offset), ..Self::default() }
+    }
+
+    /// When the earliest tool call that has no result yet was asked for.
+    pub fn running_since(&self) -> Option<Timestamp> {
+        let earliest = self.open_calls.iter().filter_map(|open| open.started_ms).min()?;
+        Timestamp::from_millisecond(earliest).ok()
     }
 
     /// Adds a line's facts to `facts`, and says where they stand if there are any.
@@ -244,7 +251,7 @@ fn shown(call: &ToolCall, result: &ResultBlock, is_wanted: &dyn Fn(&str) -> bool
                 SentFile { path: path.clone(), text, as_plain_file: true, ..SentFile::default() };
             Some(Fact::Read(file))
         }
-        ToolCall::Shell { command, .. } if command.contains(".md") => {
+        ToolCall::Shell { command, .. } if !result.failed && command.contains(".md") => {
             Some(Fact::Printed { call: call.clone(), output: tools::result_text(result.content)? })
         }
         _ => None,

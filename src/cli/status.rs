@@ -1,0 +1,35 @@
+//! `inctx status`: one session's instruction files, as they are now.
+
+use super::Outcome;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+use crate::session::summary::Summary;
+use crate::session::{self, find};
+use crate::sys::term;
+
+/// Show which instruction files are in a session's context, and what each has cost.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  inctx status\n  inctx status --session 7eb7341b --json | jq .cost_usd"
+)]
+pub struct Args {
+    /// A session's id, or the start of one [default: the latest of this project]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let prices = Prices::new(&Config::load()?)?;
+    let target = find::one(args.session.as_deref(), &std::env::current_dir()?)?;
+    let details = session::inspect(&target, &prices)?;
+    let (summary, mut out) = (Summary::of(&details), anstream::stdout().lock());
+    if args.json {
+        term::write_json(&mut out, &summary)?;
+    } else {
+        summary.write(&mut out)?;
+    }
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,36 @@
+//! `inctx tail`: one session's events.
+
+use super::Outcome;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+use crate::session::find;
+use crate::session::tail::Tail;
+
+/// Print a session's events: loads, drops, compactions, blind edits and bills.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  inctx tail -f\n  inctx tail --json | jq 'select(.event == \"dropped\")'"
+)]
+pub struct Args {
+    /// Keep printing as events come, across /clear too
+    #[arg(short, long)]
+    follow: bool,
+    /// A session's id, or the start of one [default: the latest of this project]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Print the ledger's lines, one JSON object each
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let prices = Prices::new(&Config::load()?)?;
+    let (id, folder) = (args.session.as_deref(), std::env::current_dir()?);
+    let mut tail = Tail::new(anstream::stdout().lock(), args.json, &prices);
+    if args.follow {
+        tail.follow(id, &folder)?;
+    } else {
+        tail.print(&find::one(id, &folder)?)?;
+    }
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,59 @@
+//! Whether a file that is already known governs a path, with no look at the disk.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::globs::{Glob, Matcher};
+
+/// Keeps each rule's matcher, which takes about as long to build as a hook takes to run.
+#[derive(Default)]
+pub struct Coverage(HashMap<Vec<String>, Matcher>);
+
+impl Coverage {
+    /// `folder` and `globs` are those of [`super::Governs`]; no globs means the whole folder.
+    pub fn covers(&mut self, folder: &str, globs: &[String], path: &str) -> bool {
+        if !path.starts_with(folder) {
+            return false;
+        }
+        let Ok(relative) = Path::new(path).strip_prefix(folder) else { return false };
+        if globs.is_empty() {
+            return true;
+        }
+        let lower = relative.to_string_lossy().to_lowercase().replace('\\', "/");
+        if !globs.iter().any(|glob| could_match(glob, &lower)) {
+            return false;
+        }
+        if !self.0.contains_key(globs) {
+            let glob = |pattern: &String| Glob {
+                pattern: pattern.clone(),
+                written: String::new(),
+                line: 0,
+            };
+            self.0
+                .insert(globs.to_vec(), Matcher::new(&globs.iter().map(glob).collect::<Vec<_>>()));
+        }
+        self.0[globs].matches(relative)
+    }
+}
+
+/// A path that lacks one of a pattern's plain runs cannot match it.
+fn could_match(pattern: &str, lower_path: &str) -> bool {
+    pattern.contains(['[', '\\'])
+        || pattern.to_lowercase().split(['*', '?', '/']).all(|run| lower_path.contains(run))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_covers_what_is_below_it_and_a_rule_what_it_matches() {
+        let mut coverage = Coverage::default();
+        assert!(coverage.covers("/r/api", &[], "/r/api/x/a.ts"));
+        assert!(!coverage.covers("/r/api", &[], "/r/api2/a.ts"));
+        let globs = ["SRC/**/*.ts".to_owned(), "!src/gen/*.ts".to_owned()];
+        assert!(coverage.covers("/r", &globs, "/r/src/x/A.ts"));
+        assert!(!coverage.covers("/r", &globs, "/r/src/gen/a.ts"));
+        assert!(!coverage.covers("/r", &globs, "/r/lib/a.ts"));
+    }
+}

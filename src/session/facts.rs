@@ -1,0 +1,269 @@
+//! Turns a transcript's facts into observations: real paths, tokens, reasons and triggers.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use super::edits::Judge;
+use crate::client::transcript::{Arrival, Fact, Place, SentFile, ToolCall};
+use crate::cost::tokens;
+use crate::instructions::{Kind, sent};
+use crate::lifecycle::{Load, Observation, Origin, Source, State, reason};
+use crate::sys::{clock, paths, shell, text};
+
+const MAX_NOTED: usize = 32;
+
+pub(super) enum Stop {
+    /// A hook that the client waits for leaves new text to the next caller that can afford it.
+    NeedsTokenizer,
+    Io(io::Error),
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// What is worth keeping between runs, though it is no event.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Notes {
+    /// The files that the latest reply touched, one of which triggers the next load.
+    touched: Vec<String>,
+    /// Instruction files that Claude has written whole since the last compaction. Their text is in
+    /// the conversation, and the client does not load them.
+    pub authored: Vec<String>,
+}
+
+/// Whether a file that was opened like any other is an instruction file.
+pub(super) fn is_instruction(state: &State, path: &str) -> bool {
+    let by_name = || path.ends_with("AGENTS.md") || Kind::by_name(Path::new(path)).is_some();
+    state.file(path).is_some() || (path.ends_with(".md") && by_name())
+}
+
+pub(super) fn real(path: &str) -> String {
+    paths::real(Path::new(path)).to_string_lossy().into_owned()
+}
+
+/// Lives for one read, and remembers what is slow to find out.
+pub(super) struct Interpreter {
+    may_tokenize: bool,
+    tokens: HashMap<u64, u64>,
+    real_paths: HashMap<String, String>,
+    judge: Judge,
+}
+
+impl Interpreter {
+    pub fn new(may_tokenize: bool) -> Self {
+        Self {
+            may_tokenize,
+            tokens: HashMap::new(),
+            real_paths: HashMap::new(),
+            judge: Judge::default(),
+        }
+    }
+
+    pub fn take(
+        &mut self,
+        session: &mut Session,
+        place: Place,
+        facts: &mut Vec<Fact>,
+    ) -> Result<(), Stop> {
+        let time = place.time.unwrap_or_else(clock::now);
+        let origin = Origin {
+            source: Source::Transcript,
+            time,
+            row: Some(place.row),
+            offset: Some(place.offset),
+        };
+        for fact in facts.drain(..) {
+            match fact {
+                Fact::Client(version) => session.observe(Observation::Client(version), &origin),
+                Fact::Prompt => {
+                    session.notes().touched.clear();
+                    session.observe(Observation::Prompt, &origin);
+                }
+                Fact::Request(request) => {
+                    session.notes().touched.clear();
+                    session.observe(Observation::Request(request), &origin);
+                }
+                Fact::TurnEnd => session.observe(Observation::TurnEnd, &origin),
+                Fact::Files { arrival, files } => self.files(session, arrival, files, &origin)?,
+                Fact::Call(call) => note(&mut session.notes().touched, call.path()),
+                Fact::Ran { call, asked, started, failed } => {
+                    self.ran(session, &call, asked, started, failed, &origin);
+                }
+                Fact::Read(file) => {
+                    let load = self.load(session, file, reason::READ)?;
+                    session.observe(Observation::Load(load), &origin);
+                }
+                Fact::Printed { call, output } => {
+                    for file in printed_files(session.state(), &call, &output) {
+                        let load = self.load(session, file, reason::READ)?;
+                        session.observe(Observation::Load(load), &origin);
+                    }
+                }
+                Fact::Compaction { trigger, kept } => {
+                    *session.notes() = Notes::default();
+                    session.observe(Observation::Compaction { trigger, kept }, &origin);
+                }
+                Fact::Rewind { to, from } => {
+                    let mut copies = session.state().confirmed_copies();
+                    copies.retain(|(_, copy)| copy.id.offset >= from);
+                    copies.extend(session.copies_at(to));
+                    session.observe(Observation::Rewind(copies), &origin);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn files(
+        &mut self,
+        session: &mut Session,
+        arrival: Arrival,
+        files: Vec<SentFile>,
+        origin: &Origin,
+    ) -> Result<(), Stop> {
+        let mut loads = Vec::new();
+        for file in files {
+            let why = match arrival {
+                Arrival::Launch | Arrival::LaunchChanges => reason::SESSION_START,
+                Arrival::OnDemand if file.importer.is_some() => reason::INCLUDE,
+                Arrival::OnDemand if file.has_globs => reason::GLOB,
+                Arrival::OnDemand => reason::NESTED,
+                Arrival::Restored => reason::RESTORE,
+                Arrival::Mentioned => reason::MENTION,
+                Arrival::Guard => reason::GUARD,
+            };
+            let mut load = self.load(session, file, why)?;
+            load.launch = why == reason::SESSION_START;
+            if arrival == Arrival::OnDemand {
+                load.trigger = trigger(&session.notes().touched, &load.path);
+            }
+            loads.push(load);
+        }
+        if arrival == Arrival::Launch {
+            session.observe(Observation::Launch(loads), origin);
+        } else {
+            loads.into_iter().for_each(|load| session.observe(Observation::Load(load), origin));
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, session: &Session, file: SentFile, why: &str) -> Result<Load, Stop> {
+        let hash = tokens::fingerprint(&file.text);
+        let tokens = match self.tokens.get(&hash) {
+            Some(&tokens) => tokens,
+            None if self.may_tokenize => tokens::count_cached(&file.text),
+            None => tokens::cached(&file.text).ok_or(Stop::NeedsTokenizer)?,
+        };
+        self.tokens.insert(hash, tokens);
+        let path = self.real(&file.path);
+        let kind = match session.state().file(&path) {
+            Some(known) => known.kind,
+            None => guess_kind(&file),
+        };
+        let (text, has_cut_note) = sent::without_cut_note(&file.text);
+        Ok(Load {
+            path,
+            kind,
+            reason: why.to_owned(),
+            trigger: None,
+            importer: file.importer.as_deref().map(|path| self.real(path)),
+            launch: false,
+            tokens,
+            hash: if has_cut_note { tokens::fingerprint(text) } else { hash },
+            cut: file.cut || has_cut_note,
+        })
+    }
+
+    fn real(&mut self, path: &str) -> String {
+        self.real_paths.entry(path.to_owned()).or_insert_with(|| real(path)).clone()
+    }
+
+    fn ran(
+        &mut self,
+        session: &mut Session,
+        call: &ToolCall,
+        asked: u64,
+        started: Option<Timestamp>,
+        failed: bool,
+        origin: &Origin,
+    ) {
+        // A command that fails may have changed files first.
+        if failed && call.path().is_some() {
+            return;
+        }
+        if let ToolCall::Write { path } = call
+            && is_instruction(session.state(), path)
+        {
+            note(&mut session.notes().authored, Some(&real(path)));
+        }
+        let during = started.map(|started| started..=origin.time);
+        for edit in self.judge.blind_edits(session, call, during, Some(asked)) {
+            session.observe(edit, origin);
+        }
+    }
+}
+
+impl Session {
+    fn notes(&mut self) -> &mut Notes {
+        &mut self.memory.cursor.notes
+    }
+}
+
+fn note(paths: &mut Vec<String>, path: Option<&str>) {
+    if let Some(path) =
+        path.filter(|path| paths.len() < MAX_NOTED && !paths.iter().any(|p| p == path))
+    {
+        paths.push(path.to_owned());
+    }
+}
+
+/// The touched file that most likely loaded this one. A hook, if one comes, knows for certain.
+fn trigger(touched: &[String], loaded: &str) -> Option<String> {
+    let folder = Path::new(loaded).parent()?;
+    let below = touched.iter().find(|path| Path::new(path).starts_with(folder));
+    below.or(touched.first().filter(|_| touched.len() == 1)).cloned()
+}
+
+fn guess_kind(file: &SentFile) -> Kind {
+    let path = Path::new(&file.path);
+    match Kind::by_name(path) {
+        _ if file.is_memory => Kind::Memory,
+        _ if file.importer.is_some() => Kind::Import,
+        _ if file.is_rule || file.has_globs => Kind::Rule,
+        Some(kind) => kind,
+        None if path.ends_with("AGENTS.md") && !file.as_plain_file => Kind::ClaudeMd,
+        None => Kind::Import,
+    }
+}
+
+/// The instruction files that a shell command names and whose whole text is in its output.
+fn printed_files(state: &State, call: &ToolCall, output: &str) -> Vec<SentFile> {
+    let ToolCall::Shell { command, cwd } = call else { return Vec::new() };
+    let named = shell::arguments(command, Path::new(cwd), &[]).into_iter().flat_map(shell::expand);
+    let file = |path: std::path::PathBuf| {
+        let name = path.to_str().filter(|name| is_instruction(state, name))?;
+        let on_disk = text::read(&path, sent::MAX_FILE_BYTES).ok()?.content;
+        let text = match on_disk.trim() {
+            "" => return None,
+            whole if output.contains(whole) => whole,
+            // The file has changed since, so its output is the only record of it.
+            _ if shell::is_plain_cat(command) && !output.starts_with(['<', '(']) => output,
+            _ => return None,
+        };
+        Some(SentFile {
+            path: name.to_owned(),
+            text: text.to_owned(),
+            as_plain_file: true,
+            ..SentFile::default()
+        })
+    };
+    named.filter_map(file).collect()
+}

@@ -1,0 +1,98 @@
+//! What `tail` prints: a session's events so far, and then as they come.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::mpsc;
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+
+use super::find::{self, Target};
+use super::follow::{self, Changes};
+use super::inspect;
+use super::narrate::{Narrator, Told};
+use crate::cost::prices::Prices;
+use crate::ledger::{self, Ledger, ReadError};
+use crate::lifecycle::Event;
+use crate::sys::lines::Mark;
+
+pub struct Tail<'a, W> {
+    out: W,
+    as_json: bool,
+    prices: &'a Prices,
+    narrator: Narrator<'a>,
+    zone: TimeZone,
+}
+
+impl<'a, W: Write> Tail<'a, W> {
+    pub fn new(out: W, as_json: bool, prices: &'a Prices) -> Self {
+        Self { out, as_json, prices, narrator: Narrator::new(prices), zone: TimeZone::system() }
+    }
+
+    pub fn print(&mut self, target: &Target) -> Result<()> {
+        inspect(target, self.prices)?.events.iter().try_for_each(|event| self.write(event))
+    }
+
+    /// Prints until the process is ended. With no `id` it takes the project's latest session, waits
+    /// for one if need be, and moves on to each new one.
+    pub fn follow(&mut self, id: Option<&str>, folder: &Path) -> Result<()> {
+        let (wake, woken) = mpsc::sync_channel(1);
+        let mut changes = Changes::new(move || {
+            let _ = wake.try_send(());
+        })?;
+        let wait = || woken.recv().map(|()| std::thread::sleep(follow::SETTLE));
+        let mut target = loop {
+            match find::one(id, folder) {
+                Err(_) if id.is_none() => wait()?,
+                found => break found?,
+            }
+        };
+        let mut seen = Vec::new();
+        loop {
+            inspect(&target, self.prices)?;
+            seen.push(target.id.clone());
+            self.narrator = Narrator::new(self.prices);
+            let mut mark = Mark::default();
+            target = loop {
+                changes.watch_transcript(follow::refresh(&target.id).as_deref());
+                mark = self.write_from(&target, mark)?;
+                match follow::successor(&target, id.is_none(), &seen) {
+                    Some(next) => break next,
+                    None => wait()?,
+                }
+            };
+        }
+    }
+
+    fn write_from(&mut self, target: &Target, mark: Mark) -> Result<Mark> {
+        let path = ledger::path_of(&target.id)?;
+        let mut events = Vec::new();
+        let read =
+            Ledger::open_to_read(&path).map_err(ReadError::Io).and_then(|ledger| {
+                match ledger.read(mark, |event| events.push(event)) {
+                    Err(ReadError::Replaced) => {
+                        ledger.read(Mark::default(), |event| events.push(event))
+                    }
+                    read => read,
+                }
+            });
+        let mark = read.map_err(|error| error.explain(&path))?;
+        events.iter().try_for_each(|event| self.write(event))?;
+        self.out.flush()?;
+        Ok(mark)
+    }
+
+    fn write(&mut self, event: &Event) -> Result<()> {
+        if self.as_json {
+            writeln!(self.out, "{}", serde_json::to_string(event)?)?;
+        } else if let Some(Told { word, style, detail }) = self.narrator.tell(event) {
+            let time = self.zone.to_datetime(event.time).strftime("%H:%M:%S");
+            writeln!(
+                self.out,
+                "{}",
+                format!("{time}  {style}{word:<10}{style:#}  {detail}").trim_end()
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! The paths that a shell command names. It runs nothing, and what a script does stays unseen.
+
+use std::path::{Path, PathBuf};
+
+use super::paths;
+
+const MAX_PATHS: usize = 256;
+
+/// Programs that change no file unless their output is redirected.
+const READERS: [&str; 24] = [
+    "cat", "cd", "cut", "diff", "du", "echo", "file", "grep", "head", "jq", "less", "ls", "nl",
+    "printf", "pwd", "rg", "sleep", "stat", "tail", "test", "tr", "tree", "wc", "which",
+];
+
+#[derive(Debug, Default, PartialEq)]
+struct Simple {
+    words: Vec<String>,
+    redirected_to: Vec<String>,
+}
+
+impl Simple {
+    fn only_reads(&self) -> bool {
+        let edits_in_place = |word: &String| {
+            word.starts_with("--in-place")
+                || (word.starts_with('-') && !word.starts_with("--") && word.contains('i'))
+        };
+        match self.words.split_first() {
+            Some((program, rest)) if program == "sed" => !rest.iter().any(edits_in_place),
+            Some((program, rest)) if program == "git" => rest.first().is_some_and(|verb| {
+                ["add", "blame", "diff", "log", "show", "status"].contains(&&**verb)
+            }),
+            Some((program, _)) => READERS.contains(&program.as_str()),
+            None => true,
+        }
+    }
+}
+
+/// The paths that the command could change.
+pub fn writable_paths(command: &str, cwd: &Path) -> Vec<PathBuf> {
+    named(command, cwd, |simple| {
+        let arguments = simple.words.iter().skip(1).filter(|_| !simple.only_reads());
+        arguments.chain(&simple.redirected_to).collect()
+    })
+}
+
+/// The paths that the command gives to one of these programs, or to any if there are none.
+pub fn arguments(command: &str, cwd: &Path, programs: &[&str]) -> Vec<PathBuf> {
+    named(command, cwd, |simple| match simple.words.split_first() {
+        Some((program, rest)) if programs.is_empty() || programs.contains(&program.as_str()) => {
+            rest.iter().collect()
+        }
+        _ => Vec::new(),
+    })
+}
+
+/// Whether the command is `cat FILE` and nothing else, so that its output is that file.
+pub fn is_plain_cat(command: &str) -> bool {
+    matches!(&split(command)[..], [Simple { words, redirected_to }]
+        if words.len() == 2 && words[0] == "cat" && redirected_to.is_empty())
+}
+
+fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) -> Vec<PathBuf> {
+    let (mut folder, mut found) = (cwd.to_owned(), Vec::new());
+    for simple in split(command) {
+        for word in choose(&simple) {
+            let word = match word.split_once('=') {
+                Some((option, value)) if !option.contains(['/', '.']) => value,
+                _ => word,
+            };
+            if word.is_empty() || word.starts_with('-') || word.contains('\n') {
+                continue;
+            }
+            // A hook's working directory is the one after the command's `cd`.
+            for base in [folder.as_path(), cwd] {
+                let path = paths::resolve(base, word);
+                if found.len() < MAX_PATHS && !found.contains(&path) {
+                    found.push(path);
+                }
+            }
+        }
+        if let [program, target] = &simple.words[..]
+            && program == "cd"
+        {
+            folder = paths::resolve(&folder, target);
+        }
+    }
+    found
+}
+
+/// The files that a path with `*` in its last part stands for. Any other path stands for itself.
+pub fn expand(path: PathBuf) -> Vec<PathBuf> {
+    let pattern = path.file_name().and_then(|name| name.to_str()?.split_once('*'));
+    let (Some((start, end)), Some(folder)) = (pattern, path.parent()) else { return vec![path] };
+    let fits = |name: &str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let matching = entries.filter(|entry| entry.file_name().to_str().is_some_and(fits));
+    matching.map(|entry| entry.path()).take(MAX_PATHS).collect()
+}
+
+fn split(command: &str) -> Vec<Simple> {
+    let (mut commands, mut current) = (Vec::new(), Simple::default());
+    let (mut word, mut quote, mut is_target) = (String::new(), None, false);
+    let mut chars = command.chars().chain(['\n']);
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None | Some('"'), '\\') => word.extend(chars.next().filter(|&next| next != '\n')),
+            (Some(_), _) => word.push(c),
+            (None, '\'' | '"') => quote = Some(c),
+            (None, ' ' | '\t' | '<' | '>' | '\n' | ';' | '&' | '|' | '(' | ')' | '`') => {
+                if !word.is_empty() {
+                    let is_target = std::mem::take(&mut is_target);
+                    let list =
+                        if is_target { &mut current.redirected_to } else { &mut current.words };
+                    list.push(std::mem::take(&mut word));
+                }
+                is_target |= c == '>';
+                if !is_target && !matches!(c, ' ' | '\t' | '<') && current != Simple::default() {
+                    commands.push(std::mem::take(&mut current));
+                }
+            }
+            (None, _) => word.push(c),
+        }
+    }
+    commands
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn may_write(command: &str, path: &str) -> bool {
+        writable_paths(command, Path::new("/r")).contains(&path.into())
+    }
+
+    #[test]
+    fn these_can_change_the_file() {
+        for command in [
+            "sed -i s/a/b/ 'api/a b.ts'",
+            "echo x>api/a\\ b.ts",
+            "cd api && cat <<EOF >> \"a b.ts\"\nx\nEOF",
+            "ls | tee ./api/../api/a\\ b.ts",
+            "dd if=x 'of=/r/api/a b.ts' 2>&1",
+        ] {
+            assert!(may_write(command, "/r/api/a b.ts"), "{command}");
+        }
+    }
+
+    #[test]
+    fn these_only_read_it() {
+        for command in ["cat a.ts > b.ts", "sed -n 1p a.ts", "git diff a.ts; grep -i x a.ts | wc"] {
+            assert!(!may_write(command, "/r/a.ts"), "{command}");
+        }
+    }
+}
