@@ -1,12 +1,11 @@
 //! Gathers, once, what the chosen segments need and no more.
 
-use std::path::Path;
-
 use super::counts::Counts;
 use super::options::{Line, Options};
 use super::segments::Name;
 use crate::client::extensions::Project;
 use crate::client::status_input::StatusInput;
+use crate::session::{self, Glance, Health, Source, View};
 use crate::sys::git::Checkout;
 
 pub struct Context<'a> {
@@ -15,11 +14,13 @@ pub struct Context<'a> {
     pub branch: Option<String>,
     /// `None` when the configuration hides them.
     pub counts: Option<Counts>,
+    pub glance: Option<Glance>,
 }
 
 impl<'a> Context<'a> {
     pub fn gather(input: &'a StatusInput, options: &'a Options, shown: &[Name]) -> Self {
-        let mut context = Self { input, line: &options.line, branch: None, counts: None };
+        let mut context =
+            Self { input, line: &options.line, branch: None, counts: None, glance: None };
         let (Some(dir), Some(current_dir)) = (&input.project_dir, &input.current_dir) else {
             return context;
         };
@@ -35,6 +36,21 @@ impl<'a> Context<'a> {
             let counts = Counts::of(project, with_markdown);
             context.counts = (counts.sum() >= options.counts_threshold).then_some(counts);
         }
+        if shown.iter().any(|name| name.needs_ledger() || *name == Name::Context) {
+            let source = Source {
+                session_id: input.session_id.as_deref(),
+                transcript_path: input.transcript.as_deref(),
+                cwd: dir,
+            };
+            context.glance =
+                Some(session::glance(&source, input.model_id.as_deref(), &options.prices));
+        }
         context
+    }
+
+    /// `None` for a ledger that cannot be read, since any figure would be a guess.
+    pub fn view(&self) -> Option<&View> {
+        let glance = self.glance.as_ref()?;
+        (!matches!(glance.health, Health::LaterFormat(_))).then_some(&glance.view)
     }
 }

@@ -8,6 +8,8 @@ mod options;
 mod request;
 mod segments;
 mod style;
+#[cfg(test)]
+mod tests;
 mod wrapped;
 
 use std::ffi::OsString;
@@ -86,10 +88,16 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
 }
 
 fn rows(line: &Line, wrapping: bool) -> Vec<Vec<Name>> {
-    let Some(rows) = line.rows.clone() else {
+    let Some(mut rows) = line.rows.clone() else {
         let rows = [SESSION_ROW, INSTRUCTIONS_ROW].into_iter().skip(usize::from(wrapping));
         return rows.map(<[Name]>::to_vec).collect();
     };
+    // Figures from the ledger never stand without word of whether they are current.
+    if !rows.iter().flatten().any(|name| *name == Name::Health)
+        && let Some(row) = rows.iter_mut().rfind(|row| row.iter().any(|name| name.needs_ledger()))
+    {
+        row.push(Name::Health);
+    }
     rows
 }
 

@@ -90,6 +90,11 @@ impl Line {
             Part::Alert => AnsiColor::Red.on_default(),
             Part::Segment(Name::Model) => AnsiColor::Cyan.on_default(),
             Part::Segment(Name::Project) => AnsiColor::Magenta.on_default(),
+            Part::Segment(Name::ClaudeMd | Name::Rules) => AnsiColor::Green.on_default(),
+            Part::Segment(Name::Dropped | Name::Changed | Name::Twice | Name::Cut) => {
+                self.style(Part::Warning)
+            }
+            Part::Segment(Name::Blind) => self.style(Part::Alert),
             Part::Segment(_) => Style::new(),
         };
         self.colors.get(&part).map_or_else(default, |written| written.0)

@@ -1,6 +1,7 @@
 //! What the line can say. Each segment is a pure function of the context: no data, no segment.
 
 mod configured;
+mod instructions;
 mod session;
 
 use serde::Deserialize;
@@ -21,12 +22,35 @@ pub enum Name {
     Hud,
     Mcps,
     Hooks,
+    ClaudeMd,
+    Rules,
+    Tokens,
+    Dropped,
+    Blind,
+    Changed,
+    Twice,
+    Cut,
+    Rebilled,
+    Health,
 }
 
 pub const SESSION_ROW: &[Name] =
     &[Name::Model, Name::Project, Name::Context, Name::Session, Name::Limit];
 
-pub const INSTRUCTIONS_ROW: &[Name] = &[Name::Mcps, Name::Hooks];
+pub const INSTRUCTIONS_ROW: &[Name] = &[
+    Name::ClaudeMd,
+    Name::Rules,
+    Name::Mcps,
+    Name::Hooks,
+    Name::Tokens,
+    Name::Dropped,
+    Name::Blind,
+    Name::Cut,
+    Name::Changed,
+    Name::Twice,
+    Name::Rebilled,
+    Name::Health,
+];
 
 impl TryFrom<String> for Name {
     type Error = String;
@@ -42,6 +66,16 @@ impl TryFrom<String> for Name {
             "hud" => Self::Hud,
             "mcps" => Self::Mcps,
             "hooks" => Self::Hooks,
+            "claude_md" => Self::ClaudeMd,
+            "rules" => Self::Rules,
+            "tokens" => Self::Tokens,
+            "dropped" => Self::Dropped,
+            "blind" => Self::Blind,
+            "changed" => Self::Changed,
+            "twice" => Self::Twice,
+            "cut" => Self::Cut,
+            "rebilled" => Self::Rebilled,
+            "health" => Self::Health,
             _ => return Err(format!("`{name}` is not a segment")),
         })
     }
@@ -50,6 +84,10 @@ impl TryFrom<String> for Name {
 impl Name {
     pub fn needs_counts(self) -> bool {
         matches!(self, Self::Hud | Self::Mcps | Self::Hooks)
+    }
+
+    pub fn needs_ledger(self) -> bool {
+        INSTRUCTIONS_ROW.contains(&self) && !self.needs_counts()
     }
 
     pub fn render(self, context: &Context) -> Option<Segment> {
@@ -63,6 +101,16 @@ impl Name {
             Self::Hud => configured::hud(context.counts?),
             Self::Mcps => configured::count(context.counts?.mcps, "MCPs"),
             Self::Hooks => configured::count(context.counts?.hooks, "hooks"),
+            Self::ClaudeMd => instructions::claude_md(context),
+            Self::Rules => instructions::rules(context),
+            Self::Tokens => instructions::tokens(context),
+            Self::Dropped => instructions::dropped(context),
+            Self::Blind => instructions::blind(context),
+            Self::Changed => instructions::changed(context),
+            Self::Twice => instructions::twice(context),
+            Self::Cut => instructions::cut(context),
+            Self::Rebilled => instructions::rebilled(context),
+            Self::Health => instructions::health(context),
         }?;
         let part = segment.part.unwrap_or(Part::Segment(self));
         Some(segment.colored_as(part))

@@ -35,8 +35,9 @@ pub fn project(context: &Context) -> Option<Segment> {
 pub fn fullness(context: &Context) -> Option<Segment> {
     let input = context.input;
     let window = input.window_tokens.filter(|window| *window > 0);
+    let recorded = context.view().and_then(|view| view.context_tokens);
     let is_real = |tokens: &u64| (1..=window.unwrap_or(u64::MAX)).contains(tokens);
-    let tokens = input.used_tokens.filter(is_real);
+    let tokens = input.used_tokens.filter(is_real).or(recorded.filter(is_real));
     let said = input.used_percent.filter(|percent| *percent > 0.0 && *percent <= 100.0);
     let Some(percent) = said.or_else(|| Some(100.0 * tokens? as f64 / window? as f64)) else {
         return Some(Segment::new(Rank::Vital, format!("ctx {}", format_tokens(tokens?))));

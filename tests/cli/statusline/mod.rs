@@ -3,6 +3,7 @@
 mod config;
 mod counts;
 mod input;
+mod ledger;
 #[cfg(unix)]
 mod wrap;
 

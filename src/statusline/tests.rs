@@ -1,0 +1,146 @@
+//! The rows as they are laid out, from a context built in memory.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::counts::Counts;
+use super::*;
+use crate::instructions::Kind;
+use crate::session::{BlindEdit, FileView, Glance, Health, State, View};
+
+fn file(label: &str, kind: Kind, state: State) -> FileView {
+    let in_context = !matches!(state, State::Discovered | State::Dropped);
+    let copies = in_context.into();
+    FileView { label: label.into(), kind, state, in_context, copies, ..FileView::default() }
+}
+
+/// The session of the README's first screen.
+fn shop() -> Glance {
+    let files = [
+        (3, "here", Kind::ClaudeMd, State::Resident),
+        (2, "unread", Kind::ClaudeMd, State::Discovered),
+        (1, "packages/api", Kind::ClaudeMd, State::Dropped),
+        (1, "packages/api/conventions.md", Kind::Import, State::Dropped),
+        (2, "style.md", Kind::Rule, State::Loaded),
+        (3, "sql.md", Kind::Rule, State::Discovered),
+    ];
+    let files = files.map(|(count, label, kind, state)| vec![file(label, kind, state); count]);
+    let view = View {
+        project: "/shop".into(),
+        tokens: 4_100,
+        cost_usd: Some(0.07),
+        files: files.concat(),
+        ..View::default()
+    };
+    Glance { view, health: Health::Recording }
+}
+
+/// The same session with everything wrong at once.
+fn troubled() -> Glance {
+    let Glance { mut view, .. } = shop();
+    let resident = |label, kind| file(label, kind, State::Resident);
+    view.files.insert(0, file("文档/接口/CLAUDE.md", Kind::ClaudeMd, State::Dropped));
+    view.files.extend([
+        FileView { cut: true, ..resident("MEMORY.md", Kind::Memory) },
+        FileView { changed_on_disk: true, ..resident("e\u{301}👩‍💻", Kind::ClaudeMd) },
+        FileView { copies: 2, reloads: 1, ..resident("apps/web", Kind::ClaudeMd) },
+        FileView { reloads: 3, ..resident("db.md", Kind::Rule) },
+    ]);
+    let missing = vec!["packages/api".into(), "sql.md".into()];
+    view.blind_edits = 2;
+    view.last_blind_edit = Some(BlindEdit { path: "/shop/packages/api/a.ts".into(), missing });
+    Glance { view, health: Health::CatchingUp }
+}
+
+fn drawn(glance: Glance, line: &Line, width: Option<usize>, color: bool) -> String {
+    let input = StatusInput {
+        model_name: Some("Opus 5.6".into()),
+        project_dir: Some("/shop".into()),
+        session_usd: Some(1.25),
+        used_percent: Some(41.0),
+        five_hour_percent: Some(23.0),
+        ..StatusInput::default()
+    };
+    let context = Context {
+        input: &input,
+        line,
+        branch: Some("main".into()),
+        counts: Some(Counts { mcps: 3, hooks: 1, ..Counts::default() }),
+        glance: Some(glance),
+    };
+    render(&rows(line, false), &[], &context, &Layout { width, line, color })
+}
+
+fn at_columns(glance: Glance, columns: usize) -> String {
+    drawn(glance, &Line::default(), Some(columns - status_input::MARGIN), false)
+}
+
+fn only(name: Name, glance: Glance) -> String {
+    let line = Line { rows: Some(vec![vec![name]]), ..Line::default() };
+    drawn(glance, &line, None, false).trim_end().to_owned()
+}
+
+#[test]
+fn the_line_at_140_80_and_40_columns() {
+    let lines = |glance: fn() -> Glance| {
+        [140, 80, 40]
+            .map(|columns| format!("{columns}\n{}", at_columns(glance(), columns)))
+            .concat()
+    };
+    insta::assert_snapshot!("shop", lines(shop));
+    insta::assert_snapshot!("troubled", lines(troubled));
+    insta::assert_snapshot!("troubled_whole", drawn(troubled(), &Line::default(), None, false));
+}
+
+#[test]
+fn no_row_is_ever_too_wide_and_colour_takes_no_room() {
+    let ascii = Line { ascii: true, separator: " ｜ ".into(), ..Line::default() };
+    for line in [Line::default(), ascii] {
+        for width in 1..320 {
+            let plain = drawn(troubled(), &line, Some(width), false);
+            let coloured = drawn(troubled(), &line, Some(width), true);
+            assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+            assert_eq!(plain.lines().count(), 2, "{width}: {plain}");
+            assert!(plain.lines().all(|row| row.width() <= width), "{width}: {plain}");
+        }
+    }
+}
+
+#[test]
+fn no_count_goes_while_a_detail_stays() {
+    for columns in 20..140 {
+        let shown = at_columns(shop(), columns);
+        let has_detail = shown.contains("packages/api") || shown.contains("$0.07");
+        assert!(
+            !has_detail || shown.contains("2/5 rules | 3 MCPs | 1 hooks | 4.1k tok"),
+            "{shown}"
+        );
+        assert!(shown.contains("3/6 CLAUDE.md"), "{shown}");
+    }
+}
+
+#[test]
+fn a_cut_falls_between_characters() {
+    assert_eq!(shorten("文档/接口", 6, "…"), "文档/…");
+    assert_eq!(shorten("文档/接口", 4, "…"), "文…");
+    assert_eq!(shorten("ae\u{301}iou", 3, "…"), "ae\u{301}…");
+}
+
+#[test]
+fn an_estimate_is_marked_and_no_price_is_invented() {
+    let view = View { tokens_estimated: true, cost_usd: None, ..shop().view };
+    assert_eq!(only(Name::Tokens, Glance { view, ..shop() }), "~4.1k tok");
+}
+
+#[test]
+fn an_import_is_named_when_it_alone_was_dropped() {
+    let view =
+        View { files: vec![file("a\x1b[2J.md", Kind::Import, State::Dropped)], ..shop().view };
+    assert_eq!(only(Name::Dropped, Glance { view, ..shop() }), "dropped: a�[2J.md");
+}
+
+#[test]
+fn configured_rows_still_say_when_their_figures_are_behind() {
+    let behind = Glance { health: Health::CatchingUp, ..shop() };
+    assert_eq!(only(Name::ClaudeMd, behind.clone()), "3/6 CLAUDE.md | catching up");
+    assert_eq!(only(Name::Model, behind), "Opus 5.6");
+}
