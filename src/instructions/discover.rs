@@ -37,7 +37,11 @@ impl Loader {
         let holds_home = dirs::home().is_some_and(|home| paths::real(&home).starts_with(&self.cwd));
         let limit = if holds_home { MAX_FOLDERS_FROM_HOME } else { MAX_FOLDERS };
         let (folders, capped) = walk(&self.cwd, limit);
+        Discovery { capped, ..self.discover_in(&folders) }
+    }
 
+    /// The same without a walk, for a caller that knows which folders may hold instructions.
+    pub fn discover_in(&self, folders: &BTreeSet<PathBuf>) -> Discovery {
         let mut pass = Pass::on_demand(self);
         let mut found = self.personal_scoped_rules(&mut pass);
         found.extend(self.scoped_rules_above(&mut pass));
@@ -50,7 +54,7 @@ impl Loader {
         // A file that is also imported from elsewhere keeps its own role.
         found.sort_by_key(|file| !file.imported_by.is_empty());
         let loads = self.on_demand_answer(found, skipped);
-        Discovery { files: loads.files, skipped: loads.skipped, capped }
+        Discovery { files: loads.files, skipped: loads.skipped, capped: false }
     }
 }
 
