@@ -1,6 +1,7 @@
 //! Tests of the built binary, in one program so that they link once.
 #![allow(dead_code)]
 
+mod conversation;
 mod world;
 
 mod doctor;
