@@ -4,6 +4,7 @@
 
 mod commands;
 mod excuses;
+mod facts;
 mod git;
 mod history;
 mod manifests;
@@ -22,6 +23,7 @@ pub mod words;
 use std::ops::Range;
 
 pub use commands::documented_commands;
+pub use facts::{check_facts, commit_subjects};
 pub use history::{Commit, History};
 pub use manifests::is_manifest;
 pub use markdown::{Block, Document, Form, Passage};
