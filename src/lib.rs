@@ -7,6 +7,7 @@ mod client;
 mod config;
 mod cost;
 mod doctor;
+mod dream;
 mod explain;
 mod install;
 mod instructions;

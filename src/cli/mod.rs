@@ -2,6 +2,7 @@
 
 mod completions;
 mod doctor;
+mod dream;
 mod explain;
 mod hook;
 mod hot;
@@ -40,6 +41,7 @@ enum Command {
     Status(status::Args),
     Tail(tail::Args),
     Explain(explain::Args),
+    Dream(dream::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
@@ -70,6 +72,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Status(args) => status::run(args),
         Command::Tail(args) => tail::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Dream(args) => dream::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),

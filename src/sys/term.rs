@@ -61,7 +61,12 @@ pub fn confirm(question: &str) -> io::Result<bool> {
 pub fn write_diff(out: &mut impl Write, name: &str, old: &str, new: &str) -> io::Result<()> {
     let diff = similar::TextDiff::from_lines(old, new);
     let unified = diff.unified_diff().context_radius(2).header(name, name).to_string();
-    for line in printable_lines(&unified).lines() {
+    write_unified(out, &unified)
+}
+
+/// Colours a unified diff.
+pub fn write_unified(out: &mut impl Write, unified: &str) -> io::Result<()> {
+    for line in printable_lines(unified).lines() {
         let style = match line.as_bytes().first() {
             Some(b'+') => anstyle::AnsiColor::Green.on_default(),
             Some(b'-') => anstyle::AnsiColor::Red.on_default(),

@@ -5,6 +5,7 @@ mod conversation;
 mod world;
 
 mod doctor;
+mod dream;
 mod explain;
 mod install;
 mod statusline;

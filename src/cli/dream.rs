@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::dream::{Dream, Ending, Request};
+
+/// Tidy auto memory: show everything first, change only what you approve, and undo it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  inctx dream              Audit, plan, and ask about each action
+  inctx dream plan         Only read
+  inctx dream apply --yes  Take the safe actions
+  inctx dream undo         Put everything back")]
+pub struct Args {
+    #[command(subcommand)]
+    step: Option<Step>,
+    /// The memory folder, if not the one that Claude Code uses here
+    #[arg(long, global = true)]
+    dir: Option<PathBuf>,
+    /// Print JSON, and ask nothing
+    #[arg(long, global = true)]
+    json: bool,
+    /// Do not ask: take the safe actions, or those named, or undo
+    #[arg(short, long, global = true)]
+    yes: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    /// List the notes and what is wrong with them; only reads
+    #[command(after_help = "Example:\n  inctx dream audit --json | jq .orphans")]
+    Audit,
+    /// Audit, then show each action with its reason and diff; only reads
+    #[command(after_help = "Example:\n  inctx dream plan --json > plan.json")]
+    Plan,
+    /// Take actions, after a snapshot
+    #[command(after_help = "Examples:
+  inctx dream apply --yes                      The safe actions
+  inctx dream apply --yes --only 3f2a9c01b7de  A prune or a guessed date, by its id
+  inctx dream apply --yes --plan plan.json     An edited plan")]
+    Apply {
+        #[command(flatten)]
+        only: Only,
+        /// Take what an edited `dream plan --json` approves and writes
+        #[arg(long, value_name = "FILE")]
+        plan: Option<PathBuf>,
+    },
+    /// Restore the snapshot of the last apply
+    #[command(after_help = "Example:\n  inctx dream undo --yes")]
+    Undo,
+    /// Run all four phases for one note
+    #[command(after_help = "Example:\n  inctx dream prune project_migration.md")]
+    Prune {
+        /// The note's name in the memory folder, or its path
+        file: PathBuf,
+        #[command(flatten)]
+        only: Only,
+    },
+}
+
+#[derive(clap::Args)]
+struct Only {
+    /// Take the actions with these ids, safe or not
+    #[arg(long = "only", value_name = "ID,...", value_delimiter = ',')]
+    ids: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let dream = Dream::open(args.dir.as_deref(), args.json)?;
+    let request = Request { yes: args.yes, ..Request::default() };
+    let ending = match args.step {
+        Some(Step::Audit) => dream.audit(),
+        Some(Step::Plan) => dream.plan(),
+        Some(Step::Undo) => dream.undo(args.yes),
+        Some(Step::Apply { only, plan }) => {
+            dream.apply(&Request { only: only.ids, plan, ..request })
+        }
+        Some(Step::Prune { file, only }) => {
+            dream.apply(&Request { only: only.ids, file: Some(file), survey: true, ..request })
+        }
+        None => dream.apply(&Request { survey: true, ..request }),
+    };
+    Ok(if ending? == Ending::Fine { Outcome::Fine } else { Outcome::Failed })
+}

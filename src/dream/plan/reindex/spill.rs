@@ -1,0 +1,215 @@
+//! The notes that take whatever the index has no room for, so that nothing in it is dropped.
+
+use crate::dream::memory::index::{self, Index, Part};
+use crate::dream::memory::note::MARK;
+use crate::dream::memory::{Memory, Note};
+use crate::dream::signal::{self, words};
+use crate::sys::term::plural;
+use crate::sys::text::Encoding;
+
+/// A section with this many lines of prose, or with a hard rule, gets a note of its own.
+const OWN_NOTE_LINES: usize = 4;
+/// A heading over entries that is longer than this says something, and is kept.
+const LABEL_WORDS: usize = 3;
+const ORIGIN: &str = "moved from the index";
+
+pub fn is_spilled(note: &Note) -> bool {
+    note.assembled && note.text.contains(&format!("{MARK} {ORIGIN}"))
+}
+
+pub struct Spill<'a> {
+    memory: &'a mut Memory,
+    index: &'a Note,
+    report: Vec<String>,
+}
+
+impl<'a> Spill<'a> {
+    pub fn new(memory: &'a mut Memory, index: &'a Note) -> Self {
+        Self { memory, index, report: Vec::new() }
+    }
+
+    /// What went where.
+    pub fn finish(self) -> Vec<String> {
+        self.report
+    }
+
+    /// Moves the prose, line for line, and returns the new notes.
+    pub fn prose(&mut self, old: &Index) -> Vec<Note> {
+        let file = self.index;
+        let size = |part: &Part| part.lines.iter().filter(|line| file.is_content(**line)).count();
+        let rules = |part: &Part| {
+            statements(file, part).iter().filter(|(_, text)| words::is_hard_rule(text)).count()
+        };
+        let with_prose = old.parts.iter().filter(|part| size(part) > 0);
+        let (large, small): (Vec<_>, Vec<_>) = with_prose.partition(|part| {
+            part.heading.is_some() && (size(part) >= OWN_NOTE_LINES || rules(part) > 0)
+        });
+        let total: usize = large.iter().chain(&small).map(|part| size(part)).sum();
+        let mut homes: Vec<_> = large.into_iter().map(|part| vec![part]).collect();
+        homes.extend(Some(small).filter(|small| !small.is_empty()));
+        let loaded = index::loaded_lines(file);
+        let notes: Vec<_> = homes.iter().map(|parts| self.move_parts(parts, loaded)).collect();
+        if total > 0 {
+            let (lines, count) = (plural(total, "line"), plural(notes.len(), "new note"));
+            self.report.push(format!(
+                "prose moves to {count} ({lines}): Claude reads it on demand, no longer at launch"
+            ));
+        }
+        let rules: usize = old.parts.iter().map(rules).sum();
+        if rules > 0 {
+            self.report.push(format!(
+                "it holds {}: what must load in every session belongs in CLAUDE.md",
+                plural(rules, "hard rule")
+            ));
+        }
+        notes
+    }
+
+    fn move_parts(&mut self, parts: &[&Part], loaded: usize) -> Note {
+        let file = self.index;
+        let heading = |part: &&Part| Some(index::without_links(file.heading(part.heading?)?));
+        let headings: Vec<_> = parts.iter().filter_map(heading).collect();
+        let hook = hook(file, parts, &headings, loaded);
+
+        let mut body = Vec::new();
+        for part in parts {
+            let is_blank = |line: &&usize| file.line(**line).trim().is_empty();
+            let mut lines: Vec<_> = part.lines.iter().skip_while(is_blank).collect();
+            lines.truncate(
+                lines.iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1),
+            );
+            body.push(String::new());
+            body.extend(
+                part.heading.iter().flat_map(|line| [file.line(*line).to_owned(), String::new()]),
+            );
+            body.extend(lines.into_iter().map(|line| file.line(*line).to_owned()));
+        }
+        let title = match (parts.len(), headings.first()) {
+            (1, Some(heading)) => heading.as_str(),
+            _ => "Notes from the index",
+        };
+        let name = self.free_name(&slug(title), false);
+        self.write(&name, title, &hook, body)
+    }
+
+    /// Keeps the full wording of entries that were cut or replaced, and of telling headings.
+    pub fn originals(&mut self, old: &Index, entries: Vec<String>) -> Option<Note> {
+        let file = self.index;
+        let is_bare = |part: &&Part| !part.lines.iter().any(|line| file.is_content(*line));
+        let headings =
+            old.parts.iter().filter(is_bare).filter_map(|part| file.heading(part.heading?));
+        let telling = headings.filter(|heading| heading.split_whitespace().count() > LABEL_WORDS);
+        let mut body: Vec<_> = telling.map(|heading| format!("- Heading: {heading}")).collect();
+        body.extend(entries);
+        if body.is_empty() {
+            return None;
+        }
+        let name = self.free_name("index-details", true);
+        self.report.push(format!(
+            "{name} keeps the full wording of {} cut from the index",
+            plural(body.len(), "line")
+        ));
+        body.insert(0, String::new());
+        Some(self.write(
+            &name,
+            "Index details",
+            "the full wording of entries that were shortened here",
+            body,
+        ))
+    }
+
+    /// Lists in a hub the entries for which the index has no room.
+    pub fn overflow(&mut self, mut entries: Vec<String>) -> Note {
+        let name = self.free_name("index-more", true);
+        self.report.push(format!(
+            "{name} lists {} for which the index has no room",
+            plural(entries.len(), "note")
+        ));
+        entries.insert(0, String::new());
+        self.write(
+            &name,
+            "More notes",
+            "older entries of this index; look here for anything not listed above",
+            entries,
+        )
+    }
+
+    /// A name that nothing has; with `reuse`, or that an earlier rebuild gave a note.
+    fn free_name(&self, stem: &str, reuse: bool) -> String {
+        let mut names =
+            (1..).map(|n| if n == 1 { format!("{stem}.md") } else { format!("{stem}-{n}.md") });
+        let is_free = |name: &String| {
+            let is_ours = self.memory.get(name).is_none_or(|note| reuse && is_spilled(note));
+            is_ours && self.memory.refusal(name).is_none()
+        };
+        names.find(is_free).unwrap_or_default()
+    }
+
+    /// Adds lines to a note, which is made if need be. It is as old as the index that they left.
+    fn write(&mut self, name: &str, title: &str, hook: &str, body: Vec<String>) -> Note {
+        let line_end = self.index.line_end();
+        let scalar = |text: &str| serde_json::Value::from(words::clip(text, 200)).to_string();
+        let start = || {
+            let fields =
+                format!("name: {}\ndescription: {}\ntype: reference", scalar(title), scalar(hook));
+            format!("---\n{fields}\n---\n{MARK} {ORIGIN} -->\n").replace('\n', line_end)
+        };
+        let mut text = self.memory.get(name).map_or_else(start, |note| note.text.clone());
+        text.extend(body.iter().flat_map(|line| [line, line_end]));
+        // Latin-1 stands for bytes that we could not decode, and must carry them unchanged.
+        let encoding =
+            if self.index.encoding == Encoding::Latin1 { Encoding::Latin1 } else { Encoding::Utf8 };
+        let note = |text| Note::new(name, text, encoding, self.index.modified);
+        self.memory.put(note(text.clone()));
+        note(text)
+    }
+}
+
+/// What the index goes on saying of prose that has left it.
+fn hook(file: &Note, parts: &[&Part], headings: &[String], loaded: usize) -> String {
+    let mut said: Vec<_> = parts.iter().flat_map(|part| statements(file, part)).collect();
+    // A line that never loaded, or that corrects another, must not sink further out of sight.
+    let is_urgent = |(line, text): &&(usize, String)| {
+        *line >= loaded || words::prose(text).starts_with(super::CORRECTIONS)
+    };
+    let urgent = said.iter().rfind(is_urgent).map(|(_, text)| text.clone());
+    said.retain(|(_, text)| signal::is_timeless(text));
+    let topics = (parts.len() > 1 && !headings.is_empty()).then(|| headings.join("; "));
+    let rule = said.iter().map(|(_, text)| text).find(|text| words::is_hard_rule(text)).cloned();
+    let label = |(_, text): &(usize, String)| {
+        Some(text.strip_prefix("**")?.split_once("**")?.0.trim_end_matches(':').to_owned())
+    };
+    let labels: Vec<_> = said.iter().filter_map(label).collect();
+    let labels = (labels.len() > 2).then(|| labels.join(", "));
+    let first = said.first().map(|(_, text)| text.clone());
+    index::without_links(
+        &urgent
+            .or(topics)
+            .or(rule)
+            .or(labels)
+            .or(first)
+            .unwrap_or("moved out of this index".into()),
+    )
+}
+
+/// A part's statements, each on one line and with the line that it starts at.
+fn statements(file: &Note, part: &Part) -> Vec<(usize, String)> {
+    let starting =
+        part.lines.iter().flat_map(|line| file.outline.statements_in(&(*line..line + 1)));
+    starting
+        .map(|statement| (statement.lines.start, file.say(statement).replace('\n', " ")))
+        .collect()
+}
+
+fn slug(title: &str) -> String {
+    const LONGEST: usize = 32;
+    let mut slug = String::from("index");
+    let lower = title.to_lowercase().replace(" from the index", "");
+    for word in lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        if slug.chars().count() + word.chars().count() >= LONGEST {
+            break;
+        }
+        slug += &format!("-{word}");
+    }
+    if slug == "index" { slug + "-notes" } else { slug }
+}

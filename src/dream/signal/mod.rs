@@ -1,0 +1,25 @@
+//! Phase 2: what is wrong with each note, with the evidence. Nothing here changes anything.
+
+pub mod calendar;
+pub mod claims;
+pub mod dates;
+mod markers;
+mod phrases;
+pub mod redundancy;
+pub mod staleness;
+pub mod words;
+
+use super::memory::{Note, index};
+
+/// Whether words can be copied elsewhere and mean the same there.
+pub fn is_timeless(text: &str) -> bool {
+    phrases::find(text).is_empty()
+}
+
+/// What a note is about, in its own words and on one line.
+pub fn summary(note: &Note) -> String {
+    let statements = note.outline.statements.iter().map(|statement| note.say(statement));
+    let mut texts = note.field("description").map(str::to_owned).into_iter().chain(statements);
+    let text = texts.find(|text| is_timeless(text)).unwrap_or_else(|| note.title());
+    index::without_links(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
