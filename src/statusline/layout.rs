@@ -27,6 +27,8 @@ pub enum Rank {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Segment {
     forms: Vec<(Rank, String)>,
+    /// The index of the form in use.
+    shown: usize,
     /// Whose colour it takes.
     pub part: Option<Part>,
 }
@@ -47,7 +49,11 @@ impl Segment {
     }
 
     fn text(&self) -> &str {
-        &self.forms[0].1
+        &self.forms[self.shown].1
+    }
+
+    fn rank(&self) -> Rank {
+        self.forms[self.shown].0
     }
 }
 
@@ -75,29 +81,48 @@ impl Layout<'_> {
 
     /// Shortens the segments until they fit, and returns the separator to use.
     fn fit<'s>(&self, segments: &mut Vec<Segment>, spaced: &'s str, width: usize) -> &'s str {
-        let mut separator = spaced;
+        let (mut separator, count) = (spaced, segments.len());
         let tight = Some(separator.trim()).filter(|tight| !tight.is_empty()).unwrap_or(separator);
         while row_width(segments, separator) > width {
             // Among equals the rightmost gives way.
-            let ranks = segments.iter().map(|segment| segment.forms[0].0).enumerate();
+            let ranks = segments.iter().map(Segment::rank).enumerate();
             let Some((at, rank)) = ranks.rev().min_by_key(|(_, rank)| *rank) else { break };
             if rank > Rank::Spacing && separator != tight {
                 separator = tight;
-            } else if segments[at].forms.len() > 1 {
-                segments[at].forms.remove(0);
+            } else if segments[at].shown + 1 < segments[at].forms.len() {
+                segments[at].shown += 1;
             } else if segments.len() > 1 {
                 segments.remove(at);
             } else {
-                segments[at].forms[0].1 =
-                    shorten(segments[at].text(), width, self.line.glyphs().ellipsis);
+                let cut = shorten(segments[at].text(), width, self.line.glyphs().ellipsis);
+                segments[at] = Segment { part: segments[at].part, ..Segment::new(rank, cut) };
             }
         }
-        if row_width(segments, spaced) <= width { spaced } else { separator }
+        if row_width(segments, spaced) <= width {
+            separator = spaced;
+        }
+        if segments.len() == count && separator == spaced {
+            restore_detail(segments, separator, width);
+        }
+        separator
     }
 
     fn paint(&self, row: &mut String, part: Option<Part>, text: &str) {
         let style = part.filter(|_| self.color).map_or(Style::new(), |part| self.line.style(part));
         let _ = write!(row, "{style}{text}{style:#}");
+    }
+}
+
+/// The last step can free more room than was needed, and then smaller details fit again.
+fn restore_detail(segments: &mut [Segment], separator: &str, width: usize) {
+    loop {
+        let spare = width.saturating_sub(row_width(segments, separator));
+        let longer = segments.iter_mut().rev().filter_map(|segment| {
+            let (rank, text) = &segment.forms[segment.shown.checked_sub(1)?];
+            (text.width() <= segment.text().width() + spare).then_some((*rank, segment))
+        });
+        let Some((_, segment)) = longer.max_by_key(|(rank, _)| *rank) else { return };
+        segment.shown -= 1;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::{Ansi256Color, AnsiColor, Style};
 use anyhow::Result;
 use serde::Deserialize;
 
@@ -82,12 +82,13 @@ impl TryFrom<String> for Part {
 }
 
 impl Line {
-    /// The defaults are among the terminal's own 16 colours, so that they follow its theme.
+    /// Most defaults are among the terminal's own 16 colours, so that they follow its theme.
     pub fn style(&self, part: Part) -> Style {
         let default = || match part {
             Part::Separator => Style::new().dimmed(),
-            Part::Warning => AnsiColor::Yellow.on_default(),
-            Part::Alert => AnsiColor::Red.on_default(),
+            // Orange, because most themes' yellow is faint on white.
+            Part::Warning => Ansi256Color(166).on_default(),
+            Part::Alert => AnsiColor::Red.on_default().bold(),
             Part::Segment(Name::Model) => AnsiColor::Cyan.on_default(),
             Part::Segment(Name::Project) => AnsiColor::Magenta.on_default(),
             Part::Segment(Name::ClaudeMd | Name::Rules) => AnsiColor::Green.on_default(),

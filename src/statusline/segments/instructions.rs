@@ -44,12 +44,12 @@ pub fn dropped(context: &Context) -> Option<Segment> {
 
 pub fn changed(context: &Context) -> Option<Segment> {
     let names = labels(context.view()?, |file| file.in_context && file.changed_on_disk);
-    list("changed on disk", &names, Rank::Detail, Rank::Minor)
+    list("changed on disk", &names, Rank::Detail, Rank::Major)
 }
 
 pub fn twice(context: &Context) -> Option<Segment> {
     let names = labels(context.view()?, |file| file.copies > 1);
-    list("in context twice", &names, Rank::Detail, Rank::Minor)
+    list("in context twice", &names, Rank::Detail, Rank::Major)
 }
 
 pub fn cut(context: &Context) -> Option<Segment> {
@@ -96,12 +96,13 @@ pub fn health(context: &Context) -> Option<Segment> {
     })
 }
 
-/// An import comes and goes with the file that imports it, so it is named only when none of those is.
+/// CLAUDE.md files first. An import comes and goes with its importer, so it is named only alone.
 fn files(view: &View, wanted: impl Fn(&FileView) -> bool) -> Vec<&FileView> {
     let mut files: Vec<_> = view.files.iter().filter(|file| wanted(file)).collect();
     if files.iter().any(|file| file.kind != Kind::Import) {
         files.retain(|file| file.kind != Kind::Import);
     }
+    files.sort_by_key(|file| file.kind);
     files
 }
 

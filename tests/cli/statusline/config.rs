@@ -20,7 +20,10 @@ fn colour_is_on_unless_it_is_turned_off() {
     let with = |no_color| {
         feed(statusline(&world, &["--segments", "model,context"]).env("NO_COLOR", no_color), &input)
     };
-    assert_eq!(with(""), "\x1b[36mOpus 5.6\x1b[0m\x1b[2m | \x1b[0m\x1b[31mctx ▓▓▓▓▓ 95%\x1b[0m\n");
+    assert_eq!(
+        with(""),
+        "\x1b[36mOpus 5.6\x1b[0m\x1b[2m | \x1b[0m\x1b[1m\x1b[31mctx ▓▓▓▓▓ 95%\x1b[0m\n"
+    );
     assert_eq!(with("1"), "Opus 5.6 | ctx ▓▓▓▓▓ 95%\n");
     world.configure("[statusline.colors]\nmodel = 'none'\nseparator = 'none'\nalert = 'blue'");
     assert_eq!(with(""), "Opus 5.6 | \x1b[34mctx ▓▓▓▓▓ 95%\x1b[0m\n");
