@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod claims;
+mod clean;
 mod cli;
 mod client;
 mod config;

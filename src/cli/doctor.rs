@@ -1,8 +1,8 @@
 use anyhow::{Context, Result};
 
 use super::Outcome;
-use crate::cost::prices::Prices;
 use crate::doctor::{self, ConfigReader};
+use crate::statusline;
 use crate::sys::term;
 
 /// Check the installation, and say how to mend what is wrong
@@ -16,7 +16,8 @@ pub struct Args {
     json: bool,
 }
 
-const CONFIG_READERS: &[ConfigReader] = &[|config| Prices::new(config).map(drop)];
+/// One for each feature with a table in the configuration. The statusline's reads the prices too.
+const CONFIG_READERS: &[ConfigReader] = &[statusline::check_config];
 
 pub fn run(args: Args) -> Result<Outcome> {
     let here = std::env::current_dir().context("cannot find the working directory")?;

@@ -2,7 +2,8 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::client::settings::Scope;
-use crate::install::{self, Consent, Ending};
+use crate::install;
+use crate::sys::consent::Consent;
 
 /// Register the hooks and the statusline in Claude Code's settings
 #[derive(clap::Args)]
@@ -54,17 +55,7 @@ impl Target {
     }
 
     pub fn consent(&self) -> Consent {
-        match (self.dry_run, self.yes) {
-            (true, _) => Consent::DryRun,
-            (false, true) => Consent::Given,
-            (false, false) => Consent::Ask,
-        }
-    }
-}
-
-impl From<Ending> for Outcome {
-    fn from(ending: Ending) -> Self {
-        if ending == Ending::Declined { Self::Failed } else { Self::Fine }
+        Consent::from_flags(self.yes, self.dry_run)
     }
 }
 

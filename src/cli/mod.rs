@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and no logic.
 
+mod clean;
 mod completions;
 mod doctor;
 mod dream;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::sys::consent::Ending;
 use crate::sys::{error, log, term};
 
 /// How a command that ran ends. One that could not run returns an error, and exits with 2.
@@ -26,6 +28,12 @@ enum Outcome {
     Fine = 0,
     /// Findings, or a failed check.
     Failed = 1,
+}
+
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        if ending == Ending::Declined { Self::Failed } else { Self::Fine }
+    }
 }
 
 /// See which CLAUDE.md files are in Claude Code's context, and what they cost.
@@ -45,6 +53,7 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Clean(clean::Args),
     Completions(completions::Args),
     Man(man::Args),
     Hook(hook::Args),
@@ -76,6 +85,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Clean(args) => clean::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),
         Command::Hook(_) | Command::Statusline(_) => {

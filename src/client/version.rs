@@ -5,18 +5,16 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version([u32; 3]);
 
+/// The first release in which this was seen. It was not so in 2.1.240.
+const LISTS_LAUNCH_FILES: Version = Version([2, 1, 358]);
+const LOADS_AGENTS_MD: Version = Version([2, 1, 277]);
+const MARKS_SUBAGENT_LOADS: Version = Version([2, 1, 288]);
+
 /// Each holds for the releases before the one beside it.
 const LIMITS: [(Version, &str); 3] = [
-    (
-        // Seen on 2.1.240, and gone by 2.1.358.
-        Version([2, 1, 241]),
-        "its transcript omits the launch files, so hooks and the files on disk stand in for them",
-    ),
-    (Version([2, 1, 277]), "it does not load AGENTS.md"),
-    (
-        Version([2, 1, 288]),
-        "its hooks do not mark a subagent's loads, which count as yours until the next reply",
-    ),
+    (LISTS_LAUNCH_FILES, "its transcript may omit launch files: hooks and the disk stand in"),
+    (LOADS_AGENTS_MD, "it does not load AGENTS.md"),
+    (MARKS_SUBAGENT_LOADS, "a subagent's loads are unmarked, and count until the next reply"),
 ];
 
 impl Version {
@@ -26,6 +24,15 @@ impl Version {
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().split(['.', ' ', '-', '+']).map(|part| part.parse().ok());
         Some(Self([parts.next()??, parts.next()??, parts.next()??]))
+    }
+
+    /// Whether it is known to write its launch files to the transcript.
+    pub fn lists_launch_files(self) -> bool {
+        self >= LISTS_LAUNCH_FILES
+    }
+
+    pub fn marks_subagent_loads(self) -> bool {
+        self >= MARKS_SUBAGENT_LOADS
     }
 
     pub fn limits(self) -> impl Iterator<Item = &'static str> {

@@ -2,6 +2,7 @@
 
 mod check;
 mod programs;
+mod sessions;
 mod settings;
 mod state;
 
@@ -37,15 +38,18 @@ impl Report {
 
 pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     let (layers, state_bytes) = (Layers::read(here), state::bytes());
+    let recent = sessions::Recent::read();
     let mut checks = settings::files(&layers);
     checks.extend(settings::hooks(&layers));
     checks.push(settings::statusline(&layers));
     checks.extend(programs::ours(&layers));
-    checks.extend(programs::client(None));
+    checks.extend(programs::client(recent.client()));
     checks.extend(config(readers));
     checks.extend(settings::memory(here));
     checks.push(state::folder(state_bytes));
+    checks.push(recent.last_event(settings::last_changed(&layers)));
     checks.push(state::errors());
+    checks.extend(recent.drift());
     Report { ok: checks.iter().all(|check| check.status != Status::Fail), state_bytes, checks }
 }
 
@@ -74,10 +78,6 @@ fn install_command(scope: Scope) -> String {
         Scope::User | Scope::Managed => "inctx install".to_owned(),
         Scope::Project | Scope::Local => format!("inctx install --scope {}", scope.name()),
     }
-}
-
-fn size(bytes: u64) -> String {
-    indicatif::DecimalBytes(bytes).to_string()
 }
 
 fn ago(time: Timestamp) -> String {

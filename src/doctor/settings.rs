@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::check::{Check, Topic};
 use super::{install_command, shown};
 use crate::client::folders::AutoMemory;
@@ -33,6 +35,11 @@ pub fn files(layers: &Layers) -> Vec<Check> {
     }
     checks.extend(layers.iter().filter_map(encoding));
     checks
+}
+
+pub fn last_changed(layers: &Layers) -> Option<Timestamp> {
+    let changed = |layer: &Layer| layer.path.metadata().ok()?.modified().ok()?.try_into().ok();
+    layers.iter().filter_map(changed).max()
 }
 
 fn encoding(layer: &Layer) -> Option<Check> {

@@ -6,11 +6,13 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::check::{Check, Topic};
-use super::{ago, shown, size};
+use super::{ago, shown};
+use crate::sys::term::size;
 use crate::sys::{clock, dirs, log, term};
 
 const STATE: Topic = Topic("state");
 const LOG: Topic = Topic("log");
+const LARGE: u64 = 1_000_000_000;
 const RECENT_DAYS: i64 = 7;
 
 pub fn bytes() -> u64 {
@@ -36,7 +38,11 @@ pub fn folder(bytes: u64) -> Check {
         return STATE.ok(format!("{} will be made when it is needed", shown(&state)));
     }
     let ledgers = dirs::sessions().map_or(0, |sessions| bytes_under(&sessions));
-    STATE.ok(format!("{} holds {}, {} of it ledgers", shown(&state), size(bytes), size(ledgers)))
+    let holds = format!("{} holds {}, {} of it ledgers", shown(&state), size(bytes), size(ledgers));
+    if ledgers > LARGE {
+        return STATE.warn(holds, "`inctx clean --older-than 90d` deletes the old ones.");
+    }
+    STATE.ok(holds)
 }
 
 fn bytes_under(path: &Path) -> u64 {

@@ -8,23 +8,11 @@ use anyhow::{Result, anyhow};
 use super::file::SettingsFile;
 use super::record::{Record, Store};
 use crate::client::settings::Scope;
+use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
 use crate::sys::{term, text};
 
 const TRIES: usize = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Consent {
-    Ask,
-    Given,
-    DryRun,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Done,
-    Declined,
-}
 
 pub struct Change {
     /// The file afterwards; `None` for no file.
@@ -62,21 +50,8 @@ pub fn carry_out(
             return Ok(Ending::Done);
         }
         show(&name, &file, &change);
-        match consent {
-            Consent::Given => {}
-            Consent::DryRun => {
-                say("A dry run: nothing was changed.");
-                return Ok(Ending::Done);
-            }
-            Consent::Ask if !term::is_interactive() => {
-                return Err(anyhow!("there is no terminal to ask on, so nothing was changed"))
-                    .hint("Add --yes to make the change above.");
-            }
-            Consent::Ask if term::confirm(&format!("Change {name}?"))? => {}
-            Consent::Ask => {
-                say("Nothing was changed.");
-                return Ok(Ending::Declined);
-            }
+        if let Some(ending) = consent.withheld(&format!("Change {name}?"))? {
+            return Ok(ending);
         }
         if apply(&file, &change, scope)? {
             say(&format!("{name}: {}", change.done));

@@ -13,7 +13,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 
 use self::change::{Change, Keeping};
-pub use self::change::{Consent, Ending};
 use self::entries::Wanted;
 use self::file::MEND_IT;
 use self::program::Program;
@@ -22,6 +21,7 @@ use crate::client::layers::Layers;
 use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
 use crate::client::settings::Scope;
+use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
 
 /// With no word on the `guard`, it stays as it is.

@@ -30,6 +30,11 @@ use crate::sys::dirs;
 
 const MAX_NOTICE_CELLS: usize = 120;
 
+/// Whether the statusline's part of the configuration can be read.
+pub fn check_config(config: &Config) -> Result<()> {
+    Options::new(config).map(drop)
+}
+
 /// All that one redraw prints. Whatever goes wrong becomes a notice under the line.
 pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
     let Request { segments, wrap, inherit, problems: mut notices } = Request::parse(args);

@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod clock;
+pub mod consent;
 pub mod dirs;
 pub mod error;
 pub mod git;

@@ -178,7 +178,11 @@ fn the_clients_version_comes_with_its_limits() {
 #[test]
 fn an_unusable_config_or_state_folder_fails() {
     let world = installed();
-    for (config, says) in [("\n[prices", "line 2"), ("[prices.m]\ninptu = 1", "inptu")] {
+    for (config, says) in [
+        ("\n[prices", "line 2"),
+        ("[prices.m]\ninptu = 1", "inptu"),
+        ("[statusline]\nrose = 1", "rose"),
+    ] {
         world.configure(config);
         expect(&world, "config", "fail", says);
     }
@@ -193,4 +197,89 @@ fn only_recent_errors_in_the_log_count() {
     world.write("../state/logs/inctx.2026-06-15.log", log);
     expect(&world, "log", "warn", "1 error in the last 7 days, the latest 3 hours ago: disk");
     assert!(!doctor(&world, &[]).ok().contains('\x1b'));
+}
+
+const TRANSCRIPT: &str = "~/.claude/projects/p/s.jsonl";
+
+fn hook(world: &World, time: &str, mut payload: Value) {
+    (payload["session_id"], payload["cwd"]) = (json!("s"), json!(world.repo));
+    payload["transcript_path"] = json!(world.path(TRANSCRIPT));
+    run(world.command(&["hook"]).env("INCTX_NOW", time), payload.to_string().as_bytes()).ok();
+}
+
+fn prompt(world: &World, time: &str) {
+    hook(world, time, json!({"hook_event_name": "UserPromptSubmit"}));
+}
+
+/// A transcript of so many turns, an hour before the world's clock.
+fn transcribe(world: &World, turns: usize) {
+    let row = |at: usize| {
+        let usage = json!({"input_tokens": 10, "output_tokens": 1});
+        let reply = json!({"id": format!("m{at}"), "model": "claude-opus-5-5", "usage": usage});
+        let (kind, message) =
+            if at % 2 == 1 { ("user", json!({"content": "hello"})) } else { ("assistant", reply) };
+        let row = json!({
+            "type": kind, "message": message, "version": "2.1.300", "cwd": world.repo,
+            "uuid": format!("u{at}"), "parentUuid": (at > 1).then(|| format!("u{}", at - 1)),
+            "timestamp": format!("2026-06-15T11:00:{at:02}Z"),
+        });
+        format!("{row}\n")
+    };
+    world.write(TRANSCRIPT, (1..=2 * turns).map(row).collect::<String>());
+    world.set_modified(TRANSCRIPT, "2026-06-15T11:00:59Z");
+}
+
+#[test]
+fn the_last_event_has_its_age_and_a_long_silence_is_flagged() {
+    let world = installed();
+    expect(&world, "events", "info", "no hook has reported yet");
+    prompt(&world, "2026-06-12T12:00:00Z");
+    expect(&world, "events", "ok", "the last hook event was 3 days ago");
+    transcribe(&world, 1);
+    world.set_modified(SETTINGS, "2026-06-01T00:00:00Z");
+    expect(&world, "events", "warn", "but Claude Code was in use 59 minutes ago");
+}
+
+#[test]
+fn a_sound_session_names_the_client_and_shows_no_drift() {
+    let world = installed();
+    prompt(&world, "2026-06-15T11:00:00Z");
+    transcribe(&world, 1);
+    expect(&world, "client", "ok", "2.1.300, in the last session");
+    expect(&world, "drift", "ok", "1 recent session");
+}
+
+#[test]
+fn a_load_that_the_transcript_never_shows_is_drift() {
+    let world = installed();
+    transcribe(&world, 1);
+    let load = json!({
+        "hook_event_name": "InstructionsLoaded", "load_reason": "nested_traversal",
+        "file_path": world.write("api/CLAUDE.md", "Check the tenant."),
+        "trigger_file_path": world.path("api/a.ts"), "memory_type": "Project",
+    });
+    hook(&world, "2026-06-15T11:00:02Z", load);
+    transcribe(&world, 3);
+    expect(&world, "drift", "warn", "1 load that the transcript never showed");
+}
+
+#[test]
+fn rows_that_are_not_understood_are_drift() {
+    let world = installed();
+    prompt(&world, "2026-06-15T11:00:00Z");
+    transcribe(&world, 1);
+    let attachment = json!({"type": "nested_memory", "shape": "new"});
+    let row =
+        json!({"type": "attachment", "uuid": "x", "parentUuid": "u2", "attachment": attachment});
+    world.write(TRANSCRIPT, format!("{}{row}\n", world.read(TRANSCRIPT)));
+    expect(&world, "drift", "warn", "1 transcript row could not be understood");
+}
+
+#[test]
+fn a_transcript_of_a_wholly_new_shape_is_drift() {
+    let world = installed();
+    world.write(TRANSCRIPT, "{\"kind\":\"turn\"}\n");
+    prompt(&world, "2026-06-15T11:00:00Z");
+    prompt(&world, "2026-06-15T11:01:00Z");
+    expect(&world, "drift", "warn", "nothing in its transcript was understood");
 }

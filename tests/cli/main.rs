@@ -4,6 +4,7 @@
 mod conversation;
 mod world;
 
+mod clean;
 mod doctor;
 mod dream;
 mod explain;

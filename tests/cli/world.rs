@@ -50,6 +50,13 @@ impl World {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Sets a file's modification time, given as in RFC 3339.
+    pub fn set_modified(&self, name: &str, time: &str) {
+        let file = fs::File::options().write(true).open(self.path(name)).unwrap();
+        let time: jiff::Timestamp = time.parse().unwrap();
+        file.set_modified(time.try_into().unwrap()).unwrap();
+    }
+
     /// Writes inctx's own configuration file.
     pub fn configure(&self, toml: impl AsRef<[u8]>) {
         fs::write(self.root.join("config.toml"), toml).unwrap();

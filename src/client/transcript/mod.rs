@@ -15,9 +15,11 @@ pub use fact::{Arrival, CacheUse, Fact, Place, Request, SentFile};
 pub use reader::{Reader, row_id};
 pub use tools::ToolCall;
 
+use super::version::Version;
+
 /// Whether this client version is known to write its launch files to the transcript.
 pub fn lists_launch_files(version: &str) -> bool {
-    version.split('.').map_while(|part| part.parse::<u32>().ok()).ge([2, 1, 358])
+    Version::parse(version).is_some_and(Version::lists_launch_files)
 }
 
 fn subagents_folder(main: &Path) -> PathBuf {

@@ -1,0 +1,106 @@
+//! Whether hooks still reach us, and whether we still understand what the client writes.
+
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::ago;
+use super::check::{Check, Topic};
+use crate::client::version::Version;
+use crate::cost::prices::Prices;
+use crate::lifecycle::Source;
+use crate::session::{self, Details, find};
+use crate::sys::term::plural;
+
+const EVENTS: Topic = Topic("events");
+const DRIFT: Topic = Topic("drift");
+const SESSIONS_READ: usize = 5;
+
+/// One turn can run for hours without an event that a hook records.
+const LONGEST_SILENCE: SignedDuration = SignedDuration::from_hours(24);
+
+const UPDATE: &str =
+    "Update inctx. Until then its figures may be off for this Claude Code version.";
+
+#[derive(Default)]
+pub struct Recent {
+    /// The latest first.
+    sessions: Vec<Details>,
+    errors: Vec<anyhow::Error>,
+    /// When the client last wrote a transcript.
+    client_active: Option<Timestamp>,
+}
+
+impl Recent {
+    pub fn read() -> Self {
+        // The check of the state folder says why there is no list.
+        let all = find::all().unwrap_or_default();
+        let transcribed = all.iter().find(|target| target.transcript.is_some());
+        let client_active = transcribed.and_then(|target| target.active.try_into().ok());
+        let mut recent = Self { client_active, ..Self::default() };
+        for target in all.iter().filter(|target| target.ledger.is_some()).take(SESSIONS_READ) {
+            match session::inspect(target, &Prices::default()) {
+                Ok(details) => recent.sessions.push(details),
+                Err(error) => recent.errors.push(error),
+            }
+        }
+        recent
+    }
+
+    pub fn client(&self) -> Option<&str> {
+        self.sessions.iter().find_map(|session| session.state.client.as_deref())
+    }
+
+    /// `configured` is when the settings last changed: a session before that proves nothing.
+    pub fn last_event(&self, configured: Option<Timestamp>) -> Check {
+        let events = self.sessions.iter().flat_map(|session| &session.events);
+        let last = events.filter(|event| event.source == Source::Hook).map(|e| e.time).max();
+        let told = last.map_or("no hook has reported yet".to_owned(), |time| {
+            format!("the last hook event was {}", ago(time))
+        });
+        match (self.client_active, last.max(configured)) {
+            (Some(active), Some(since)) if active.duration_since(since) > LONGEST_SILENCE => {
+                let message = format!("{told}, but Claude Code was in use {}", ago(active));
+                EVENTS.warn(message, "Restart Claude Code, and see whether /hooks lists inctx.")
+            }
+            _ if last.is_some() => EVENTS.ok(told),
+            _ => EVENTS.info(format!("{told}; start Claude Code, or restart it")),
+        }
+    }
+
+    pub fn drift(&self) -> Vec<Check> {
+        let unread = |error| DRIFT.warn(format!("{error:#}"), "That session cannot be shown.");
+        let mut checks: Vec<_> = self.errors.iter().map(unread).collect();
+        for session in &self.sessions {
+            let about = |fault| DRIFT.warn(format!("session {}: {fault}", session.id), UPDATE);
+            checks.extend(faults(session).into_iter().map(about));
+        }
+        let compared = self.sessions.iter().filter(|session| session.follows_transcript).count();
+        if checks.is_empty() && compared > 0 {
+            let sessions = plural(compared, "recent session");
+            checks.push(DRIFT.ok(format!("hooks and transcript agree in {sessions}")));
+        }
+        checks
+    }
+}
+
+fn faults(session: &Details) -> Vec<String> {
+    let (state, mut faults) = (&session.state, Vec::new());
+    if session.unreadable_rows > 0 {
+        let rows = plural(session.unreadable_rows as usize, "transcript row");
+        faults.push(format!("{rows} could not be understood"));
+    }
+    // After the first turn, since a session that has just begun has written no message yet.
+    let has_transcript = state.transcript.as_ref().is_some_and(|path| Path::new(path).is_file());
+    if has_transcript && !session.follows_transcript && state.turns() > 1 {
+        faults.push("nothing in its transcript was understood".to_owned());
+    }
+    let version = state.client.as_deref().and_then(Version::parse);
+    let may_be_a_subagents =
+        !session.subagents.is_empty() && !version.is_some_and(Version::marks_subagent_loads);
+    if state.withdrawn_loads > 0 && !may_be_a_subagents {
+        let loads = plural(state.withdrawn_loads as usize, "load");
+        faults.push(format!("hooks reported {loads} that the transcript never showed"));
+    }
+    faults
+}

@@ -1,0 +1,47 @@
+//! What `--yes` and `--dry-run` mean for a change that has been shown.
+
+use std::io::Write;
+
+use anyhow::{Result, anyhow};
+
+use super::error::Hint;
+use super::term;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consent {
+    Ask,
+    Given,
+    DryRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    Declined,
+}
+
+impl Consent {
+    pub fn from_flags(yes: bool, dry_run: bool) -> Self {
+        match (dry_run, yes) {
+            (true, _) => Self::DryRun,
+            (false, true) => Self::Given,
+            (false, false) => Self::Ask,
+        }
+    }
+
+    /// Asks if need be. Gives how the command ends, if the change is not to be made.
+    pub fn withheld(self, question: &str) -> Result<Option<Ending>> {
+        let (ending, said) = match self {
+            Self::Given => return Ok(None),
+            Self::DryRun => (Ending::Done, "A dry run: nothing was changed."),
+            Self::Ask if !term::is_interactive() => {
+                return Err(anyhow!("there is no terminal to ask on, so nothing was changed"))
+                    .hint("Add --yes to go ahead.");
+            }
+            Self::Ask if term::confirm(question)? => return Ok(None),
+            Self::Ask => (Ending::Declined, "Nothing was changed."),
+        };
+        let _ = writeln!(anstream::stdout(), "{said}");
+        Ok(Some(ending))
+    }
+}
