@@ -78,8 +78,8 @@ pub fn analyse(text: &str) -> Frontmatter {
     let entries = match yaml::entries(yaml) {
         Ok(entries) => entries,
         Err(error) => {
-            let line = above + error.marker().line().min(yaml.lines().count());
-            let cause = Unscoped::InvalidYaml(error.info().to_owned());
+            let line = above + error.line.min(yaml.lines().count());
+            let cause = Unscoped::InvalidYaml(error.message);
             return unscoped(yaml.contains("paths").then_some((line, cause)));
         }
     };
@@ -96,8 +96,8 @@ pub fn analyse(text: &str) -> Frontmatter {
         };
         return unscoped(wrong_key.or_else(no_space).or_else(closed_early));
     };
-    let mut globs: Vec<_> =
-        paths.strings.iter().flat_map(|(value, line)| globs::split(value, above + line)).collect();
+    let mut globs =
+        globs::split(paths.strings.iter().map(|(value, line)| (value.clone(), above + line)));
     globs.retain(|glob| !glob.effective().is_empty());
     if globs.iter().any(|glob| glob.effective() != "**") {
         return Frontmatter { globs, unscoped: None };
@@ -186,6 +186,15 @@ mod tests {
         for text in ["x", "---\nname: a\n---\nx", "Use:\n```\n---\npaths: a\n---\n```"] {
             assert_eq!(analyse(text), Frontmatter::default(), "{text:?}");
         }
+    }
+
+    #[test]
+    fn aliases_and_length_cannot_be_made_to_explode() {
+        let laughs = format!("a: &a {}\npaths: [{}]", "x".repeat(9000), "*a, ".repeat(900));
+        let bytes: usize = of(&laughs).globs.iter().map(|glob| glob.pattern.len()).sum();
+        assert!(bytes < laughs.len());
+        let long = of(&format!("paths: {}", "a,".repeat(40_000)));
+        assert!(matches!(long.unscoped, Some((_, Unscoped::InvalidYaml(_)))));
     }
 
     #[test]

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-/// A pattern whose braces would expand to more than this stays as it is written.
+/// Braces that would take a rule past this many patterns, or stand in a longer one, stay as written.
 const MAX_EXPANSIONS: usize = 1000;
+const MAX_EXPANDED_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Glob {
@@ -46,13 +47,16 @@ pub(super) fn pitfall(pattern: &str) -> Option<&'static str> {
     })
 }
 
-/// The patterns in one string, which commas outside braces separate.
-pub(super) fn split(value: &str, line: usize) -> Vec<Glob> {
+/// The patterns in some strings, each with its line. Commas outside braces separate patterns.
+pub(super) fn split(values: impl IntoIterator<Item = (String, usize)>) -> Vec<Glob> {
     let mut globs = Vec::new();
-    for written in split_commas(value).filter(|part| !part.is_empty()) {
-        let patterns = expand(written).unwrap_or_else(|| vec![written.to_owned()]);
-        let glob = |pattern| Glob { pattern, written: written.to_owned(), line };
-        globs.extend(patterns.into_iter().map(glob));
+    for (value, line) in values {
+        for written in split_commas(&value).filter(|part| !part.is_empty()) {
+            let room = MAX_EXPANSIONS.saturating_sub(globs.len());
+            let patterns = expand(written, room).unwrap_or_else(|| vec![written.to_owned()]);
+            let glob = |pattern| Glob { pattern, written: written.to_owned(), line };
+            globs.extend(patterns.into_iter().map(glob));
+        }
     }
     globs
 }
@@ -66,7 +70,7 @@ fn split_commas(text: &str) -> impl Iterator<Item = &str> {
     text.split(separates).map(str::trim)
 }
 
-fn expand(pattern: &str) -> Option<Vec<String>> {
+fn expand(pattern: &str, room: usize) -> Option<Vec<String>> {
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
         let Some((before, choices, after)) = first_group(&pattern) else {
@@ -74,7 +78,7 @@ fn expand(pattern: &str) -> Option<Vec<String>> {
             continue;
         };
         let choices: Vec<_> = split_commas(choices).collect();
-        if done.len() + pending.len() + choices.len() > MAX_EXPANSIONS {
+        if done.len() + pending.len() + choices.len() > room || pattern.len() > MAX_EXPANDED_BYTES {
             return None;
         }
         pending.extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")));
@@ -136,7 +140,7 @@ mod tests {
     use super::*;
 
     fn matches(value: &str, file: &str) -> bool {
-        Matcher::new(&split(value, 1)).matches(Path::new(file))
+        Matcher::new(&split([(value.to_owned(), 1)])).matches(Path::new(file))
     }
 
     #[test]
@@ -184,6 +188,7 @@ mod tests {
 
     #[test]
     fn braces_cannot_be_made_to_explode() {
-        assert_eq!(split(&"{a,b}".repeat(40), 1).len(), 1);
+        assert_eq!(split([("{a,b}".repeat(40), 1)]).len(), 1);
+        assert_eq!(split(vec![("{a,b}".repeat(9), 1); 3]).len(), 512 + 2);
     }
 }

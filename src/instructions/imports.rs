@@ -11,6 +11,9 @@ use crate::sys::paths;
 /// An import of an import of … loads this far from the file that the client found by itself.
 pub const MAX_HOPS: usize = 4;
 
+/// Only so many `@` words of one file are looked at.
+pub(super) const MAX_WORDS: usize = 10_000;
+
 /// What recent clients take off the end of an import, if a Markdown file's name is left.
 const CLOSING_PUNCTUATION: [char; 9] = [',', '.', ';', ':', '!', '?', ')', ']', '}'];
 
@@ -71,18 +74,16 @@ pub fn scan(text: &str) -> Vec<Import> {
     let lines = Lines::of(text);
     let mut imports: Vec<Import> = Vec::new();
     let mut index_at = HashMap::new();
-    for stretch in stretches {
-        for at in word_starts(body, stretch.clone()) {
-            let Some(import) = read(text, offset + at..offset + stretch.end, &lines) else {
-                continue;
-            };
-            // A list item is searched twice, unparsed and parsed, so a word can have two readings.
-            let index = *index_at.entry(at).or_insert(imports.len());
-            match imports.get_mut(index) {
-                None => imports.push(import),
-                Some(first) if has_text_extension(&first.path) => {}
-                Some(first) => *first = import,
-            }
+    let words = stretches.into_iter().flat_map(|stretch| {
+        word_starts(body, stretch.clone()).map(move |at| offset + at..offset + stretch.end)
+    });
+    for import in words.take(MAX_WORDS).filter_map(|rest| read(text, rest, &lines)) {
+        // A list item is searched twice, unparsed and parsed, so a word can have two readings.
+        let index = *index_at.entry(import.span.start).or_insert(imports.len());
+        match imports.get_mut(index) {
+            None => imports.push(import),
+            Some(first) if has_text_extension(&first.path) => {}
+            Some(first) => *first = import,
         }
     }
     imports

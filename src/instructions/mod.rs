@@ -30,3 +30,6 @@ pub use kind::Kind;
 pub use loader::{Loader, Options};
 pub use loads::{Governs, Instruction, Loads, Reason, Scope, Site};
 pub use skipped::{Cause, Skipped};
+
+#[cfg(test)]
+mod properties;

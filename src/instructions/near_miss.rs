@@ -90,7 +90,7 @@ pub fn scan(text: &str) -> Vec<NearMiss> {
         let (span, path, cause) = diagnose(text, at, read_as.is_some())?;
         Some(NearMiss { line: lines.at(at), span, path, cause })
     };
-    signs.filter_map(near_miss).collect()
+    signs.take(imports::MAX_WORDS).filter_map(near_miss).collect()
 }
 
 fn diagnose(text: &str, at: usize, is_import: bool) -> Option<(Range<usize>, String, Miss)> {

@@ -6,9 +6,20 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{ScanError, Yaml};
 
-/// Bounds on what nested lists and aliases can be made to cost.
+/// Bounds on what a document, its nested lists and its aliases can be made to cost.
 const MAX_DEPTH: usize = 32;
-const MAX_STRINGS: usize = 4096;
+const MAX_BYTES: usize = 64 * 1024;
+
+pub struct Error {
+    pub line: usize,
+    pub message: String,
+}
+
+impl From<ScanError> for Error {
+    fn from(error: ScanError) -> Self {
+        Self { line: error.marker().line(), message: error.info().to_owned() }
+    }
+}
 
 /// A string and its line, counted from 1.
 pub type Located = (String, usize);
@@ -20,7 +31,10 @@ pub struct Entry {
 }
 
 /// The entries of a document. One that does not parse is tried again with its values quoted.
-pub fn entries(yaml: &str) -> Result<Vec<Entry>, ScanError> {
+pub fn entries(yaml: &str) -> Result<Vec<Entry>, Error> {
+    if yaml.len() > MAX_BYTES {
+        return Err(Error { line: 1, message: "inctx reads at most 64 KiB of it".to_owned() });
+    }
     // The client's parser lets a list's closing bracket stand in the first column.
     let yaml = yaml.replace("\n]", "\n ]");
     parse(&yaml).or_else(|_| parse(&yaml.lines().map(repair).collect::<Vec<_>>().join("\n")))
@@ -46,8 +60,9 @@ fn repair(line: &str) -> String {
 }
 
 /// Works from events, since a loader refuses a repeated key and knows no line numbers.
-fn parse(yaml: &str) -> Result<Vec<Entry>, ScanError> {
-    let mut reader = Reader { parser: Parser::new_from_str(yaml), anchors: HashMap::new() };
+fn parse(yaml: &str) -> Result<Vec<Entry>, Error> {
+    let mut reader =
+        Reader { parser: Parser::new_from_str(yaml), anchors: HashMap::new(), aliased_bytes: 0 };
     let mut entries = Vec::new();
     loop {
         match reader.parser.next_token()?.0 {
@@ -67,14 +82,15 @@ fn parse(yaml: &str) -> Result<Vec<Entry>, ScanError> {
 struct Reader<'a> {
     parser: Parser<std::str::Chars<'a>>,
     anchors: HashMap<usize, Vec<Located>>,
+    aliased_bytes: usize,
 }
 
 impl Reader<'_> {
     /// The strings of the next node, or `None` at the end of its parent.
-    fn node(&mut self, depth: usize) -> Result<Option<Vec<Located>>, ScanError> {
+    fn node(&mut self, depth: usize) -> Result<Option<Vec<Located>>, Error> {
         let (event, mark) = self.parser.next_token()?;
-        if depth > MAX_DEPTH {
-            return Err(ScanError::new(mark, "nested too deeply"));
+        if depth > MAX_DEPTH || self.aliased_bytes > MAX_BYTES {
+            return Err(ScanError::new(mark, "too many nested lists or aliases").into());
         }
         let mut strings = Vec::new();
         let anchor = match event {
@@ -88,7 +104,6 @@ impl Reader<'_> {
             Event::SequenceStart(anchor, _) => {
                 while let Some(item) = self.node(depth + 1)? {
                     strings.extend(item);
-                    strings.truncate(MAX_STRINGS);
                 }
                 anchor
             }
@@ -97,7 +112,9 @@ impl Reader<'_> {
                 anchor
             }
             Event::Alias(id) => {
-                return Ok(Some(self.anchors.get(&id).cloned().unwrap_or_default()));
+                let strings = self.anchors.get(&id).cloned().unwrap_or_default();
+                self.aliased_bytes += strings.iter().map(|(text, _)| text.len() + 1).sum::<usize>();
+                return Ok(Some(strings));
             }
             _ => return Ok(None),
         };
