@@ -1,0 +1,1 @@
+"""The benchmark's inputs, its stopwatch and its sections."""
