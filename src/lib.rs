@@ -10,6 +10,7 @@ mod cost;
 mod doctor;
 mod dream;
 mod explain;
+mod guard;
 mod install;
 mod instructions;
 mod ledger;

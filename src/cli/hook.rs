@@ -1,10 +1,11 @@
 //! `inctx hook`: called by the client on its events.
 
 use std::ffi::OsString;
+use std::io::Write;
 
 use crate::client::payload::Payload;
-use crate::session;
 use crate::sys::log;
+use crate::{guard, session};
 
 /// Record one event of Claude Code, given as JSON on stdin. It always exits with 0.
 #[derive(clap::Args)]
@@ -22,7 +23,11 @@ pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {
     match input.and_then(|json| Payload::parse(&json)) {
         Ok(payload) => {
             tracing::debug!(session = ?payload.session_id, event = payload.event_name(), "hook");
-            session::on_hook(&payload);
+            if !args.iter().any(|arg| arg == "--guard") {
+                session::on_hook(&payload);
+            } else if let Some(answer) = guard::on_hook(&payload) {
+                let _ = writeln!(std::io::stdout(), "{answer}");
+            }
         }
         Err(error) => log::error(&error),
     }

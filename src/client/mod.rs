@@ -25,4 +25,5 @@ pub mod version;
 
 pub mod context_text;
 pub mod payload;
+pub mod touches;
 pub mod transcript;

@@ -44,6 +44,8 @@ pub enum What {
     BlindEdit,
     /// The guard asked Claude to read a file that is too large to send.
     Requested,
+    /// The guard's message was full, so a file waits for the next hook.
+    Deferred,
     /// The guard chose not to send a dropped file.
     Skipped,
     /// The guard refused an edit.
@@ -164,6 +166,8 @@ pub mod reason {
     pub const GUARD: &str = "guard";
     pub const COMPACTION: &str = "compaction";
     pub const REWIND: &str = "rewind";
+    pub const SHELL: &str = "shell";
+    pub const EDIT: &str = "edit";
     pub const CLEAR: &str = "clear";
     pub const REPLACED: &str = "replaced";
 }

@@ -66,6 +66,15 @@ pub struct Provisional {
     pub copy: Copy,
 }
 
+/// The last touch that loaded a file, or called for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Touch {
+    pub path: Option<String>,
+    pub turn: u32,
+    /// A later touch has a higher one.
+    pub order: u64,
+}
+
 /// What the last walk found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OnDisk {
@@ -96,9 +105,8 @@ pub struct File {
     pub subagent_usage: Usage,
     pub subagent_loads: u32,
     pub blind_edits: u32,
-    /// The last turn in which a touch loaded it.
-    pub touched_turn: u32,
-    /// A compaction dropped it, and the guard has not dealt with that yet.
+    pub touch: Option<Touch>,
+    /// A compaction dropped it or a shell edit lacked it, and the guard has not dealt with that.
     pub awaits_guard: bool,
     /// The guard has asked Claude to read it, since the last compaction.
     pub was_requested: bool,
@@ -132,7 +140,7 @@ impl File {
             subagent_usage: Usage::default(),
             subagent_loads: 0,
             blind_edits: 0,
-            touched_turn: 0,
+            touch: None,
             awaits_guard: false,
             was_requested: false,
             was_held: false,

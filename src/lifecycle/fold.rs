@@ -4,7 +4,7 @@
 //! the event's source and the state, and treats the four names of a load alike.
 
 use super::event::CopyId;
-use super::file::{Basis, OnDisk, Provisional};
+use super::file::{Basis, OnDisk, Provisional, Touch};
 use super::state::PendingCompaction;
 use super::{Bill, Copy, Event, File, Source, Stage, State, What, reason};
 use crate::cost::model::Model;
@@ -56,7 +56,14 @@ impl State {
             (What::Withdrawn, None) => self.undo_expected_compaction(),
             (What::Resynced, _) => self.resync(event.offset.unwrap_or(0)),
             (What::Billed, _) => event.bill.iter().for_each(|bill| self.pay(bill)),
-            (What::BlindEdit, Some(path)) => self.count_blind_edit(path, event),
+            (What::BlindEdit, Some(path)) => {
+                self.count_blind_edit(path, event);
+                // After Edit and Write the client loads the instructions itself.
+                if event.is_because(reason::SHELL) {
+                    event.missing.iter().for_each(|missing| self.call_for(missing, Some(path)));
+                }
+            }
+            (What::Deferred, Some(path)) => self.call_for(path, event.trigger.as_deref()),
             (What::Requested | What::Skipped, Some(path)) => {
                 let file = self.file_mut(path, event.kind);
                 file.awaits_guard = false;
@@ -118,6 +125,20 @@ impl State {
         self.blind_edits += 1;
         self.last_blind_edit = Some((path.to_owned(), event.missing.clone()));
         event.missing.iter().for_each(|path| self.file_mut(path, None).blind_edits += 1);
+    }
+
+    fn touch(&mut self, path: Option<&str>) -> Touch {
+        self.touches += 1;
+        Touch { path: path.map(str::to_owned), turn: self.turns(), order: self.touches }
+    }
+
+    /// Leaves a file for the guard's next hook.
+    fn call_for(&mut self, path: &str, touched: Option<&str>) {
+        let touch = self.touch(touched);
+        let file = self.file_mut(path, None);
+        if !file.is_in_context() && !file.was_requested {
+            (file.awaits_guard, file.touch) = (true, Some(touch));
+        }
     }
 
     fn locate(&mut self, event: &Event) {
@@ -191,7 +212,7 @@ impl State {
 
     /// A load that a hook or the guard reports.
     fn announce(&mut self, path: &str, event: &Event) {
-        let turn = self.turns();
+        let touch = self.touch(event.trigger.as_deref());
         if event.source == Source::Guard {
             self.guard_tokens += event.tokens.unwrap_or(0);
         }
@@ -229,7 +250,7 @@ impl State {
         file.provisional = Some(Provisional { basis: Basis::Hook, copy });
         explain(file, event);
         if event.source == Source::Hook {
-            file.touched_turn = turn;
+            file.touch = Some(touch);
         }
         if event.launch {
             self.charge_late_launch_files();
@@ -244,7 +265,7 @@ impl State {
         if event.launch {
             (self.has_launch_rows, self.launch_is_settled) = (true, true);
         }
-        let turn = self.turns();
+        let touch = self.touch(event.trigger.as_deref());
         let file = self.file_mut(path, event.kind);
         if file.copies.iter().any(|own| own.id.row == copy.id.row) {
             return;
@@ -265,7 +286,7 @@ impl State {
         let is_touch =
             [reason::NESTED, reason::GLOB, reason::INCLUDE].iter().any(|r| event.is_because(r));
         if is_touch && !event.launch {
-            file.touched_turn = turn;
+            file.touch = Some(touch);
             file.unannounced_ms = announced.is_none().then_some(copy.time_ms);
         }
         (file.is_gone, file.awaits_guard, file.tokens) = (false, false, copy.tokens);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::OnDisk;
 use super::fold::once_per_row;
-use super::{Bill, Copy, Event, FORMAT, Source, State, What};
+use super::{Bill, Copy, Event, FORMAT, Source, State, What, reason};
 use crate::client::transcript::Request;
 use crate::cost::model::Model;
 use crate::instructions::Kind;
@@ -81,6 +81,10 @@ pub enum Observation {
         missing: Vec<String>,
         by_shell: bool,
     },
+    Deferred {
+        path: String,
+        trigger: Option<String>,
+    },
     Requested {
         path: String,
     },
@@ -143,7 +147,10 @@ impl Lifecycle {
                     && step.state().blind_in_row.contains(&path) => {}
             Observation::BlindEdit { path, missing, by_shell } => {
                 let event = Event { missing, ..Event::about(What::BlindEdit, &path) };
-                step.emit(event.because(if by_shell { "shell" } else { "edit" }));
+                step.emit(event.because(if by_shell { reason::SHELL } else { reason::EDIT }));
+            }
+            Observation::Deferred { path, trigger } => {
+                step.emit(Event { trigger, ..Event::about(What::Deferred, &path) })
             }
             Observation::Requested { path } => step.emit(Event::about(What::Requested, &path)),
             Observation::Skipped { path, why } => {

@@ -44,6 +44,7 @@ pub struct State {
     pub(super) blind_in_row: Vec<String>,
     pub(super) transcript_turns: u32,
     pub(super) hook_turns: u32,
+    pub(super) touches: u64,
     /// The offset of the last request that has been billed.
     pub(super) billed_through: Option<u64>,
     pub(super) bills: u64,

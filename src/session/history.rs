@@ -20,7 +20,7 @@ impl Session {
         self.unsaved.iter().for_each(each);
     }
 
-    fn is_own_row(&self, event: &Event) -> bool {
+    pub(super) fn is_own_row(&self, event: &Event) -> bool {
         event.source == Source::Transcript && event.agent == self.state().agent
     }
 

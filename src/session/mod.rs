@@ -12,6 +12,7 @@ mod history;
 mod hooks;
 mod inspect;
 pub mod narrate;
+mod recent;
 mod store;
 pub mod summary;
 mod survey;

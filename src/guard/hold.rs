@@ -1,0 +1,59 @@
+//! `hold_edits`: refuses a blind Edit or Write once, and names what to read first.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Options, is_missing, settled};
+use crate::client::payload::Payload;
+use crate::instructions::{Instruction, Loader};
+use crate::lifecycle::{Observation, Source, What};
+use crate::session::{self, Effort, Health, Session};
+use crate::sys::paths;
+
+/// The reason to give Claude, if this edit is to be refused.
+pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<String> {
+    let mut session = session::open_for_hook(payload, Duration::ZERO, None);
+    let loader = Loader::new(Path::new(session.state().project.as_ref()?));
+    let mut governing = loader.touch(&[edited.into()]).files;
+    let edited = paths::real(&loader.cwd().join(edited));
+    governing.retain(|file| file.path != edited && options.allow(&file.path, loader.cwd()));
+    if governing.is_empty() || !session.catch_up(Effort::GUARD) {
+        return None;
+    }
+    session.commit();
+    unread(&session, &governing)?;
+
+    let mut session = settled(session, payload)?;
+    let missing = unread(&session, &governing)?;
+    let path = edited.to_string_lossy().into_owned();
+    let mut was_refused = false;
+    session.for_each_event(|event| {
+        was_refused |= event.event == What::Held
+            && event.path.as_ref() == Some(&path)
+            && event.agent == session.state().agent;
+    });
+    if was_refused {
+        return None;
+    }
+    let why = format!(
+        "This edit was not made, because instructions that govern this file are not in your context. \
+         Read {} first, then make the edit again. It will not be held a second time.",
+        missing.join(" and ")
+    );
+    session.record(
+        Source::Disk,
+        [Observation::Found(governing.iter().map(session::describe).collect())],
+    );
+    session.record(Source::Guard, [Observation::Held { path, missing }]);
+    session.commit();
+    // A refusal that could not be recorded would be repeated for ever.
+    (session.health == Health::Recording).then_some(why)
+}
+
+/// The missing files, if there is one among them that no edit has been held for.
+fn unread(session: &Session, governing: &[Instruction]) -> Option<Vec<String>> {
+    let missing = governing.iter().filter(|file| is_missing(session, file));
+    let missing: Vec<_> = missing.map(|file| file.path.to_string_lossy().into_owned()).collect();
+    let is_new = |path: &String| !session.state().file(path).is_some_and(|file| file.was_held);
+    missing.iter().any(is_new).then_some(missing)
+}

@@ -1,0 +1,48 @@
+//! The `[guard]` table of the configuration.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::config::Config;
+use crate::instructions::Coverage;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// The most tokens sent between two compactions.
+    pub max_tokens: u64,
+    /// A dropped file is sent again only if it was used within this many turns.
+    pub recent_turns: u32,
+    pub hold_edits: bool,
+    include: Vec<String>,
+    exclude: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            max_tokens: 20_000,
+            recent_turns: 10,
+            hold_edits: false,
+            include: Vec::new(),
+            exclude: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    pub fn new(config: &Config) -> anyhow::Result<Self> {
+        config.get("guard")
+    }
+
+    /// Whether the path filters let the guard act on this instruction file. Patterns start from the
+    /// project, or from the root for a file outside it.
+    pub(super) fn allow(&self, file: &Path, project: &Path) -> bool {
+        let base = if file.starts_with(project) { Some(project) } else { file.ancestors().last() };
+        let (base, file) = (base.unwrap_or(project).to_string_lossy(), file.to_string_lossy());
+        let matches =
+            |globs: &[String]| !globs.is_empty() && Coverage::default().covers(&base, globs, &file);
+        (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
+    }
+}
