@@ -28,6 +28,8 @@ pub enum Unscoped {
     /// Something stands before the first `---`, or it is not three dashes on a line of their own.
     NotAtStart,
     Unclosed,
+    /// Its lines end in a carriage return alone.
+    LineEnds,
     /// With the parser's message.
     InvalidYaml(String),
     /// Such as Cursor's `globs`.
@@ -42,6 +44,7 @@ impl fmt::Display for Unscoped {
         match self {
             Self::NotAtStart => write!(f, "the very first line must be `---`"),
             Self::Unclosed => write!(f, "the closing `---` is missing, or `---` comes too early"),
+            Self::LineEnds => write!(f, "its lines end in CR alone; save it with LF or CRLF"),
             Self::InvalidYaml(error) => write!(f, "invalid YAML ({error}); quote each value"),
             Self::WrongKey(key) => write!(f, "the client reads `paths`, not `{key}`"),
             Self::NoPatterns => write!(f, "`paths` holds no pattern; write a list of quoted globs"),
@@ -69,6 +72,9 @@ fn locate(text: &str) -> Option<(Range<usize>, usize)> {
 pub fn analyse(text: &str) -> Frontmatter {
     let unscoped = |found| Frontmatter { globs: Vec::new(), unscoped: found };
     let Some((range, body)) = locate(text) else {
+        if text.starts_with("---\r") && text.contains("\rpaths:") {
+            return unscoped(Some((1, Unscoped::LineEnds)));
+        }
         let opens = text.trim_start_matches('\u{feff}').lines().next().map(str::trim_end);
         let cause = if opens == Some(FENCE) { Unscoped::Unclosed } else { Unscoped::NotAtStart };
         return unscoped(attempt(text).map(|line| (line, cause)));
@@ -178,6 +184,7 @@ mod tests {
         assert_eq!(cause(of("globs: src/**")), Unscoped::WrongKey("globs".into()));
         assert_eq!(cause(of("description: a --- b\npaths: src/**")), Unscoped::Unclosed);
         assert_eq!(cause(analyse("---\npaths: src/**\nx")), Unscoped::Unclosed);
+        assert_eq!(cause(analyse("---\rpaths: src/**\r---\rx")), Unscoped::LineEnds);
         assert_eq!(cause(analyse("\n---\npaths: src/**\n---\nx")), Unscoped::NotAtStart);
     }
 
