@@ -15,6 +15,7 @@ mod install;
 mod instructions;
 mod ledger;
 mod lifecycle;
+mod report;
 mod session;
 mod statusline;
 mod sys;

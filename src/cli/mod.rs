@@ -9,6 +9,7 @@ mod hook;
 mod hot;
 mod install;
 mod man;
+mod report;
 mod status;
 mod statusline;
 mod tail;
@@ -48,6 +49,7 @@ struct Cli {
 enum Command {
     Status(status::Args),
     Tail(tail::Args),
+    Report(report::Args),
     Explain(explain::Args),
     Dream(dream::Args),
     Install(install::Args),
@@ -80,6 +82,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
     match command {
         Command::Status(args) => status::run(args),
         Command::Tail(args) => tail::run(args),
+        Command::Report(args) => report::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Dream(args) => dream::run(args),
         Command::Install(args) => install::run(args),

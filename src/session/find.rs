@@ -1,6 +1,6 @@
 //! Finds sessions, by their ledgers and by the client's transcripts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -66,12 +66,27 @@ pub fn all() -> Result<Vec<Target>> {
     Ok(sessions)
 }
 
-/// The sessions of the project that holds `folder`, the most recently active first: those that began
-/// in its checkout or below it, or, outside any checkout, in the nearest folder above that has one.
-pub fn of_project(folder: &Path) -> Result<Vec<Target>> {
+/// The sessions of one project.
+pub struct Project {
+    pub root: PathBuf,
+    /// The most recently active first.
+    pub sessions: Vec<Target>,
+    /// Transcripts that are filed under the project and name no folder: empty or unreadable ones.
+    pub unplaced: Vec<Target>,
+}
+
+/// The project that holds `folder`, with the sessions that began in its checkout or below it, or,
+/// outside any checkout, in the nearest folder above that has one.
+pub fn project(folder: &Path) -> Result<Project> {
     let folder = paths::real(folder);
-    let sessions: Vec<_> = all()?.into_iter().filter_map(|t| Some((t.project()?, t))).collect();
-    let began_in = |above: &&Path| sessions.iter().any(|(project, _)| project == above);
+    let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
+    for target in all()? {
+        match target.project() {
+            Some(project) => placed.push((project, target)),
+            None => unplaced.push(target),
+        }
+    }
+    let began_in = |above: &&Path| placed.iter().any(|(project, _)| project == above);
     let (root, with_below) = match Checkout::find(&folder) {
         Some(checkout) => (checkout.root, true),
         None => folder
@@ -79,8 +94,18 @@ pub fn of_project(folder: &Path) -> Result<Vec<Target>> {
             .find(began_in)
             .map_or((folder.clone(), true), |own| (own.into(), false)),
     };
-    let belongs = |project: &Path| project == root || (with_below && project.starts_with(&root));
-    Ok(sessions.into_iter().filter(|(project, _)| belongs(project)).map(|(_, t)| t).collect())
+    placed.retain(|(project, _)| *project == root || (with_below && project.starts_with(&root)));
+    let sessions: Vec<_> = placed.into_iter().map(|(_, target)| target).collect();
+    let shelf = |target: &Target| Some(target.transcript.as_ref()?.parent()?.to_owned());
+    let own_shelf = folders::projects_dir().map(|projects| projects.join(folders::slug(&root)));
+    let shelves: HashSet<_> = sessions.iter().filter_map(shelf).chain(own_shelf).collect();
+    unplaced.retain(|target| shelf(target).is_some_and(|own| shelves.contains(&own)));
+    Ok(Project { root, sessions, unplaced })
+}
+
+/// The sessions of the [`project`] that holds `folder`, the most recently active first.
+pub fn of_project(folder: &Path) -> Result<Vec<Target>> {
+    Ok(project(folder)?.sessions)
 }
 
 /// The session with this id or unique start of an id, or else the latest of this project.

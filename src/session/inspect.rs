@@ -1,10 +1,13 @@
 //! The two ways to look at a session: a redraw's glance, and a command's full look.
 
+use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::facts::real;
@@ -15,7 +18,7 @@ use super::{Effort, Health, Session, View};
 use crate::client::transcript;
 use crate::cost::prices::Prices;
 use crate::ledger::{self, Ledger, ReadError};
-use crate::lifecycle::{self, Event, State};
+use crate::lifecycle::{self, Event, Found, Observation, State};
 use crate::sys::{dirs, write};
 
 /// What the statusline's input says of its session.
@@ -87,6 +90,8 @@ pub struct Details {
     pub events: Vec<Event>,
     /// The requests of a turn that has not ended, which the ledger does not hold yet.
     pub open_bill: Option<Event>,
+    /// The subagents' events that the ledger does not hold, such as the bill of one that was stopped.
+    pub unrecorded: Vec<Event>,
     pub ledger: Option<PathBuf>,
 }
 
@@ -111,18 +116,32 @@ pub fn inspect_with(
     let mut main = prepare(target, survey)?;
     let agents =
         main.transcript_path().map(|path| transcript::subagents(&path)).unwrap_or_default();
-    let mut subagents = Vec::new();
+    let (mut subagents, mut unrecorded) = (Vec::new(), Vec::new());
     if !agents.is_empty() {
         // One lock serves the whole ledger, so the contexts take turns.
         let patience = if main.has_lock() { Effort::COMMAND.patience } else { Duration::ZERO };
+        let (project, transcript) = (main.state().project.clone(), main.state().transcript.clone());
+        let mut locate = |session: &mut Session| {
+            // With no ledger, nothing carries over from one context to the next.
+            if session.state().transcript.is_none() {
+                session.locate(project.clone(), transcript.clone());
+                session.discover(survey);
+            }
+        };
         main.commit();
         drop(main);
         for id in agents {
             let mut session = Session::open(&target.id, Some(&id), patience);
+            locate(&mut session);
             session.read_to_end()?;
+            session.commit();
+            let is_own = |event: &&Event| event.agent.is_some();
+            unrecorded.extend(session.unsaved.iter().filter(is_own).cloned());
+            unrecorded.extend(session.open_bill());
             subagents.push(Subagent { id, view: session.into_view(None, prices).0 });
         }
         main = Session::open(&target.id, None, patience);
+        locate(&mut main);
         main.locate(
             None,
             target.transcript.as_ref().map(|path| path.to_string_lossy().into_owned()),
@@ -132,9 +151,7 @@ pub fn inspect_with(
     main.commit();
     let mut events = Vec::new();
     main.for_each_event(|event| events.push(event.clone()));
-    let time = events.iter().map(|event| event.time).max().unwrap_or_default();
-    let mut open_bill = Vec::new();
-    main.memory.lifecycle.clone().close(time, &mut open_bill);
+    let open_bill = main.open_bill();
     let (health, follows_transcript) = (main.health.clone(), main.follows_transcript());
     let unreadable_rows = main.memory.cursor.reader.unreadable_rows;
     let ledger = main.ledger.as_ref().map(|ledger| ledger.path.clone());
@@ -149,7 +166,8 @@ pub fn inspect_with(
         unreadable_rows,
         subagents,
         events,
-        open_bill: open_bill.pop(),
+        open_bill,
+        unrecorded,
         ledger,
     })
 }
@@ -166,20 +184,50 @@ fn prepare(target: &Target, survey: &mut dyn FnMut(&Path) -> Survey) -> Result<S
             Some(path.to_string_lossy().into_owned()),
         );
     }
-    if let Some(project) = session.state().project.as_ref().filter(|_| !session.state().is_surveyed)
-    {
-        let mut found = survey(Path::new(project));
-        if let Some(end) =
-            session.transcript_path().and_then(|path| path.metadata().ok()?.modified().ok())
-        {
-            found = found.older_than(end);
-        }
-        session.record(lifecycle::Source::Disk, [found.into_observation()]);
-    }
+    session.discover(survey);
     Ok(session)
 }
 
+/// One walk for each project, which threads can share.
+#[derive(Default)]
+pub struct Surveys(Mutex<HashMap<PathBuf, Arc<OnceLock<Survey>>>>);
+
+impl Surveys {
+    pub fn of(&self, project: &Path) -> Survey {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = Arc::clone(all.entry(project.to_owned()).or_default());
+        drop(all);
+        own.get_or_init(|| Survey::of(project)).clone()
+    }
+
+    /// The instruction files that the project has today.
+    pub fn files(&self, project: &Path) -> Vec<Found> {
+        match self.of(project).into_observation() {
+            Observation::Survey { files, .. } => files,
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Session {
+    fn discover(&mut self, survey: &mut dyn FnMut(&Path) -> Survey) {
+        let state = self.state();
+        let Some(project) = state.project.as_ref().filter(|_| !state.is_surveyed) else { return };
+        let mut found = survey(Path::new(project));
+        let modified = |path: &String| Path::new(path).metadata().ok()?.modified().ok();
+        if let Some(end) = state.transcript.as_ref().and_then(modified) {
+            found = found.older_than(end);
+        }
+        self.record(lifecycle::Source::Disk, [found.into_observation()]);
+    }
+
+    fn open_bill(&self) -> Option<Event> {
+        let time = Timestamp::from_millisecond(self.state().last_event_ms).unwrap_or_default();
+        let mut events = Vec::new();
+        self.memory.lifecycle.clone().close(time, &mut events);
+        events.pop()
+    }
+
     fn read_to_end(&mut self) -> Result<()> {
         let path = self.transcript_path().unwrap_or_default();
         anyhow::ensure!(self.catch_up(Effort::COMMAND), "cannot read {}", path.display());

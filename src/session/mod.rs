@@ -21,7 +21,7 @@ mod view;
 
 pub use edits::changed_paths;
 pub use hooks::{on_hook, open_for_hook};
-pub use inspect::{Details, Glance, Source, Subagent, glance, inspect, inspect_with};
+pub use inspect::{Details, Glance, Source, Subagent, Surveys, glance, inspect, inspect_with};
 pub use store::{Effort, Health, Session};
 pub use survey::{Survey, describe};
 pub use view::{BlindEdit, FileView, View};

@@ -11,4 +11,5 @@ mod explain;
 mod install;
 mod statusline;
 
+mod report;
 mod usage;

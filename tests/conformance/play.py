@@ -188,6 +188,18 @@ class Play:
             sent,
         )
 
+    def check_report(self) -> None:
+        """Over all of the scenario's sessions, forks and subagents included."""
+        report = json.loads(self.product("report", "--all-projects", "--json"))
+        for kind, field in (("main", "requests"), ("subagent", "subagent_requests")):
+            wire = [request.body for request in self.api.requests if request.kind == kind]
+            self.check(f"report, {len(wire)} {field}", report[field] == len(wire), report[field])
+            self.compare(
+                f"report, {field} by file",
+                +Counter({self.world.name(file["path"]): file[field] for file in report["files"]}),
+                Counter(name for body in wire for name in on_the_wire(body)),
+            )
+
     def predict(self) -> Counter[str]:
         touched = [
             str(self.world.path(name))
@@ -259,5 +271,7 @@ class Play:
             self.check_plugin()
         if self.options.bin and self.scenario.get("billing"):
             self.check_billing()
+        if self.pinned:
+            self.check_report()
         if self.pinned and self.scenario.get("predictable") and not self.options.no_explain:
             self.compare("explain", self.predict(), Counter(set(wire)))

@@ -1,0 +1,52 @@
+//! `inctx report`: what the instruction files have cost over many sessions.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::Outcome;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+use crate::report::{Report, Since};
+use crate::sys::term;
+
+/// Show what each instruction file has cost over many sessions, past ones included.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  inctx report --since 30d\n  \
+    inctx report --all-projects --html report.html\n  inctx report --csv > files.csv")]
+pub struct Args {
+    /// Only what happened since then: 12h, 30d, 8w, or a date such as 2026-06-01 [default: all]
+    #[arg(long, value_name = "WHEN")]
+    since: Option<Since>,
+    /// Every project on this machine, and not only this one
+    #[arg(long)]
+    all_projects: bool,
+    /// Print JSON
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Print CSV, one row for each file
+    #[arg(long)]
+    csv: bool,
+    /// Write a self-contained page with charts and each session's timeline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let prices = Prices::new(&Config::load()?)?;
+    let folder = (!args.all_projects).then(std::env::current_dir).transpose()?;
+    let report = Report::gather(folder.as_deref(), args.since, &prices)?;
+    if let Some(page) = &args.html {
+        report.save_html(page)?;
+        writeln!(anstream::stderr(), "Wrote {}", term::printable(&page.to_string_lossy()))?;
+    }
+    let mut out = anstream::stdout().lock();
+    if args.json {
+        term::write_json(&mut out, &report)?;
+    } else if args.csv {
+        report.write_csv(&mut out)?;
+    } else if args.html.is_none() {
+        report.write_text(&mut out)?;
+    }
+    report.check_whole()?;
+    Ok(Outcome::Fine)
+}

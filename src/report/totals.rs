@@ -1,0 +1,256 @@
+//! Adds sessions up.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::account::{Account, Rules};
+use super::figures::{
+    BlindEdit, Counts, DayRow, FileRow, LeftOut, Reach, Report, SessionRow, Spend, Today,
+};
+use super::inherited::Counted;
+use crate::cost::model::{self, Model};
+use crate::cost::prices::Prices;
+use crate::session::find::Target;
+use crate::session::{Details, Health, Surveys};
+use crate::sys::term::plural;
+
+pub struct Totals<'p> {
+    report: Report,
+    prices: &'p Prices,
+    rules: Rules,
+    files: BTreeMap<String, FileTotal>,
+    /// By the folder in which the sessions began.
+    projects: BTreeMap<String, Reach>,
+    unpriced_models: BTreeSet<String>,
+    hooks_only: usize,
+    not_recording: Option<String>,
+}
+
+#[derive(Default)]
+struct FileTotal {
+    row: FileRow,
+    main: Spend,
+    subagents: Spend,
+    projects: BTreeSet<String>,
+}
+
+impl<'p> Totals<'p> {
+    pub fn new(report: Report, prices: &'p Prices) -> Self {
+        Self {
+            rules: Rules {
+                since: report.since,
+                zone: TimeZone::system(),
+                counted: Counted::default(),
+            },
+            report,
+            prices,
+            files: BTreeMap::new(),
+            projects: BTreeMap::new(),
+            unpriced_models: BTreeSet::new(),
+            hooks_only: 0,
+            not_recording: None,
+        }
+    }
+
+    pub fn leave_out(&mut self, target: &Target, error: &anyhow::Error) {
+        let (session_id, why) = (target.id.clone(), format!("{error:#}"));
+        self.report.left_out.push(LeftOut { session_id, why });
+    }
+
+    pub fn add(&mut self, details: &Details) {
+        let mut account = Account::of(details, &mut self.rules, self.prices);
+        let Some(started) = account.started else { return };
+        let project = details.state.project.clone().unwrap_or_default();
+        let spend = self.add_files(&mut account, details, &project);
+        self.add_reach(&account, details, &project);
+        self.add_remarks(details);
+        self.report.blind_edits.extend(account.blind_edits.iter().map(|event| BlindEdit {
+            time: event.time,
+            session_id: details.id.clone(),
+            path: event.path.clone().unwrap_or_default(),
+            missing: event.missing.clone(),
+            by: event.reason.clone(),
+            agent: event.agent.clone(),
+        }));
+        self.add_session(account, details, started, spend);
+    }
+
+    /// Gives what the session spent on all of them.
+    fn add_files(&mut self, account: &mut Account, details: &Details, project: &str) -> Spend {
+        let mut spent = Spend::default();
+        for (path, own) in std::mem::take(&mut account.files) {
+            let (main, subagents): (Vec<_>, Vec<_>) =
+                (own.main(self.prices).collect(), own.subagents(self.prices).collect());
+            let is_billed = !main.is_empty() || !subagents.is_empty();
+            if is_billed || own.counts != Counts::default() {
+                let total = self.files.entry(path.to_owned()).or_default();
+                total.projects.insert(project.to_owned());
+                for (days, sum) in [(main, &mut total.main), (subagents, &mut total.subagents)] {
+                    for (date, spend) in days {
+                        *total.row.days.entry(date).or_default() += spend;
+                        *sum += spend;
+                        spent += spend;
+                    }
+                }
+                let row = &mut total.row;
+                row.counts += own.counts;
+                row.sessions +=
+                    u64::from(is_billed || own.counts.loads + own.counts.subagent_loads > 0);
+                row.sessions_dropped += u64::from(own.counts.turns_dropped > 0);
+                if let Some(view) =
+                    details.view.files.iter().find(|view| view.path.as_os_str() == path)
+                {
+                    (row.kind, row.tokens) = (view.kind, view.tokens);
+                }
+            }
+            if !own.lane.is_empty() {
+                account.timeline.lanes.push((path.to_owned(), own.lane));
+            }
+        }
+        spent
+    }
+
+    fn add_reach(&mut self, account: &Account, details: &Details, project: &str) {
+        let model = Model::new(details.view.model.as_deref().unwrap_or(model::DEFAULT));
+        let price = self.prices.of(&model);
+        *self.projects.entry(project.to_owned()).or_default() += Reach {
+            sessions: 1,
+            requests: account.requests,
+            read_prices: price.map_or(0.0, |price| price.read * account.requests as f64),
+            priced_requests: price.map_or(0, |_| account.requests),
+        };
+    }
+
+    fn add_remarks(&mut self, details: &Details) {
+        self.unpriced_models.extend(details.view.unpriced_models.iter().cloned());
+        self.report.tokens_estimated |= details.view.tokens_estimated;
+        self.hooks_only += usize::from(details.state.read_through.is_none());
+        if let Health::NotRecording(why) = &details.health {
+            self.not_recording = Some(why.clone());
+        }
+        if details.unreadable_rows > 0 {
+            let (rows, id) = (plural(details.unreadable_rows as usize, "row"), &details.id);
+            self.report.notes.push(format!("{rows} of the session {id} could not be understood."));
+        }
+    }
+
+    fn add_session(
+        &mut self,
+        account: Account,
+        details: &Details,
+        started: Timestamp,
+        spend: Spend,
+    ) {
+        let report = &mut self.report;
+        report.requests = report.requests.saturating_add(account.requests);
+        report.subagent_requests =
+            report.subagent_requests.saturating_add(account.subagent_requests);
+        report.sessions.push(SessionRow {
+            session_id: details.id.clone(),
+            project: details.state.project.clone().unwrap_or_default(),
+            started,
+            model: details.view.model.clone(),
+            turns: account.turns,
+            requests: account.requests,
+            inherited_requests: account.inherited_requests,
+            subagent_requests: account.subagent_requests,
+            compactions: account.compactions,
+            blind_edits: account.blind_edits.len() as u64,
+            billed_tokens: spend.tokens,
+            cost_usd: spend.cost(),
+            timeline: account.timeline,
+        });
+    }
+
+    /// Adds the files that the projects have today, whether they ever loaded or not.
+    fn look_at_disk(&mut self, surveys: &Surveys) {
+        for project in self.projects.keys().filter(|project| Path::new(project).is_dir()) {
+            for found in surveys.files(Path::new(project)) {
+                let total = self.files.entry(found.path).or_default();
+                total.projects.insert(project.clone());
+                let (row, tokens) = (&mut total.row, found.on_disk.tokens);
+                // A session that began in a file's own folder loaded it at launch, as others do not.
+                let loads_at_launch = found.on_disk.folder.is_none()
+                    && row.today.is_none_or(|own| own.loads_at_launch);
+                (row.kind, row.today) = (found.kind, Some(Today { tokens, loads_at_launch }));
+                if row.sessions == 0 {
+                    row.tokens = tokens;
+                }
+            }
+        }
+    }
+
+    fn closing_notes(&self) -> Vec<String> {
+        let hooks_only = (self.hooks_only > 0).then(|| {
+            let sessions = plural(self.hooks_only, "session");
+            format!(
+                "For {sessions} only hooks were recorded, which report no requests and no cost."
+            )
+        });
+        let not_recording = self.not_recording.as_ref().map(|why| {
+            format!("Not recording: {why}. The next report will read these transcripts again.")
+        });
+        let unpriced = self.unpriced_models.iter().map(|model| {
+            format!("{model} has no price, so its requests are not in the cost. Give one under [prices] in the config.")
+        });
+        hooks_only.into_iter().chain(not_recording).chain(unpriced).collect()
+    }
+
+    pub fn finish(mut self, surveys: &Surveys) -> Report {
+        self.look_at_disk(surveys);
+        let notes = self.closing_notes();
+        let mut report = self.report;
+        report.notes.extend(notes);
+        report.unpriced_models = self.unpriced_models.into_iter().collect();
+        let (mut all, mut subagents) = (Spend::default(), Spend::default());
+        let (mut files, mut days) = (Vec::new(), BTreeMap::<Date, Spend>::new());
+        for (path, total) in self.files {
+            subagents += total.subagents;
+            let row = total.into_row(path, &self.projects);
+            all += row.spend;
+            row.days.iter().for_each(|(date, spend)| *days.entry(*date).or_default() += *spend);
+            files.push(row);
+        }
+        (report.cost_usd, report.billed_tokens) = (all.cost(), all.tokens);
+        report.subagent_cost_usd = subagents.cost();
+        let day = |(date, own): (Date, Spend)| DayRow {
+            date,
+            billed_tokens: own.tokens,
+            cost_usd: own.cost(),
+        };
+        report.days = days.into_iter().map(day).collect();
+        files.sort_by(|a, b| {
+            let by_weight = report.weight(b.spend).total_cmp(&report.weight(a.spend));
+            a.never_loaded.cmp(&b.never_loaded).then(by_weight)
+        });
+        report.files = files;
+        report.sessions.sort_by(|a, b| (b.started, &b.session_id).cmp(&(a.started, &a.session_id)));
+        report.blind_edits.sort_by_key(|edit| std::cmp::Reverse(edit.time));
+        report
+    }
+}
+
+impl FileTotal {
+    fn into_row(self, path: String, projects: &BTreeMap<String, Reach>) -> FileRow {
+        let mut reach = Reach::default();
+        self.projects.iter().filter_map(|own| projects.get(own)).for_each(|own| reach += *own);
+        let spend = self.main.plus(self.subagents);
+        FileRow {
+            path,
+            never_loaded: self.row.sessions == 0 && self.row.counts.turns_dropped == 0,
+            requests: self.main.requests,
+            request_share: self.main.requests as f64 / reach.requests.max(1) as f64,
+            cost_usd: self.main.cost(),
+            subagent_requests: self.subagents.requests,
+            subagent_cost_usd: self.subagents.cost(),
+            billed_tokens: spend.tokens,
+            spend,
+            reach,
+            ..self.row
+        }
+    }
+}
