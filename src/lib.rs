@@ -1,6 +1,7 @@
 //! The `inctx` command. Its interface is the command line; see the README.
 #![allow(dead_code, unused_imports)]
 
+mod audit;
 mod claims;
 mod clean;
 mod cli;

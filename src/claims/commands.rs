@@ -55,18 +55,33 @@ pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Cont
     commands.iter().filter_map(judge).collect()
 }
 
-/// The lines and inline code that call a runner or a build tool, and have no placeholder.
-pub fn documented_commands(document: &Document) -> Vec<Range<usize>> {
+/// The lines and inline code that call a runner or a build tool and have no placeholder, each
+/// with the script that it amounts to: itself, after the `cd` lines above it.
+pub fn documented_commands(document: &Document) -> Vec<(Range<usize>, String)> {
     let tools = "cargo|go|pytest|uv|poetry|tox|ruff|mypy|npx|gradle|gradlew|mvn|dotnet|bundle|mix";
     let is_build = |command: &Command| {
         Call::parse(&command.words).is_some()
             || command.words.len() > 1 && listed(tools, command.words[0].trim_start_matches("./"))
     };
-    let lines = shell::commands(document).into_iter().filter(is_build).map(|command| command.line);
-    let is_whole = |text: &str| !text.contains(['<', '{', '[']) && !text.ends_with('\\');
-    let mut lines: Vec<_> = lines.filter(|line| is_whole(&document.text[line.clone()])).collect();
-    lines.dedup();
-    lines
+    let mut documented = Vec::new();
+    for block in shell::commands(document).chunk_by(|a, b| a.passage == b.passage) {
+        let mut moves = String::new();
+        for line in block.chunk_by(|a, b| a.line == b.line) {
+            let text = document.text[line[0].line.clone()].trim_start_matches("$ ");
+            if let [Command { words, .. }] = line
+                && let ["cd", folder] = words[..]
+            {
+                moves += &format!("cd {folder} && ");
+            } else if line.iter().any(is_build)
+                && !text.contains(['<', '{', '['])
+                && !text.ends_with('\\')
+            {
+                let script = text.split(" # ").next().unwrap_or(text).trim_end();
+                documented.push((line[0].line.clone(), format!("{moves}{script}")));
+            }
+        }
+    }
+    documented
 }
 
 struct Call<'a> {

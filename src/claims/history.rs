@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use jiff::Timestamp;
 
 use super::git;
-use super::repo::{is_under, name_of, parent_of};
+use super::repo::{is_source, is_under, name_of, parent_of};
 
 /// How many commits of the main line are read: at least the first, to find what is gone, and
 /// up to the second, to date the watched files.
@@ -19,6 +19,7 @@ const LEAST_COMMITS: usize = 1_000;
 const MOST_COMMITS: usize = 20_000;
 /// Up to this many commits, each is compared with its parent.
 const SHORT_HISTORY: usize = 200;
+const YOUNG_HISTORY: usize = 10;
 const SAMPLES: usize = 12;
 const MOST_RENAMES: usize = 5;
 
@@ -51,6 +52,7 @@ pub struct History {
     commits: Vec<Commit>,
     last_changes: HashMap<String, usize>,
     gone: OnceLock<Gone>,
+    removed_code: OnceLock<String>,
     renames: Mutex<HashMap<String, Renames>>,
 }
 
@@ -96,9 +98,38 @@ impl History {
         self.commits.first()
     }
 
-    /// Whether there is a history, and one short enough to search.
-    pub(super) fn is_short(&self) -> bool {
-        (2..=SHORT_HISTORY).contains(&self.commits.len())
+    /// Whether there are too few commits to learn anything from.
+    pub(super) fn is_young(&self) -> bool {
+        self.commits.len() < YOUNG_HISTORY
+    }
+
+    /// The lines that source files have lost. Only for a small repository.
+    pub(super) fn removed_code(&self) -> &str {
+        self.removed_code.get_or_init(|| {
+            let args = ["-p", "-U0", "--diff-filter=DM", "--no-ext-diff", "--no-textconv"];
+            let (mut removed, mut in_source) = (String::new(), false);
+            for line in self.compare(&self.samples(SAMPLES), &args).lines() {
+                if let Some(file) = line.strip_prefix("--- a/") {
+                    in_source = is_source(file.trim_end());
+                } else if in_source && line.starts_with('-') {
+                    removed += line;
+                    removed.push('\n');
+                }
+            }
+            removed
+        })
+    }
+
+    /// What `git diff-tree` says of each of these commits and the next.
+    fn compare(&self, samples: &[usize], args: &[&str]) -> String {
+        let pair =
+            |pair: &[usize]| format!("{} {}\n", self.commits[pair[0]].id, self.commits[pair[1]].id);
+        let input: String = samples.windows(2).map(pair).collect();
+        let args = [&["diff-tree", "--stdin", "-r"], args].concat();
+        (!input.is_empty())
+            .then(|| git::output(&self.root, &args, &input))
+            .flatten()
+            .unwrap_or_default()
     }
 
     /// The commit that last changed a file given to [`super::Repo::watch`].
@@ -109,20 +140,20 @@ impl History {
     /// The files under `folder` that differ between a commit and `HEAD`.
     pub fn changed_since(&self, commit: &Commit, folder: &str) -> Vec<String> {
         let folder = if folder.is_empty() { "." } else { folder };
-        let args = ["diff-tree", "-rz", "--name-only", &commit.id, "HEAD", "--", folder];
+        let args = ["diff-tree", "-r", "-z", "--name-only", &commit.id, "HEAD", "--", folder];
         let output = git::output(&self.root, &args, "").unwrap_or_default();
         output.split_terminator('\0').map(str::to_owned).collect()
     }
 
-    /// The commit that last changed any of `paths` after `since`.
-    pub fn latest_change(&self, since: &Commit, paths: &[&str]) -> Option<Commit> {
-        self.latest_between(&since.id, "HEAD", paths)
+    /// The commit that last changed a file or folder after `since`.
+    pub fn latest_change(&self, since: &Commit, path: &str) -> Option<Commit> {
+        self.latest_between(&since.id, "HEAD", if path.is_empty() { "." } else { path })
     }
 
-    fn latest_between(&self, old: &str, new: &str, paths: &[&str]) -> Option<Commit> {
+    fn latest_between(&self, old: &str, new: &str, path: &str) -> Option<Commit> {
         let range = format!("{old}..{new}");
-        let args = ["log", "--first-parent", "-1", "--format=%H %ct", &range, "--"];
-        parse_commit(&git::output(&self.root, &[&args, paths].concat(), "")?)
+        let args = ["log", "--first-parent", "-1", "--format=%H %ct", &range, "--", path];
+        parse_commit(&git::output(&self.root, &args, "")?)
     }
 
     /// The removed files, and the folders that held one, whose path ends with `suffix`.
@@ -149,7 +180,7 @@ impl History {
         let (new, old) = (&self.commits[last.0], &self.commits[last.1]);
         let commit = match last.1 - last.0 {
             1 => new.clone(),
-            _ => self.latest_between(&old.id, &new.id, &[path])?,
+            _ => self.latest_between(&old.id, &new.id, path)?,
         };
         let renames = self.renames_in(&commit);
         let files: Vec<_> = held.iter().filter(|(_, between)| **between == last).collect();
@@ -169,7 +200,8 @@ impl History {
         }
         let parent = format!("{}^", commit.id);
         let detect = |likeness| {
-            let args = ["diff-tree", "-rz", "--name-status", "--diff-filter=R", "-l300", likeness];
+            let args =
+                ["diff-tree", "-r", "-z", "--name-status", "--diff-filter=R", "-l300", likeness];
             git::output(&self.root, &[&args[..], &[&parent, &commit.id]].concat(), "")
         };
         // A partial clone may lack the contents, which only exact renames can do without.
@@ -181,10 +213,10 @@ impl History {
         renames
     }
 
-    /// The commits to compare: evenly spread, and those at which a watched file was written.
-    fn samples(&self) -> Vec<usize> {
+    /// The commits to compare: all of a few, or else an even spread and those at which a watched file was written.
+    fn samples(&self, all_up_to: usize) -> Vec<usize> {
         let count = self.commits.len();
-        let stride = if count <= SHORT_HISTORY { 1 } else { count / SAMPLES };
+        let stride = if count <= all_up_to { 1 } else { count / SAMPLES };
         let written = self.last_changes.values().copied();
         let samples = (0..count).step_by(stride).chain(written).chain(count.checked_sub(1));
         samples.collect::<BTreeSet<_>>().into_iter().collect()
@@ -192,16 +224,12 @@ impl History {
 
     fn gone(&self) -> &Gone {
         self.gone.get_or_init(|| {
-            let samples = self.samples();
-            let pairs = samples.windows(2).map(|pair| (pair[0], pair[1]));
-            let id = |at: usize| self.commits[at].id.as_str();
-            let input: String =
-                pairs.clone().map(|(a, b)| format!("{} {}\n", id(a), id(b))).collect();
-            let by_id: HashMap<_, _> = pairs.map(|pair| (id(pair.0), pair)).collect();
-            let args = ["diff-tree", "--stdin", "-rz", "--name-only", "--diff-filter=D"];
-            let output = (!input.is_empty()).then(|| git::output(&self.root, &args, &input));
+            let samples = self.samples(SHORT_HISTORY);
+            let named = |pair: &[usize]| (self.commits[pair[0]].id.as_str(), (pair[0], pair[1]));
+            let by_id: HashMap<_, _> = samples.windows(2).map(named).collect();
+            let output = self.compare(&samples, &["-z", "--name-only", "--diff-filter=D"]);
             let (mut gone, mut between) = (Gone::default(), (0, 0));
-            for field in output.flatten().unwrap_or_default().split_terminator('\0') {
+            for field in output.split_terminator('\0') {
                 match by_id.get(field) {
                     Some(pair) => between = *pair,
                     None => gone.add(field, between),

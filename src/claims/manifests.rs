@@ -96,7 +96,8 @@ impl Versions {
             }
             reader(&repo.read(file).unwrap_or_default(), &mut |name, range| {
                 let number = range.trim_start_matches(|c| "^~=<>! v".contains(c));
-                if number.starts_with(|c: char| c.is_ascii_digit()) {
+                if number.starts_with(|c: char| c.is_ascii_digit()) && !number.starts_with("0.0.0")
+                {
                     let caret = file.ends_with("Cargo.toml") && !listed("version|edition", name);
                     let declared = Declared { file: file.clone(), range: range.to_owned(), caret };
                     versions.0.entry(key(name)).or_default().push(declared);
@@ -135,7 +136,8 @@ fn toml_versions(root: &toml::Table, fields: &str, tables: &str, add: &mut Add) 
         add(name, at(root, path).and_then(toml::Value::as_str).unwrap_or(""));
     }
     for (name, value) in tables.split('|').filter_map(|path| at(root, path)?.as_table()).flatten() {
-        add(name, value.get("version").unwrap_or(value).as_str().unwrap_or(""));
+        let version = value.get("version").unwrap_or(value).as_str();
+        add(name, version.filter(|_| value.get("path").is_none()).unwrap_or(""));
     }
 }
 

@@ -118,6 +118,14 @@ impl<'a> Document<'a> {
         (Words::new(before), Words::new(after))
     }
 
+    /// The bytes of each sentence of a passage.
+    pub fn sentences(&self, passage: &Passage) -> impl Iterator<Item = Range<usize>> {
+        let Range { start, end } = passage.span;
+        let ends = sentence_ends(&self.prose[start..end]).map(move |at| start + at).chain([end]);
+        let spans = ends.scan(start, |from, to| Some(std::mem::replace(from, to)..to));
+        spans.map(|span| self.span_of(self.text[span].trim())).filter(|span| !span.is_empty())
+    }
+
     /// The last sentence of the passage that introduces this one.
     pub fn lead_words(&self, passage: &Passage) -> Words {
         let Some(lead) = passage.lead.map(|lead| &self.passages[lead]) else {

@@ -65,7 +65,7 @@ impl<'a> Mention<'a> {
             && path.contains(char::is_alphabetic)
             && !path.starts_with(['@', '-', '('])
             && path.matches('(').count() == path.matches(')').count()
-            && !name_of(path).ends_with(')')
+            && !path.ends_with([')', '_', '-'])
             && !is_host;
         real.then_some(Self { written, path, shape })
     }
@@ -111,6 +111,7 @@ pub fn is_stand_in(path: &str) -> bool {
         let stem = segment.split('.').next().unwrap_or(segment);
         listed(STAND_IN_NAMES, &stem.to_lowercase())
             || segment.starts_with('[')
+            || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))
             || name_parts(stem).any(|part| listed(STAND_INS, &part.to_lowercase()))
     };
     path.contains("path/to") || path.split('/').any(made_up)

@@ -27,7 +27,7 @@ pub use facts::{check_facts, commit_subjects};
 pub use history::{Commit, History};
 pub use manifests::is_manifest;
 pub use markdown::{Block, Document, Form, Passage};
-pub use repo::{Repo, extension, is_source, is_under, join, name_of, parent_of};
+pub use repo::{Repo, ancestors, extension, is_source, is_under, join, name_of, parent_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
@@ -67,10 +67,21 @@ pub struct Replacement {
 /// `folder` is the folder that the text speaks of, relative to [`Repo::root`] and empty for the
 /// root itself. Paths are also tried from each folder above it.
 pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradiction> {
-    let commands = shell::commands(document);
-    let (trees, mut found) = trees::check(repo, document, folder);
-    found.extend(paths::check(repo, document, folder, &commands, &trees));
-    found.extend(symbols::check(repo, document, folder));
+    check_from(repo, document, folder, folder)
+}
+
+/// [`check`] for a file that lies in `home`, which is where its links start.
+pub fn check_from(
+    repo: &Repo,
+    document: &Document,
+    folder: &str,
+    home: &str,
+) -> Vec<Contradiction> {
+    let (resolver, commands) =
+        (resolve::Resolver::new(repo, folder).also(home), shell::commands(document));
+    let (trees, mut found) = trees::check(repo, document, &resolver);
+    found.extend(paths::check(document, &resolver, &commands, &trees));
+    found.extend(symbols::check(repo, document, &resolver));
     found.extend(commands::check(repo, document, &commands));
     found.extend(versions::check(repo, document, folder));
     found.sort_by_key(|found| (found.span.start, found.claim));

@@ -5,13 +5,16 @@ use std::collections::{HashMap, HashSet};
 use super::excuses::{Excuse, excuse};
 use super::markdown::{Block, Document, Form, Passage};
 use super::mention::{Mention, Shape, is_stand_in};
-use super::repo::{Repo, extension, is_source, name_of, parent_of};
+use super::repo::{extension, is_source, name_of, parent_of};
 use super::resolve::Resolver;
 use super::shell::{Command, may_be_shell};
 use super::words::listed;
 use super::{Claim, Contradiction};
 
 const USUAL_FOLDERS: &str = "src|lib|docs|scripts|tests|test|packages|apps|crates|cmd|internal|pkg";
+/// Names that a text uses for a kind of file, more often than for one file.
+const ANY_PROJECT: &str = "README.md|CLAUDE.md|AGENTS.md|SKILL.md|MEMORY.md|CHANGELOG.md|TODO.md|\
+    PLAN.md|package-lock.json|pnpm-lock.yaml|setup.py|index.js|index.ts|mod.rs|__init__.py";
 /// Programs whose arguments need not exist, or are not in this repository.
 const MAKERS: &str = "mkdir|touch|tee|rm|rmdir|echo|printf|git|gh|curl|wget|docker|kubectl|ssh|\
     scp|adb|ln|tar|unzip|zip|brew|helm|aws|gsutil|ollama";
@@ -37,19 +40,17 @@ struct Named<'a> {
 }
 
 pub fn check(
-    repo: &Repo,
     document: &Document,
-    folder: &str,
+    resolver: &Resolver,
     commands: &[Command],
     trees: &HashSet<usize>,
 ) -> Vec<Contradiction> {
-    let resolver = Resolver::new(repo, folder);
     let mut named = in_text(document);
-    named.extend(in_commands(document, commands, &resolver));
+    named.extend(in_commands(document, commands, resolver));
     named.retain(|named| !trees.contains(&named.passage));
     let resolver_for = |named: &Named| resolver.within(named.cwd.as_deref());
     let (present, missing): (Vec<_>, Vec<_>) =
-        named.iter().partition(|named| resolver_for(named).is_present(named.mention.path));
+        named.iter().partition(|named| resolver_for(named).is_present(&named.mention));
 
     // For each list and table, how many of its entries are there, less how many are not.
     let mut balance = HashMap::<usize, isize>::new();
@@ -59,7 +60,7 @@ pub fn check(
     }
     let judge = |named: &Named| {
         let passage = &document.passages[named.passage];
-        let introduced = introduced_folder(document, passage, &resolver);
+        let introduced = introduced_folder(document, passage, resolver);
         let resolver = resolver.within(introduced.as_deref()).within(named.cwd.as_deref());
         let among_real = listing_of(document, named).is_some_and(|group| balance[&group] > 0);
         contradiction(document, named, &resolver, among_real)
@@ -84,9 +85,10 @@ fn contradiction(
     }
     let stand_in = is_stand_in(mention.path);
     let asserted = excuse == Excuse::None && !stand_in && named.standing != Standing::Sample;
-    let was =
-        (asserted || !mention.is_bare() && !stand_in).then(|| resolver.once_was(mention.path));
-    let was = was.flatten().filter(|was| is_telling(mention, was, resolver));
+    let is_wordlike = named.standing == Standing::Plain && mention.shape == Shape::Open;
+    let worth_asking = asserted || !mention.is_bare() && !stand_in;
+    let was = (worth_asking && !is_wordlike).then(|| resolver.once_was(mention.path)).flatten();
+    let was = was.filter(|was| is_telling(mention, was, resolver));
     let pointed_at = || {
         let (before, after) = document.around(passage, &span);
         let entry = "entry point|entrypoint|entry points|main entry|entry file";
@@ -102,8 +104,21 @@ fn contradiction(
         (Shape::Partial, _) => false,
         (Shape::File, _) if named.standing == Standing::Target => true,
         (Shape::Open, _) => is_package(mention.path, resolver) && named.standing >= Standing::Code,
-        (_, true) => named.standing >= Standing::Code && (among_real || pointed_at()),
-        (_, false) => among_real || is_anchored(mention.path, resolver) || pointed_at(),
+        (Shape::Folder, _) if named.standing == Standing::Plain => {
+            !mention.is_bare() && resolver.find_from_base(parent_of(mention.path)).is_some()
+        }
+        (_, true) => {
+            named.standing >= Standing::Code
+                && !mention.path.starts_with('.')
+                && (among_real || pointed_at())
+        }
+        (_, false) if among_real || is_anchored(mention.path, resolver) || pointed_at() => true,
+        (Shape::File, false) => {
+            named.standing >= Standing::Code
+                && !mention.path.starts_with('.')
+                && !resolver.is_abbreviation(mention.path)
+        }
+        (Shape::Folder, false) => false,
     };
     is_real.then(|| {
         let (evidence, replacement) = resolver.explain(mention, was.as_deref());
@@ -115,10 +130,13 @@ fn contradiction(
 /// Whether a removed path is what the text meant. Any repository once had some `utils/`.
 fn is_telling(mention: &Mention, was: &str, resolver: &Resolver) -> bool {
     let from_base = resolver.bases.iter().any(|base| base == parent_of(was));
-    !mention.is_bare()
-        || is_source(was)
-        || from_base && mention.shape == Shape::Folder
-        || extension(was) == "md"
+    let is_distinctive =
+        is_source(was) || extension(was) == "md" || name_of(was).contains(['-', '_']);
+    match mention.shape {
+        _ if !mention.is_bare() => true,
+        Shape::Folder => from_base,
+        _ => is_distinctive && !listed(ANY_PROJECT, name_of(was)),
+    }
 }
 
 /// Whether the start of the path is a folder of this repository.
@@ -212,7 +230,15 @@ fn in_commands<'a>(
     for commands in commands.chunk_by(|a, b| a.passage == b.passage) {
         let passage = commands[0].passage;
         let (mut cwd, mut made) = (None::<String>, Vec::<&str>::new());
-        for Command { words, .. } in commands {
+        for Command { words, line, .. } in commands {
+            // `My Docs/a.md` is one path.
+            let whole = &document.text[line.clone()];
+            if words.len() > 1
+                && whole.contains('/')
+                && resolver.find(whole.trim_end_matches('/')).is_some()
+            {
+                continue;
+            }
             let program = words[0];
             let clones =
                 words.contains(&"clone") || words.iter().any(|word| word.starts_with("create"));
@@ -223,6 +249,7 @@ fn in_commands<'a>(
                     && (listed(MAKERS, program)
                         || listed(OUTPUT_FLAGS, words[at - 1])
                         || words[at].starts_with("--out")
+                        || words[at - 1].ends_with('\\')
                         || is_last && listed("cp|mv|rsync", program));
                 let Some(mention) = Mention::parse(word) else { continue };
                 if is_output {

@@ -16,6 +16,8 @@ use crate::sys::text;
 
 /// Without git the walk stops here, so that starting in a home folder is harmless.
 const MOST_WALKED: usize = 500_000;
+/// It is meant to be ignored, and is listed all the same.
+const LOCAL_FILE: &str = "CLAUDE.local.md";
 const UNWALKED: &str = ".git|node_modules|venv|.venv|target|dist|__pycache__";
 const SOURCE: &str = "rs|go|py|pyi|ts|tsx|mts|cts|js|jsx|mjs|cjs|vue|svelte|astro|java|kt|kts|\
     scala|groovy|swift|m|mm|c|h|cc|cpp|cxx|hpp|cs|fs|rb|php|ex|exs|erl|hs|ml|clj|cljs|dart|lua|\
@@ -33,6 +35,7 @@ pub struct Repo {
     watched: Vec<String>,
     history: OnceLock<History>,
     ignores: Mutex<HashMap<String, Arc<Gitignore>>>,
+    ignore_texts: OnceLock<Vec<String>>,
     pub(super) targets: Targets,
     pub(super) versions: OnceLock<Versions>,
     pub(super) sources: OnceLock<Option<String>>,
@@ -56,6 +59,7 @@ impl Repo {
         });
         let in_git = listed.is_some();
         let (root, mut files) = listed.unwrap_or_else(|| (folder.clone(), walk(&folder)));
+        let complete = in_git || files.len() < MOST_WALKED;
         files.sort_unstable();
         files.dedup();
         let (mut folders, mut by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
@@ -74,13 +78,14 @@ impl Repo {
         Self {
             root,
             in_git,
-            complete: in_git || files.len() < MOST_WALKED,
+            complete,
             files,
             folders,
             by_name,
             watched: Vec::new(),
             history: OnceLock::new(),
             ignores: Mutex::default(),
+            ignore_texts: OnceLock::new(),
             targets: Targets::default(),
             versions: OnceLock::new(),
             sources: OnceLock::new(),
@@ -142,9 +147,45 @@ impl Repo {
         self.root.join(path).is_dir()
     }
 
+    /// Whether the path lies in a submodule or a nested repository, which git lists as one file.
+    pub fn is_in_submodule(&self, path: &str) -> bool {
+        let is_listed =
+            |up: &str| self.files.binary_search_by(|file| file.as_str().cmp(up)).is_ok();
+        let is_real_folder = |up| self.root.join(up).symlink_metadata().is_ok_and(|m| m.is_dir());
+        ancestors(path).any(|up| is_listed(up) && is_real_folder(up))
+    }
+
+    /// Whether git tracks a path that a sparse or partial checkout has not put on disk.
+    pub fn is_left_out(&self, path: &str) -> bool {
+        let own = self.files.binary_search_by(|file| file.as_str().cmp(path)).ok();
+        let Some(file) = own.map(|at| &self.files[at]).or(self.files_under(path).first()) else {
+            return false;
+        };
+        if !self.in_git || self.exists(file) {
+            return false;
+        }
+        let ask = |args: &[&str]| git::output(&self.root, args, "");
+        ask(&["ls-files", "-t", "--", file]).is_some_and(|tag| tag.starts_with('S'))
+            || ask(&["cat-file", "-e", &format!("HEAD:{file}")]).is_none()
+    }
+
+    /// Where a missing file is now, if git saw it renamed.
+    pub fn renamed(&self, path: &str) -> Option<String> {
+        self.history().removal(path, &|path| self.exists(path))?.renamed_to
+    }
+
     /// The text of a file of at most 1 MiB.
     pub fn read(&self, path: &str) -> Option<String> {
         text::read(&self.root.join(path), text::MIB).ok().map(|text| text.content)
+    }
+
+    /// Whether any `.gitignore` names a path that ends like this one.
+    pub fn is_ignored_somewhere(&self, path: &str) -> bool {
+        let read = || self.ending_with(".gitignore").filter_map(|file| self.read(file)).collect();
+        let lines = self.ignore_texts.get_or_init(read).iter().flat_map(|text| text.lines());
+        lines
+            .filter(|line| !line.starts_with(['#', '!']))
+            .any(|line| ends_with(line.trim().trim_end_matches('/'), path))
     }
 
     /// Whether git would ignore the path, as a file or as a folder. It need not exist.
@@ -187,7 +228,8 @@ impl Repo {
 }
 
 fn list(root: &Path) -> Option<Vec<String>> {
-    let output = git::output(root, &["ls-files", "-zco", "--exclude-standard"], "")?;
+    let args = ["ls-files", "-zco", "--exclude-standard", &format!("--exclude=!{LOCAL_FILE}")];
+    let output = git::output(root, &args, "")?;
     Some(output.split_terminator('\0').map(|file| file.trim_end_matches('/').into()).collect())
 }
 
@@ -195,10 +237,12 @@ fn walk(root: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.standard_filters(false).git_ignore(true).require_git(false);
     walk.filter_entry(|entry| !listed(UNWALKED, &entry.file_name().to_string_lossy()));
-    let files =
-        walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|t| !t.is_dir()));
-    let relative = files.filter_map(|entry| entry.path().strip_prefix(root).ok().map(slashed));
-    relative.take(MOST_WALKED).collect()
+    let file = |entry: ignore::DirEntry| {
+        let is_folder = entry.file_type()?.is_dir();
+        let path = if is_folder { entry.path().join(LOCAL_FILE) } else { entry.into_path() };
+        (!is_folder || path.exists()).then_some(slashed(path.strip_prefix(root).ok()?))
+    };
+    walk.build().flatten().filter_map(file).take(MOST_WALKED).collect()
 }
 
 fn slashed(path: &Path) -> String {
@@ -234,7 +278,7 @@ pub(super) fn ends_with(path: &str, suffix: &str) -> bool {
 }
 
 /// A folder and each folder above it, the root last.
-pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent_of(folder)))
 }
 

@@ -19,6 +19,14 @@ impl<'a> Resolver<'a> {
         Self { repo, bases: ancestors(folder).map(str::to_owned).collect() }
     }
 
+    /// This resolver with one more base, the least likely.
+    pub fn also(mut self, folder: &str) -> Self {
+        if !self.bases.iter().any(|base| base == folder) {
+            self.bases.push(folder.to_owned());
+        }
+        self
+    }
+
     /// This resolver, starting first from a folder that the text has named.
     pub fn within(&self, folder: Option<&str>) -> Self {
         let first = folder.filter(|folder| !self.bases.iter().any(|base| base == folder));
@@ -52,14 +60,18 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether the path is there as it is written, or as code would refer to it.
-    pub fn is_present(&self, path: &str) -> bool {
+    pub fn is_present(&self, mention: &Mention) -> bool {
+        self.find(mention.path).is_some()
+            || !mention.written.ends_with('/') && self.is_respelled(mention.path)
+    }
+
+    /// Whether the path names a file that is there under another ending, or a symbol in one.
+    pub fn is_respelled(&self, path: &str) -> bool {
         let found = |path: &str| self.find(path).is_some();
         let indexed = |path: String| self.repo.ending_with(without_dots(&path)).next().is_some();
         let with_extension =
             |stem: &str| UNSAID.split('|').any(|end| indexed(format!("{stem}.{end}")));
-        if found(path) {
-            return true;
-        }
+
         if let Some(stem) = path.strip_suffix(".js") {
             return indexed(format!("{stem}.ts")) || indexed(format!("{stem}.tsx"));
         }
@@ -76,18 +88,28 @@ impl<'a> Resolver<'a> {
 
     /// Whether a checkout could lack the path although the text is right.
     pub fn is_unknowable(&self, path: &str) -> bool {
-        let in_submodule = |path: &str| {
-            // Git lists a submodule, a nested repository or a link as one file.
-            let is_listed =
-                |folder: &str| self.repo.files().binary_search_by(|f| (**f).cmp(folder));
-            ancestors(parent_of(path)).any(|up| is_listed(up).is_ok() && self.repo.is_folder(up))
-        };
         let beside_parent = self.find(parent_of(path)).and_then(|up| join(&up, name_of(path)));
-        let mut places = self.joined(path).chain(beside_parent);
+        let mut places = self
+            .joined(path)
+            .chain(beside_parent)
+            .chain(self.repo.ending_with(without_dots(path)).map(str::to_owned));
         !self.repo.is_complete()
             || is_generated(path)
-            || join(&self.bases[0], path).is_none()
-            || places.any(|path| in_submodule(&path) || self.repo.is_ignored(&path))
+            || self.joined(path).next().is_none()
+            || path.contains('/') && self.repo.is_ignored_somewhere(without_dots(path))
+            || places.any(|path| {
+                self.repo.is_in_submodule(&path)
+                    || self.repo.is_left_out(&path)
+                    || self.repo.is_ignored(&path)
+            })
+    }
+
+    /// Whether some file's path has these parts in order: `agent/tray.rs` for `my-agent/src/tray.rs`.
+    pub fn is_abbreviation(&self, path: &str) -> bool {
+        self.repo.ending_with(name_of(path)).any(|full| {
+            let mut segments = full.split('/');
+            path.split('/').all(|part| segments.any(|segment| segment.contains(part)))
+        })
     }
 
     /// The path that git has seen removed and that `path` most likely meant.
@@ -121,7 +143,8 @@ impl<'a> Resolver<'a> {
             None => "does not exist".to_owned(),
         };
         let likely = self.namesake(mention.path).map(|now| {
-            let was = self.joined(mention.path).next().unwrap_or_default();
+            let parent = self.find_from_base(parent_of(mention.path)).unwrap_or_default();
+            let was = join(&parent, name_of(mention.path)).unwrap_or_default();
             Replacement { text: respell(mention, &was, &now), certain: false }
         });
         (evidence, likely)

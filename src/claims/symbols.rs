@@ -8,18 +8,17 @@ use super::mention::{Mention, Shape, is_stand_in};
 use super::repo::{Repo, extension, is_source};
 use super::resolve::Resolver;
 use super::words::listed;
-use super::{Claim, Contradiction, git};
+use super::{Claim, Contradiction};
 
 /// Up to this many source files, all are searched. Past it, only a symbol that the text places
 /// in a file is checked.
-const FEW_SOURCES: usize = 400;
+const FEW_SOURCES: usize = 500;
 const KINDS: &str = "function|method|class|type|struct|interface|trait|enum|component|hook|helper";
 /// A sentence with one of these may speak of a library, or of code that must not be written.
 const NOT_OURS: &str = "not|never|dont|no|avoid|instead|rather|prefer|over|without|ban|banned|\
     forbidden|builtin|built in|standard|stdlib|library|native|browser|or|if";
 
-pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradiction> {
-    let resolver = Resolver::new(repo, folder);
+pub fn check(repo: &Repo, document: &Document, resolver: &Resolver) -> Vec<Contradiction> {
     let mut found = Vec::new();
     for passage in document.passages.iter().filter(|p| !matches!(p.block, Block::Code(_))) {
         for (at, (form, span)) in passage.pieces.iter().enumerate() {
@@ -76,9 +75,13 @@ fn evidence(
     {
         return None;
     }
+    if has_word(repo.history().removed_code(), name) {
+        return Some("was removed from the code".to_owned());
+    }
+    // With a history to ask, a name that the code never had is a library's.
     let is_typed = before.ends_with(KINDS) || after.starts_with(KINDS);
-    let is_ours = is_typed || symbol.is_call && !symbol.is_member || was_in_code(repo, name);
-    (is_ours && !first_look.is_empty()).then(|| "is nowhere in the code".to_owned())
+    let is_ours = repo.history().is_young() && (is_typed || symbol.is_call && !symbol.is_member);
+    is_ours.then(|| "is nowhere in the code".to_owned())
 }
 
 struct Symbol<'a> {
@@ -139,7 +142,11 @@ fn has_word(text: &str, word: &str) -> bool {
 /// Every source and configuration file as one text, if there are few.
 fn read_sources(repo: &Repo) -> Option<String> {
     let is_code = |file: &&String| {
-        is_source(file) || listed("json|toml|yaml|yml|prisma|html|xml", extension(file))
+        is_source(file)
+            || listed(
+                "json|toml|yaml|yml|prisma|html|xml|cmake|gradle|graphql|erb",
+                extension(file),
+            )
     };
     let files: Vec<_> = repo.files().iter().filter(is_code).take(FEW_SOURCES + 1).collect();
     let read = || files.iter().filter_map(|file| repo.read(file)).collect::<Vec<_>>().join("\n");
@@ -152,20 +159,4 @@ fn is_in_files(repo: &Repo, near: &str, name: &str) -> bool {
     let shared = |file: &str| file.bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count();
     files.sort_by_cached_key(|file| std::cmp::Reverse(shared(file)));
     files.iter().any(|file| repo.read(file).is_some_and(|text| has_word(&text, name)))
-}
-
-/// Whether the code had the name at some commit.
-fn was_in_code(repo: &Repo, name: &str) -> bool {
-    let pickaxe = format!("-S{name}");
-    let args = [
-        "log",
-        "--first-parent",
-        "--no-textconv",
-        "--no-ext-diff",
-        "--name-only",
-        "--format=",
-        &pickaxe,
-    ];
-    repo.history().is_short()
-        && git::output(repo.root(), &args, "").is_some_and(|files| files.lines().any(is_source))
 }

@@ -27,9 +27,8 @@ struct Entry<'a> {
 pub fn check(
     repo: &Repo,
     document: &Document,
-    folder: &str,
+    resolver: &Resolver,
 ) -> (HashSet<usize>, Vec<Contradiction>) {
-    let resolver = Resolver::new(repo, folder);
     let (mut trees, mut found) = (HashSet::new(), Vec::new());
     for (at, passage) in document.passages.iter().enumerate() {
         let Some(entries) = parse(document, passage) else { continue };
@@ -39,15 +38,15 @@ pub fn check(
             continue;
         }
         let tree = Tree { repo, document, excuse, entries: &entries };
-        let named = named_folders(document, passage, &resolver);
+        let named = named_folders(document, passage, resolver);
         // Several tops with entries of their own may each start from another folder.
         let tops: Vec<_> = (0..entries.len()).filter(|at| entries[*at].parent.is_none()).collect();
-        let whole = tree.place(0..entries.len(), &resolver, &named);
+        let whole = tree.place(0..entries.len(), resolver, &named);
         for (number, top) in tops.iter().enumerate() {
             let part = *top..tops.get(number + 1).map_or(entries.len(), |next| *next);
             let fits = |place: &&Place| tree.is_at(place, *top);
             let own =
-                || (part.len() > 1).then(|| tree.place(part.clone(), &resolver, &named)).flatten();
+                || (part.len() > 1).then(|| tree.place(part.clone(), resolver, &named)).flatten();
             if let Some(place) = whole.as_ref().filter(fits).cloned().or_else(own).or(whole.clone())
             {
                 found.extend(part.filter_map(|at| tree.judge(at, &place)));
@@ -181,7 +180,7 @@ impl Tree<'_> {
         if in_sentence(&Words::new(""), &remark) == Excuse::Absent
             || remark.has("planned|future|todo|optional|gitignored|generated")
             || resolver.is_unknowable(&path)
-            || Resolver::new(self.repo, "").is_present(&path) && path.contains('/')
+            || !entry.name.ends_with('/') && resolver.is_respelled(&path)
         {
             return None;
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::manifests::{Declared, OWN, Versions, key};
 use super::markdown::{Block, Document, Passage};
-use super::repo::{Repo, ancestors, is_under, parent_of};
+use super::repo::{Repo, ancestors, is_under, name_of, parent_of};
 use super::words::listed;
 use super::{Claim, Contradiction, Replacement};
 
@@ -12,12 +12,19 @@ use super::{Claim, Contradiction, Replacement};
 const NOT_NOW: &str = "since|before|until|prior|as of|from|introduced|added in|removed|dropped|\
     upgrade|upgraded|upgrading|migrate|migrated|migrating|migration|older|newer|than|below|above|\
     not|never|dont|no|unlike|was|were|previously|formerly|if|when|once|e g|example|will|planned|\
-    support|supports|compatible|compatibility|legacy|old|breaks|broke|avoid|pre|bumped|→";
+    support|supports|compatible|incompatible|compatibility|legacy|old|breaks|broke|avoid|pre|bumped|→";
 const NOT_NOW_AFTER: &str = "introduced|added|removed|dropped|changed|deprecated|broke|breaks|was|\
     has|had|does|doesnt|is|and earlier|or earlier|or older|and below|→|to|support|compatible|\
     compatibility|migration|upgrade|style|syntax|features|feature|api|apis|will|would|bug";
 const UNITS: &str = "ms|s|seconds|minutes|hours|days|times|files|tests|lines|spaces|px|kb|mb|gb|\
     workers|threads|retries|errors|warnings|rules|chars|characters|items|columns";
+
+/// A server, a standard or a format has versions of its own, apart from its library's.
+const NOT_THE_PACKAGE: &str = "uuid|oauth|oauth2|jwt|http|tls|api|openapi|swagger|yaml|toml|json|\
+    jsonschema|protobuf|redis|postgres|postgresql|pg|mongodb|mongo|mysql|sqlite|elasticsearch|\
+    clickhouse|docker|kubernetes|neo4j|openai|anthropic|stripe|client|core|cli|sdk|server|schema";
+const REQUIREMENT: &str = "requires|require|required|requirements|prerequisites|minimum|needs|stack|\
+    technologies|environment|setup|uses|using|targets|written|msrv";
 
 /// A version in the text.
 struct Stated<'a> {
@@ -41,7 +48,8 @@ pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradictio
                 continue;
             };
             let declared = in_scope(versions().of(stated.name), folder, key(stated.name) == OWN);
-            if declared.is_empty()
+            // A version file such as `.nvmrc` can bear a claim out, but says too little to refute it.
+            if declared.iter().all(|declared| name_of(&declared.file).starts_with('.'))
                 || declared.iter().any(|declared| agrees(&stated, declared))
                 || !is_claim(document, passage, &stated)
             {
@@ -104,7 +112,11 @@ fn stated<'a>(text: &'a str, passage: &Passage, span: &Range<usize>) -> Vec<Stat
     let gap = &unprefixed[named.len()..];
     let number = &text[span.clone()];
     let is_bare_count = !number.contains('.') && unprefixed == before && !after.starts_with(".x");
-    if gap.is_empty() || is_bare_count && gap.contains('(') {
+    let starts_phrase =
+        after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(|c: char| c.is_lowercase()));
+    if gap.is_empty()
+        || is_bare_count && (gap.contains('(') || gap.contains(['|', ':']) && starts_phrase)
+    {
         return Vec::new();
     }
     let is_name = |c: char| c.is_ascii_alphanumeric() || "@/._-".contains(c);
@@ -120,7 +132,10 @@ fn stated<'a>(text: &'a str, passage: &Passage, span: &Range<usize>) -> Vec<Stat
         }
     }
     let one = last_word(named);
-    let earlier = named[..named.len() - one.len()].strip_suffix(' ').map(last_word);
+    let earlier = named[..named.len() - one.len()]
+        .strip_suffix(' ')
+        .map(last_word)
+        .filter(|word| !word.is_empty());
     let two = earlier.map(|word| &named[named.len() - one.len() - 1 - word.len()..]);
     let later = ["+", ".x+", " or later", " or newer", " or higher", " and up"];
     let at_least = operator.contains(['>', '≥']) || later.iter().any(|end| after.starts_with(end));
@@ -146,8 +161,19 @@ fn is_claim(document: &Document, passage: &Passage, stated: &Stated) -> bool {
     let (before, after) = document.around(passage, &number);
     let name_words = super::words::Words::new(stated.name).iter().count();
     let just_before = before.without("v").last(name_words + 1).first(1);
-    !before.last(9).has(NOT_NOW)
-        && !just_before.has("in|on|to")
+    // "`OnceValue` (Go 1.21+)" dates a feature.
+    let is_requirement = before.has(REQUIREMENT)
+        || document.heading_words(passage).has(REQUIREMENT)
+        || passage.block != Block::Heading && !before.has("(|_") && before.iter().count() <= 8;
+    (is_requirement || !stated.at_least)
+        && (key(stated.name) != "edition"
+            || before.has("rust|cargo")
+            || after.has("rust|cargo")
+            || before.iter().count() == 1)
+        && !listed(NOT_THE_PACKAGE, &key(stated.name))
+        && !before.last(9).has(NOT_NOW)
+        && (!just_before.has("in|on|to")
+            || before.has("written in|built on|runs on|based on|pinned to"))
         && !after.without("x|_").starts_with(NOT_NOW_AFTER)
         && !after.starts_with(UNITS)
         && !document

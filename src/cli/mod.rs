@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and no logic.
 
+mod audit;
 mod clean;
 mod completions;
 mod doctor;
@@ -52,6 +53,7 @@ enum Command {
     Report(report::Args),
     Explain(explain::Args),
     Dream(dream::Args),
+    Audit(audit::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
@@ -85,6 +87,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Report(args) => report::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Dream(args) => dream::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -31,7 +31,7 @@ impl Glob {
 }
 
 /// The likely reason why a pattern matches less than its writer expects.
-pub(super) fn pitfall(pattern: &str) -> Option<&'static str> {
+pub fn pitfall(pattern: &str) -> Option<&'static str> {
     let is_route = |part: &str| part.starts_with('[') && part.ends_with(']');
     Some(match pattern {
         _ if pattern.starts_with("./") => "a pattern that begins with `./` never matches",

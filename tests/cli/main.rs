@@ -4,6 +4,7 @@
 mod conversation;
 mod world;
 
+mod audit;
 mod clean;
 mod doctor;
 mod dream;

@@ -1,0 +1,117 @@
+//! What a rule reports.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::file::File;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Info => "◇",
+            Self::Warning => "◆",
+            Self::Error => "◆◆",
+        }
+    }
+
+    /// What one finding takes off the score.
+    pub fn penalty(self) -> usize {
+        match self {
+            Self::Info => 1,
+            Self::Warning => 5,
+            Self::Error => 15,
+        }
+    }
+
+    pub fn warning_if(grave: bool) -> Self {
+        if grave { Self::Warning } else { Self::Info }
+    }
+}
+
+/// A change that cannot alter what an instruction means, and that `--fix` makes.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn applied_to(&self, text: &str) -> String {
+        [&text[..self.span.start], &self.text, &text[self.span.end..]].concat()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Filled in for the rule that returns it.
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// From the audited folder.
+    pub path: String,
+    pub line: usize,
+    /// The bytes of the file's text to show, if any are at fault.
+    pub span: Option<Range<usize>>,
+    pub message: String,
+    pub fix: String,
+    pub edit: Option<Edit>,
+}
+
+impl Finding {
+    /// About a whole file or folder.
+    pub fn about(path: &str, severity: Severity, message: String, fix: impl Into<String>) -> Self {
+        let (path, fix) = (path.to_owned(), fix.into());
+        Self { rule: "", severity, path, line: 1, span: None, message, fix, edit: None }
+    }
+
+    pub fn at(
+        file: &File,
+        span: Range<usize>,
+        severity: Severity,
+        message: String,
+        fix: impl Into<String>,
+    ) -> Self {
+        let line = file.document.line_of(span.start);
+        Self { line, span: Some(span), ..Self::about(&file.path, severity, message, fix) }
+    }
+
+    pub fn with_edit(self, edit: Option<Edit>) -> Self {
+        Self { edit, ..self }
+    }
+
+    pub fn is_size(&self) -> bool {
+        self.rule.starts_with("size/")
+    }
+
+    pub fn order(&self) -> impl Ord {
+        let column = self.span.as_ref().map(|span| span.start);
+        (self.is_size(), Reverse(self.severity), &self.path, self.line, column, self.rule)
+    }
+}
+
+/// Some words of a file, on one line and short enough for a message.
+pub fn quote(text: &str) -> String {
+    const MOST_CHARS: usize = 70;
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MOST_CHARS) {
+        Some((cut, _)) => format!("\"{}…\"", line[..cut].trim_end()),
+        None => format!("\"{line}\""),
+    }
+}

@@ -1,0 +1,41 @@
+//! One finding with the line that it is about.
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::sys::term::printable;
+
+/// A longer line is cut around its subject.
+const WIDTH: usize = 110;
+
+pub fn render(project: &Project, finding: &Finding) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let name = format!("{} {}", finding.severity.symbol(), finding.severity.name());
+    let title = level.with_name(name).primary_title(printable(&finding.message)).id(finding.rule);
+    let path = printable(&finding.path);
+    let group = match pieces(project, finding) {
+        Some([before, subject, after]) => {
+            let marked = AnnotationKind::Primary.span(before.len()..before.len() + subject.len());
+            let line = Snippet::source([before, subject, after].concat()).line_start(finding.line);
+            title.element(line.path(path).annotation(marked))
+        }
+        None => title.element(Origin::path(path)),
+    };
+    let label = if finding.edit.is_some() { "fix (--fix does it)" } else { "fix" };
+    let fix = Level::HELP.with_name(label).message(printable(&finding.fix));
+    Renderer::styled().term_width(WIDTH).render(&[group.element(fix)])
+}
+
+/// The finding's line, before, at and after its subject.
+fn pieces(project: &Project, finding: &Finding) -> Option<[String; 3]> {
+    let (file, span) = (project.file_named(&finding.path)?, finding.span.as_ref()?);
+    let (text, line) = (file.text(), file.document.line_span(finding.line));
+    let (from, to) = (span.start.min(line.end), span.end.min(line.end));
+    let shown = |part: &str| printable(&part.replace('\t', "    ")).into_owned();
+    Some([line.start..from, from..to, to..line.end].map(|part| shown(&text[part])))
+}

@@ -1,0 +1,37 @@
+//! The audit for people, scripts, code scanning and GitHub's annotations.
+
+mod excerpt;
+mod github;
+mod json;
+mod sarif;
+mod text;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::Audit;
+use crate::sys::term;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub fn write(audit: &Audit, format: Format, out: &mut impl Write) -> Result<()> {
+    match format {
+        Format::Text => text::write(audit, out)?,
+        Format::Json => term::write_json(out, &json::report(audit))?,
+        Format::Sarif => term::write_json(out, &sarif::log(audit))?,
+        Format::Github => github::write(audit, out)?,
+    }
+    Ok(out.flush()?)
+}
+
+/// Code hosts want a finding's path from the repository's root.
+fn from_root(audit: &Audit, path: &str) -> String {
+    crate::claims::join(&audit.project.folder, path).unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,4 @@
+//! Files that the client cannot use.
+
+pub mod name;
+pub mod unreadable;

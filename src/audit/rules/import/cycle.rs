@@ -1,0 +1,30 @@
+//! The client loads each file of a cycle once, so the closing import does nothing but mislead.
+
+use crate::audit::rules::{File, Finding, Project, Rule, Severity};
+use crate::sys::paths;
+
+pub const RULE: Rule = Rule {
+    id: "import/cycle",
+    finds: "Files that import one another.",
+    action: "Remove the imports that close a cycle",
+    check,
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    project.files.iter().flat_map(|file| in_file(project, file)).collect()
+}
+
+fn in_file(project: &Project, file: &File) -> Vec<Finding> {
+    let chain: Vec<_> =
+        file.loaded.imported_by.iter().map(|site| &site.file).chain([file.real()]).collect();
+    let closing = file.imports.iter().filter_map(|import| {
+        let target = paths::real(&import.target(file.real()));
+        let start = chain.iter().position(|link| **link == target)?;
+        let names: Vec<_> =
+            chain[start..].iter().chain([&&target]).map(|link| project.shown(link)).collect();
+        let message = format!("`@{}` closes a cycle: {}", import.path, names.join(" → "));
+        let fix = "Remove this import, or put the name in backticks if it is only a mention.";
+        Some(Finding::at(file, import.span.clone(), Severity::Warning, message, fix))
+    });
+    closing.collect()
+}

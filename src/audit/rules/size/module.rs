@@ -1,0 +1,20 @@
+//! A module file stays in context from the first touch of its folder until compaction.
+
+use crate::audit::rules::{File, Finding, Level, Project, Rule};
+use crate::audit::settings::{Limit, Measure};
+use crate::instructions::Governs;
+
+pub const RULE: Rule = Rule {
+    id: "size/module",
+    finds: "A module file above 80 lines, or above 120.",
+    action: "Shorten the long module files with `/inctx:audit`",
+    check,
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    let limit = project.settings.limit(Measure::Module, Limit { warning: 80, error: 120 });
+    let is_module =
+        |file: &&File| file.role <= Level::Module && file.loaded.governs != Governs::Everything;
+    let fix = "Aim for 30–50 lines: drop what the code or the root already says, and link to longer documents.";
+    super::too_long(project.own_files().filter(is_module), limit, fix)
+}

@@ -1,0 +1,17 @@
+//! Several rules can match one file, so each has the smallest share.
+
+use crate::audit::rules::{Finding, Level, Project, Rule};
+use crate::audit::settings::{Limit, Measure};
+
+pub const RULE: Rule = Rule {
+    id: "size/rule",
+    finds: "A rule above 50 lines, or above 80.",
+    action: "Shorten or split the long rules with `/inctx:audit`",
+    check,
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    let limit = project.settings.limit(Measure::Rule, Limit { warning: 50, error: 80 });
+    let fix = "Aim for 15–30 lines: split it by topic with narrower `paths`, and move long examples to a skill.";
+    super::too_long(project.with_role(Level::Rule), limit, fix)
+}

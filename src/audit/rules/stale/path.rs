@@ -1,0 +1,20 @@
+//! A dead path sends Claude looking for code that is not there, or makes it write that code again.
+//! Ignored and generated paths, placeholders, examples and things said to be gone all pass.
+
+use crate::audit::rules::{Finding, Project, Rule};
+use crate::claims::Claim;
+
+pub const RULE: Rule = Rule {
+    id: "stale/path",
+    finds: "A file, folder, function or type that is gone.",
+    action: "Correct the dead paths; `/inctx:audit` checks the architecture described around them",
+    check,
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    let paths =
+        super::contradicted(project, Claim::Path, "Correct the path, or remove the mention.");
+    let symbols =
+        super::contradicted(project, Claim::Symbol, "Use its present name, or remove the mention.");
+    [paths, symbols].concat()
+}

@@ -1,0 +1,16 @@
+//! A wrong version makes Claude write for the wrong API. A version that the manifest's range
+//! allows passes, and so does history: "since Go 1.22".
+
+use crate::audit::rules::{Finding, Project, Rule};
+use crate::claims::Claim;
+
+pub const RULE: Rule = Rule {
+    id: "stale/version",
+    finds: "A version that the manifests contradict.",
+    action: "Correct the versions, or leave them to the manifests",
+    check,
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    super::contradicted(project, Claim::Version, "Leave the version to the manifest.")
+}

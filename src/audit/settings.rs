@@ -1,0 +1,138 @@
+//! The `[audit]` table, from the user's configuration and then the project's `.inctx.toml`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use super::finding::{Finding, Severity};
+use super::rules;
+use crate::config::Config;
+use crate::sys::error::Hint;
+use crate::sys::text;
+
+const PROJECT_FILE: &str = ".inctx.toml";
+const COMMAND_SECONDS: u64 = 120;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    rules: BTreeMap<RuleName, Setting>,
+    limits: BTreeMap<Measure, Limit>,
+    exclude: Vec<String>,
+    command_seconds: Option<u64>,
+}
+
+/// A rule, or a family such as `content`.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+struct RuleName(String);
+
+impl TryFrom<String> for RuleName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let ids = || rules::all().into_iter().map(|rule| rule.id);
+        if ids().any(|id| rules::is_named(id, &name)) {
+            return Ok(Self(name));
+        }
+        Err(format!(
+            "there is no rule `{name}`; the rules are {}",
+            ids().collect::<Vec<_>>().join(", ")
+        ))
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Setting {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+/// What a `size/` rule measures.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    Root,
+    Module,
+    Rule,
+    Loaded,
+}
+
+/// The most lines that pass without a warning, and without an error.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limit {
+    pub warning: usize,
+    pub error: usize,
+}
+
+pub struct Settings {
+    table: Table,
+    excluded: Gitignore,
+}
+
+impl Settings {
+    pub fn load(dir: &Path) -> Result<Self> {
+        let mut table: Table = Config::load()?.get("audit")?;
+        let path = dir.join(PROJECT_FILE);
+        if path.exists() {
+            let read = text::read(&path, text::MIB)
+                .with_context(|| format!("cannot read {}", path.display()));
+            let own: Table =
+                Config::parse(path, &read.hint("Correct the file, or delete it.")?.content)?
+                    .get("audit")?;
+            table.rules.extend(own.rules);
+            table.limits.extend(own.limits);
+            table.exclude.extend(own.exclude);
+            table.command_seconds = own.command_seconds.or(table.command_seconds);
+        }
+        let mut excluded = GitignoreBuilder::new(".");
+        for pattern in &table.exclude {
+            let added = excluded.add_line(None, pattern).context("cannot use `audit.exclude`");
+            added.hint("Write each pattern as in a .gitignore file.")?;
+        }
+        Ok(Self { table, excluded: excluded.build()? })
+    }
+
+    /// A rule's own setting outranks its family's.
+    fn setting(&self, rule: &str) -> Option<Setting> {
+        let mut named = self.table.rules.iter().filter(|(name, _)| rules::is_named(rule, &name.0));
+        named.next_back().map(|(_, setting)| *setting)
+    }
+
+    pub fn is_off(&self, rule: &str) -> bool {
+        matches!(self.setting(rule), Some(Setting::Off))
+    }
+
+    /// None for a finding that is not to be reported.
+    pub fn severity_of(&self, finding: &Finding) -> Option<Severity> {
+        match self.setting(finding.rule) {
+            _ if self.excludes(&finding.path) => None,
+            None => Some(finding.severity),
+            Some(Setting::Off) => None,
+            Some(Setting::Info) => Some(Severity::Info),
+            Some(Setting::Warning) => Some(Severity::Warning),
+            Some(Setting::Error) => Some(Severity::Error),
+        }
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        Path::new(path).is_relative()
+            && self.excluded.matched_path_or_any_parents(path, true).is_ignore()
+    }
+
+    pub fn limit(&self, measure: Measure, default: Limit) -> Limit {
+        self.table.limits.get(&measure).copied().unwrap_or(default)
+    }
+
+    pub fn command_time(&self) -> Duration {
+        Duration::from_secs(self.table.command_seconds.unwrap_or(COMMAND_SECONDS))
+    }
+}

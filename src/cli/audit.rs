@@ -1,0 +1,74 @@
+//! `inctx audit`.
+
+use std::io::BufWriter;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::audit::output::{self, Format};
+use crate::audit::{Audit, Severity, fix};
+use crate::sys::error;
+
+/// Check a project's instruction files for dead paths, broken imports, secrets and size
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  inctx audit
+  inctx audit --fix
+  inctx audit --format github --fail-on warning")]
+pub struct Args {
+    /// The folder in which Claude Code is started
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Show a diff of the safe fixes, and apply them
+    #[arg(long)]
+    fix: bool,
+    /// With --fix, show the diff and change nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// Exit with 1 on a finding of this severity or worse
+    #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
+    fail_on: FailOn,
+    /// Exit with 1 on a score below this
+    #[arg(long, value_name = "0-100", value_parser = clap::value_parser!(u8).range(..=100))]
+    min_score: Option<u8>,
+    /// Offer to run each documented build or test command, and report those that fail
+    #[arg(long)]
+    run_commands: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+    Info,
+    Never,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let mut audit = Audit::of(&args.dir)?;
+    let changed = match args.format {
+        _ if !args.fix => false,
+        Format::Text => fix::apply(&audit, args.dry_run, &mut anstream::stdout())?,
+        _ => fix::apply(&audit, args.dry_run, &mut anstream::stderr())?,
+    };
+    if changed {
+        audit = Audit::of(&args.dir)?;
+    }
+    if args.run_commands {
+        audit.run_commands()?;
+    }
+    let written = output::write(&audit, args.format, &mut BufWriter::new(anstream::stdout()));
+    // `| head` must not turn a failed audit into a pass.
+    written.or_else(|error| if error::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    let fail_on = match args.fail_on {
+        FailOn::Error => Some(Severity::Error),
+        FailOn::Warning => Some(Severity::Warning),
+        FailOn::Info => Some(Severity::Info),
+        FailOn::Never => None,
+    };
+    Ok(if audit.fails(fail_on, args.min_score) { Outcome::Failed } else { Outcome::Fine })
+}

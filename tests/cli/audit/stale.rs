@@ -1,0 +1,102 @@
+use super::{expect, project, sorts};
+
+#[test]
+fn a_command_must_be_in_some_manifest() {
+    let world = project(
+        &[
+            (
+                "package.json",
+                r#"{"scripts":{"build":"x","test:unit":"x"},"devDependencies":{"vitest":"1"}}"#,
+            ),
+            ("web/package.json", r#"{"scripts":{"dev":"x"}}"#),
+            (
+                "Makefile",
+                "include more.mk\nCC := gcc\n.PHONY: ghost\nall check: dep\n\techo a: b\nimage-%:\n",
+            ),
+            ("more.mk", "extra:\n"),
+            ("justfile", "alias f := fmt\nfmt dir='.':\n  echo\n"),
+            ("Taskfile.yml", "includes:\n  ops: ./ops\ntasks:\n  gen:\n    aliases: [g]\n"),
+            ("ops/Taskfile.yml", "tasks:\n  up: {}\n"),
+        ],
+        "",
+    );
+    let faults = [
+        "Run `npm run lint`.",
+        "Run `npm test`.",
+        "Run `pnpm test:e2e`.",
+        "Run `pnpm --filter web run deploy`.",
+        "Run `yarn typecheck`.",
+        "```sh\nCI=1 make ghost   # checks\n```",
+        "Run `just release`.",
+        "Run `./task generate`.",
+    ];
+    let near_misses = [
+        "`npm run build`, `pnpm dev`, `yarn workspace web dev`, `npm install`, `npm run <script>`.",
+        "`pnpm vitest run`, `pnpm run vitest`, `pnpm view react`, `bun test`.",
+        "`make check`, `make -C web extra V=1`, `make image-web`, `just f`, `task g`, `task ops:up`.",
+        "Just make sure, and just type it.",
+        "```\nmake changes to the code and push\n```",
+        "`npm run lint` was removed.",
+    ];
+    sorts(&world, "stale/command", &faults, &near_misses);
+    world.write("CLAUDE.md", "Run `npm run test:units`.\n");
+    expect(
+        &world,
+        "stale/command",
+        &["`npm run test:units` is not defined in any package.json | Did you mean `test:unit`?"],
+    );
+}
+
+#[test]
+fn a_version_must_agree_with_some_manifest() {
+    let package = r#"{"version":"2.1.0","engines":{"node":">=20"},
+        "dependencies":{"react":"^18.2.0","next":"14.1.3","redis":"^4.0.0","@remix-run/react":"2.17.5"}}"#;
+    let world = project(
+        &[
+            ("package.json", package),
+            (
+                "api/pyproject.toml",
+                "[project]\nrequires-python = '>=3.11'\ndependencies = ['django>=5.0,<6']\n",
+            ),
+            (
+                "cli/Cargo.toml",
+                "[package]\nedition = '2024'\nrust-version = '1.85'\n[dependencies]\naxum = '0.8'\n",
+            ),
+            ("svc/go.mod", "module x\n\ngo 1.24\n"),
+        ],
+        "",
+    );
+    let faults = [
+        "We use React 17.",
+        "- **React**: 19",
+        "| Layer | Version |\n|---|---|\n| Next.js | 13.4 |",
+        "Pinned: `next@14.1.0`.",
+        "A Remix 2.17.4 app.",
+        "Requires Node 18+.",
+        "- Python 3.9",
+        "- Django 4.2",
+        "Rust 2021 with tokio.",
+        "- axum 0.7",
+        "Written in Go 1.21.",
+        "Current version: 2.0.0",
+    ];
+    let near_misses = [
+        "React 18, React 18.3, React 16+, Next.js 14.x, Node 22, Python 3.12, Django 5.1, Go 1.24.2.",
+        "Since Go 1.22 each loop has its own variable.",
+        "Use `sync.OnceValue` (Go 1.21+).",
+        "We migrated from React 17, and React 19 will break the tests.",
+        "Redis 7 holds the next 3 jobs. Vue 2 is elsewhere.",
+    ];
+    sorts(&world, "stale/version", &faults, &near_misses);
+}
+
+#[test]
+fn a_module_speaks_of_its_own_manifest() {
+    let react = |version| format!(r#"{{"dependencies":{{"react":"^{version}.0.0"}}}}"#);
+    let files = [("old/package.json", &*react(17)), ("new/package.json", &*react(19))];
+    let world = project(&files, "");
+    for file in ["CLAUDE.md", "old/CLAUDE.md", "new/CLAUDE.md"] {
+        world.write(file, "React 17\n");
+    }
+    expect(&world, "stale/version", &["new/CLAUDE.md:1 `React 17` contradicts new/package.json"]);
+}
