@@ -27,6 +27,11 @@ pub struct Check {
 pub fn run(before: &Memory, after: &Memory, context: &Context) -> Vec<Check> {
     let resolver = Resolver::new(after);
     let cut = after.index().and_then(|file| {
+        if file.text.is_empty()
+            && let Some(why) = &file.locked
+        {
+            return Some(format!("{INDEX} was not measured: {why}"));
+        }
         let loaded = index::loaded_lines(file);
         (loaded < file.line_count()).then(|| format!("{INDEX} is cut after line {loaded}"))
     });

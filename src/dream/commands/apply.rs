@@ -44,34 +44,37 @@ impl Dream {
         if let Some(file) = &file {
             offered = within(file, offered, &request.only)?;
         }
-        if request.survey && !self.json {
+        let survey = (request.survey && !self.json).then(|| {
             let mut survey = Survey::of(&memory, &context);
             survey.narrow(file.as_deref());
-            self.show_survey(&survey)?;
-        }
+            survey
+        });
 
-        let is_named = request.plan.is_some() || !request.only.is_empty();
-        let approved = if request.yes {
-            offered.retain(|action| is_named || action.safe);
-            if request.survey && !self.json {
+        let mut report = if request.yes {
+            let is_named = request.plan.is_some() || !request.only.is_empty();
+            let approved: Vec<_> =
+                offered.iter().copied().filter(|action| is_named || action.safe).collect();
+            // Before any output, so that a reader that leaves early cannot call it off unnoticed.
+            let report = self.execute(&approved, &rewrites, &memory, &context)?;
+            if let Some(survey) = &survey {
+                self.show_survey(survey)?;
                 self.show_actions(&offered, &memory, &context)?;
             }
-            offered
-        } else if !can_ask {
-            self.show_rewrites(&rewrites, &memory, &context)?;
-            self.show_plan(&offered, &memory, &context)?;
-            return self.end(request.survey || offered.is_empty() && rewrites.is_empty());
+            report
         } else {
+            survey.iter().try_for_each(|survey| self.show_survey(survey))?;
+            if !can_ask {
+                self.show_rewrites(&rewrites, &memory, &context)?;
+                self.show_plan(&offered, &memory, &context)?;
+                return self.end(request.survey || offered.is_empty() && rewrites.is_empty());
+            }
             let Some(approved) = self.ask(&offered, &rewrites, &memory, &context)? else {
                 view::say(&mut self.out, "Nothing was changed.")?;
                 return self.end(request.survey);
             };
-            approved
+            self.execute(&approved, &rewrites, &memory, &context)?
         };
-
-        self.out.flush()?;
-        let mut report = self.execute(&approved, &rewrites, &memory, &context)?;
-        report.remaining = plan.actions.len() - approved.len();
+        report.remaining = plan.actions.len() + rewrites.len() - report.actions.len();
         if self.json {
             term::write_json(&mut self.out, &report)?;
         } else {

@@ -24,9 +24,9 @@ pub fn each<'a>(
     let mut approved: Vec<&Action> = Vec::new();
     let mut takes_safe = false;
     // A merge is asked about after the date fixes that it needs.
-    let mut numbered: Vec<_> = offered.iter().copied().zip(1..).collect();
-    numbered.sort_by_key(|(action, _)| (action.kind == Kind::Index, !action.needs.is_empty()));
-    for (action, number) in numbered {
+    let mut ordered = offered.to_vec();
+    ordered.sort_by_key(|action| (action.kind == Kind::Index, !action.needs.is_empty()));
+    for (action, number) in ordered.into_iter().zip(1..) {
         if !action.needs.iter().all(|id| approved.iter().any(|other| other.id == *id)) {
             view::say(
                 out,

@@ -17,13 +17,14 @@ impl Dream {
         if shown.state == store::State::Applied {
             store.refuse_newer(&shown)?;
         }
+        let undo = || store.lock()?.undo(&shown);
+        let mut restored = yes.then(undo).transpose()?;
         if !self.json {
             view::report::undoing(&mut self.out, &shown)?;
             self.out.flush()?;
-        }
-        let mut restored = None;
-        if yes || !self.json && term::confirm("Undo it?")? {
-            restored = Some(store.lock()?.undo(&shown)?);
+            if !yes && term::confirm("Undo it?")? {
+                restored = Some(undo()?);
+            }
         }
         if self.json {
             let files: Vec<_> = shown.files.iter().map(|record| &record.name).collect();

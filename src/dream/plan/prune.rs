@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::action::{self, Action, Edit, Effect, Kind};
 use crate::dream::Context;
+use crate::dream::memory::links::Resolver;
 use crate::dream::memory::outline::{Statement, bare};
 use crate::dream::memory::{Memory, Note};
 use crate::dream::signal::staleness::Verdict;
@@ -34,7 +35,32 @@ pub fn actions(memory: &Memory, tidied: &Memory, context: &Context) -> Vec<Actio
     let texts = cuts.iter().map(|(note, cut)| &note.text[note.outline.bytes(&cut.lines)]);
     let commits = context.checker.commits(texts.flat_map(commit_like).collect());
     let holders = holders(tidied, context);
-    cuts.iter().filter_map(|(note, cut)| action(note, cut, &holders, &commits)).collect()
+    let linkers = linkers(memory);
+    let warned = |mut action: Action| {
+        let linker =
+            linkers.get(action.file.as_str()).filter(|_| matches!(action.effect, Effect::Delete));
+        action.details.extend(
+            linker.map(|name| format!("{name} links to it, and that link would lead nowhere")),
+        );
+        action
+    };
+    cuts.iter()
+        .filter_map(|(note, cut)| action(note, cut, &holders, &commits))
+        .map(warned)
+        .collect()
+}
+
+/// For each note that others link to, one of them.
+fn linkers(memory: &Memory) -> HashMap<&str, &str> {
+    let resolver = Resolver::new(memory);
+    let mut linkers = HashMap::new();
+    for note in memory.notes() {
+        let linked = note.links.iter().filter_map(|link| resolver.resolve(note, link));
+        for other in linked.filter(|other| other.name != note.name) {
+            linkers.entry(other.name.as_str()).or_insert(note.name.as_str());
+        }
+    }
+    linkers
 }
 
 fn kept<'a>(note: &'a Note, lines: &Range<usize>) -> Vec<&'a Statement> {

@@ -14,7 +14,7 @@ const OPEN: &str = "in progress|wip|pending|blocked|next step|next steps|next up
     awaiting|waiting for|waiting on|not started|not yet|not done|remaining|still open|working on|\
     open question|open questions|unresolved|pendiente|进行中|待办";
 pub const OPEN_LEADS: &str = "next|current|active|open|remain|remains";
-pub const DONE: &str = "done|complete|completed|finished|shipped|merged|resolved|fixed|released|\
+const DONE: &str = "done|complete|completed|finished|shipped|merged|resolved|fixed|released|\
     closed|completado|erledigt|已完成";
 const LOGS: &str = "session log|session notes|session summary|changelog|work log|\
     debugging session";
@@ -54,6 +54,13 @@ pub fn open_work(words: &Words) -> Option<&'static str> {
             .any(|no| words.has(&format!("{no} {marker}|{no} is {marker}")))
     };
     words.find(OPEN).filter(|marker| !is_denied(marker))
+}
+
+/// In a sentence "complete", "fixed" and "closed" mostly describe a thing, not work on it.
+pub fn reports_done(sentence: &Words) -> Option<&'static str> {
+    (sentence.without("complete|fixed|closed").find(DONE))
+        .or(sentence.first(2).find(DONE))
+        .or(sentence.find("is complete|was fixed|were fixed|we fixed|now fixed|was closed"))
 }
 
 pub fn finished(title: &Words) -> Option<&'static str> {

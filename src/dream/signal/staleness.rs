@@ -6,8 +6,8 @@ use jiff::civil::Date;
 
 use super::calendar::{self, PassedPlan};
 use super::markers::{
-    ARCHIVES, DECISIONS, DONE, LESSONS, OPEN_LEADS, VOID_HINTS, finished, open_work, teaches,
-    void_marker,
+    ARCHIVES, DECISIONS, LESSONS, OPEN_LEADS, VOID_HINTS, finished, open_work, reports_done,
+    teaches, void_marker,
 };
 use super::words::{self, prose};
 use crate::claims::words::Words;
@@ -15,6 +15,7 @@ use crate::dream::Context;
 use crate::dream::memory::Note;
 use crate::dream::memory::index::Group;
 use crate::dream::memory::outline::Role;
+use crate::sys::term::plural;
 
 /// Days after which finished work, or a log, is history.
 const DAYS_TO_HISTORY: i32 = 60;
@@ -167,7 +168,7 @@ impl<'a> Judge<'a> {
         }
 
         let may_be_work = note.kind() != Some("reference");
-        let finished_here = finished(&heading).or(opening.find(DONE).filter(|_| may_be_work));
+        let finished_here = finished(&heading).or(reports_done(&opening).filter(|_| may_be_work));
         let finished = finished_here.or(self.finished.filter(|_| may_be_work));
         let last = calendar::last_date(note, lines, self.written, self.context);
         let is_old = (self.context.today - last).get_days() > DAYS_TO_HISTORY;
@@ -207,8 +208,9 @@ impl<'a> Judge<'a> {
         wrong.dedup();
         if !wrong.is_empty() && 2 * wrong.len() >= size {
             return Some(format!(
-                "the repository contradicts {} of its {size} statements",
-                wrong.len()
+                "the repository contradicts {} of {}",
+                wrong.len(),
+                plural(size, "statement")
             ));
         }
         let is_over = |plan: &&PassedPlan| {

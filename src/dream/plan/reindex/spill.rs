@@ -181,7 +181,11 @@ fn hook(file: &Note, parts: &[&Part], headings: &[String], loaded: usize) -> Str
     };
     let labels: Vec<_> = said.iter().filter_map(label).collect();
     let labels = (labels.len() > 2).then(|| labels.join(", "));
-    let first = said.first().map(|(_, text)| text.clone());
+    let first = said.first().map(|(_, text)| text.clone()).or_else(|| {
+        let line = parts[0].lines.iter().find(|line| file.is_content(**line))?;
+        let cells = file.line(*line).trim_matches(['>', '|', ' ']).replace(" | ", ", ");
+        Some(cells).filter(|text| !text.starts_with(['`', '~', '<']) && signal::is_timeless(text))
+    });
     index::without_links(
         &urgent
             .or(topics)
