@@ -41,11 +41,16 @@ const FIXED: [(&str, Meaning); 6] = [
         Vague,
     ),
 ];
+/// A longer line is pasted data, not prose.
+const LONGEST_LINE: usize = 20_000;
 const WEEKDAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
 const NUMBERS: &str = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve";
 
 /// The relative dates in one line.
 pub fn find(line: &str) -> Vec<(Range<usize>, Meaning)> {
+    if line.len() > LONGEST_LINE {
+        return Vec::new();
+    }
     let words = words(line);
     let mut found = Vec::new();
     let mut next = 0;

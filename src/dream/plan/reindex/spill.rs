@@ -1,5 +1,7 @@
 //! The notes that take whatever the index has no room for, so that nothing in it is dropped.
 
+use std::collections::HashMap;
+
 use crate::dream::memory::index::{self, Index, Part};
 use crate::dream::memory::note::MARK;
 use crate::dream::memory::{Memory, Note};
@@ -21,11 +23,13 @@ pub struct Spill<'a> {
     memory: &'a mut Memory,
     index: &'a Note,
     report: Vec<String>,
+    /// The last number given to each stem.
+    numbers: HashMap<String, usize>,
 }
 
 impl<'a> Spill<'a> {
     pub fn new(memory: &'a mut Memory, index: &'a Note) -> Self {
-        Self { memory, index, report: Vec::new() }
+        Self { memory, index, report: Vec::new(), numbers: HashMap::new() }
     }
 
     /// What went where.
@@ -135,14 +139,17 @@ impl<'a> Spill<'a> {
     }
 
     /// A name that nothing has; with `reuse`, or that an earlier rebuild gave a note.
-    fn free_name(&self, stem: &str, reuse: bool) -> String {
-        let mut names =
-            (1..).map(|n| if n == 1 { format!("{stem}.md") } else { format!("{stem}-{n}.md") });
-        let is_free = |name: &String| {
-            let is_ours = self.memory.get(name).is_none_or(|note| reuse && is_spilled(note));
-            is_ours && self.memory.refusal(name).is_none()
-        };
-        names.find(is_free).unwrap_or_default()
+    fn free_name(&mut self, stem: &str, reuse: bool) -> String {
+        let number = self.numbers.entry(stem.to_owned()).or_default();
+        loop {
+            *number += 1;
+            let name =
+                if *number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
+            let is_ours = self.memory.get(&name).is_none_or(|note| reuse && is_spilled(note));
+            if is_ours && self.memory.refusal(&name).is_none() {
+                return name;
+            }
+        }
     }
 
     /// Adds lines to a note, which is made if need be. It is as old as the index that they left.
