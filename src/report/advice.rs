@@ -88,7 +88,7 @@ fn move_to_root(report: &Report, file: &FileRow) -> Option<Advice> {
         None => format!("= {} tokens", format_tokens(tokens)),
     };
     let (more, size) = (counted(more, "more request"), count(file.tokens));
-    let sum = format!("Never dropping it costs {more} × {size} tokens {result}.");
+    let sum = format!("Carrying it always costs {more} × {size} tokens {result}.");
     Some(Advice {
         kind: Action::MoveToRoot,
         path: file.path.clone(),

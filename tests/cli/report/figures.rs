@@ -158,3 +158,19 @@ fn hooks_alone_give_loads_and_turns_but_no_cost() {
     );
     assert!(report["notes"][0].as_str().unwrap().contains("only hooks"));
 }
+
+#[test]
+fn a_launch_file_that_an_older_client_reports_late_is_billed_from_the_start() {
+    let world = World::new();
+    let mut talk = Conversation::new(&world, "old");
+    let message = json!({"role": "user", "content": "go on"});
+    talk.row(json!({"type": "user", "message": message, "version": "2.1.240"}));
+    let reply = json!({"id": "m", "model": talk.model, "content": [], "usage": talk.usage, "stop_reason": "end_turn"});
+    talk.row(json!({"type": "assistant", "message": reply, "version": "2.1.240"}));
+    assert_eq!(report(&world)["billed_tokens"], 0);
+    world.write("CLAUDE.md", text_of(1_000));
+    talk.hook_load("CLAUDE.md", "session_start");
+    let root = file(&world, &report(&world), "CLAUDE.md");
+    assert_has(&root, json!({"loads": 1, "rebills": 0, "requests": 1}));
+    assert_usd(&root["cost_usd"], 0.005);
+}

@@ -1,11 +1,14 @@
 //! Which sessions a report reads, and how much of them.
 
 use std::fs;
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::json;
 
 use super::*;
 use crate::conversation::monorepo;
+use crate::world::run;
 
 #[test]
 fn since_cuts_a_session_that_began_earlier() {
@@ -18,14 +21,7 @@ fn since_cuts_a_session_that_began_earlier() {
     talk.edit("web/w.ts");
     talk.time = "2026-06-10T09:00:00Z".parse().unwrap();
     chat(&mut talk, 2);
-    // The clock of the test is not that of the file system.
-    let far_ahead = std::time::UNIX_EPOCH + std::time::Duration::from_secs(4_000_000_000);
-    fs::File::options()
-        .append(true)
-        .open(&talk.transcript)
-        .unwrap()
-        .set_modified(far_ahead)
-        .unwrap();
+    mark_as_recent(&talk.transcript);
 
     let since = |when| world.json(&["report", "--json", "--since", when]);
     let month = since("30d");
@@ -138,4 +134,29 @@ fn no_sessions_is_no_error() {
     assert_eq!(world.run(&["report", "--csv"]).ok().lines().count(), 1);
     world.run(&["report", "--html", "page.html"]).ok();
     assert!(world.read("page.html").contains("No sessions"));
+}
+
+#[test]
+fn since_leaves_out_the_earlier_loads_of_a_session_with_hooks_alone() {
+    let world = monorepo();
+    let talk = Conversation::new(&world, "hooks");
+    let load = json!({"file_path": world.path("api/CLAUDE.md"), "load_reason": "nested_traversal", "trigger_file_path": "a"});
+    for time in ["2026-04-01T09:00:00Z", "2026-06-10T09:00:00Z"] {
+        for (event, fields) in [
+            ("UserPromptSubmit", json!({})),
+            ("InstructionsLoaded", load.clone()),
+            ("PostCompact", json!({})),
+        ] {
+            run(world.command(&["hook"]).env("INCTX_NOW", time), &talk.payload(event, fields)).ok();
+        }
+    }
+    mark_as_recent(&talk.ledger_path());
+    let month = world.json(&["report", "--json", "--since", "30d"]);
+    assert_has(&file(&world, &month, "api/CLAUDE.md"), json!({"loads": 1, "rebills": 1}));
+}
+
+/// The clock of a test is not that of the file system.
+fn mark_as_recent(path: &Path) {
+    let far_ahead = UNIX_EPOCH + Duration::from_secs(4_000_000_000);
+    fs::File::options().append(true).open(path).unwrap().set_modified(far_ahead).unwrap();
 }

@@ -1,5 +1,7 @@
 //! One session's figures: what its ledger holds that is in the period and not counted elsewhere.
 
+mod unconfirmed;
+
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
@@ -10,7 +12,7 @@ use super::figures::{Counts, Spend};
 use super::inherited::{Counted, Turn};
 use super::timeline::{Lane, Timeline};
 use crate::cost::prices::Prices;
-use crate::lifecycle::{Bill, Event, Source, Stage, State, Usage, What};
+use crate::lifecycle::{Bill, Event, Source, Usage, What};
 use crate::session::Details;
 
 /// What decides whether an event counts, and on which day.
@@ -53,7 +55,7 @@ pub struct FileAccount {
     pub lane: Lane,
     main: BTreeMap<Date, Usage>,
     subagents: BTreeMap<Date, Usage>,
-    /// A launch file's requests that no bill names, as [`Account::add_unconfirmed`] finds them.
+    /// A launch file's requests that no bill names, as [`Account::add_late_bills`] finds them.
     late: Option<(Date, Spend)>,
     /// The rest is of the whole transcript, whether it counts here or not.
     billed: Usage,
@@ -85,7 +87,8 @@ impl<'d> Account<'d> {
             account.follow_hooks(&details.events, rules);
         }
         if let Some(started) = account.started {
-            account.add_unconfirmed(&details.state, rules.zone.to_datetime(started).date(), prices);
+            account.add_unconfirmed_loads(details, rules);
+            account.add_late_bills(&details.state, rules.zone.to_datetime(started).date(), prices);
         }
         account
     }
@@ -206,58 +209,6 @@ impl<'d> Account<'d> {
             if is_dropped && file.last_turn_dropped.replace(self.turn) != Some(self.turn) {
                 file.counts.turns_dropped += 1;
             }
-        }
-    }
-
-    /// Adds what the state holds beyond the transcript. Older clients leave launch files out of
-    /// it, and the hook that reports one can come after the first bills.
-    fn add_unconfirmed(&mut self, state: &'d State, date: Date, prices: &Prices) {
-        let requests = self.requests;
-        for known in state.files.iter().filter(|known| known.loads() > 0) {
-            let file = self.file(&known.path);
-            let loads = u64::from(known.loads()).saturating_sub(file.loads);
-            file.counts.loads += loads;
-            file.counts.rebills += loads.saturating_sub(u64::from(file.loads == 0));
-            file.counts.reloads +=
-                u64::from(known.reloads()).saturating_sub(file.reloads).min(loads);
-            let late = known.usage.requests.saturating_sub(file.billed.requests);
-            let carried = file.main.values().fold(0, |sum, own| own.requests.saturating_add(sum));
-            let own = late.min(requests.saturating_sub(carried));
-            if own > 0 {
-                let (all, billed) =
-                    (Spend::of(&known.usage, prices), Spend::of(&file.billed, prices));
-                let tokens = all.tokens.saturating_sub(billed.tokens) / late * own;
-                let part = |usd: f64| (usd - billed.usd.unwrap_or(0.0)) * own as f64 / late as f64;
-                file.late = Some((date, Spend { requests: own, tokens, usd: all.usd.map(part) }));
-            }
-        }
-    }
-
-    /// With no transcript there are no requests, and a turn is spent dropped if it begins so.
-    fn follow_hooks(&mut self, events: &'d [Event], rules: &Rules) {
-        let mut state = State::new(None);
-        for event in events {
-            let is_covered = rules.covers(event.time);
-            state.apply(event);
-            if let Some(path) = event.path.as_deref().filter(|_| event.event != What::BlindEdit) {
-                self.file(path);
-            }
-            if !is_covered || event.agent.is_some() {
-                continue;
-            }
-            match event.event {
-                What::Prompted => {
-                    self.turns += 1;
-                    for (path, file) in &mut self.files {
-                        let stage = state.file(path).map(|known| known.stage());
-                        file.counts.turns_dropped += u64::from(stage == Some(Stage::Dropped));
-                    }
-                }
-                What::Compacted => self.compactions += 1,
-                What::Loaded | What::Reloaded => {}
-                _ => continue,
-            }
-            self.begin(event.time);
         }
     }
 }
