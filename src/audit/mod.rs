@@ -25,6 +25,8 @@ use project::Project;
 use score::Score;
 use settings::Settings;
 
+use crate::config::Config;
+
 pub struct Audit {
     project: Project,
     /// The gravest first, and sizes after all the rest.
@@ -70,4 +72,9 @@ impl Audit {
         fail_on.is_some_and(|least| self.findings.iter().any(|found| found.severity >= least))
             || min_score.is_some_and(|least| self.score().points < least)
     }
+}
+
+/// Whether the audit's part of the user's configuration can be read.
+pub fn check_config(config: &Config) -> Result<()> {
+    config.get::<settings::Table>("audit").map(drop)
 }

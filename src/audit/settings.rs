@@ -19,7 +19,7 @@ const COMMAND_SECONDS: u64 = 120;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Table {
+pub(super) struct Table {
     rules: BTreeMap<RuleName, Setting>,
     limits: BTreeMap<Measure, Limit>,
     exclude: Vec<String>,

@@ -3,7 +3,7 @@ use anyhow::{Context, Result};
 use super::Outcome;
 use crate::doctor::{self, ConfigReader};
 use crate::sys::term;
-use crate::{guard, statusline};
+use crate::{audit, guard, statusline};
 
 /// Check the installation, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -18,7 +18,9 @@ pub struct Args {
 
 /// One for each feature with a table in the configuration. The statusline's reads the prices too.
 const CONFIG_READERS: &[ConfigReader] =
-    &[statusline::check_config, |config| guard::Options::new(config).map(drop)];
+    &[statusline::check_config, audit::check_config, |config| {
+        guard::Options::new(config).map(drop)
+    }];
 
 pub fn run(args: Args) -> Result<Outcome> {
     let here = std::env::current_dir().context("cannot find the working directory")?;

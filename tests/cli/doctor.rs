@@ -182,6 +182,7 @@ fn an_unusable_config_or_state_folder_fails() {
         ("\n[prices", "line 2"),
         ("[prices.m]\ninptu = 1", "inptu"),
         ("[statusline]\nrose = 1", "rose"),
+        ("[audit]\nexclued = []", "exclued"),
         ("[guard]\nmax_tokens = -1", "max_tokens"),
     ] {
         world.configure(config);
