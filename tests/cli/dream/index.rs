@@ -104,3 +104,11 @@ fn an_entry_appended_after_a_dream_is_filed_in_its_group() {
     bed.run(&["apply", "--yes"]).ok();
     assert!(bed.read("MEMORY.md").contains("## Active State\n- [Boats](boats.md) - new\n"));
 }
+
+#[test]
+fn an_underlined_title_stays_the_title() {
+    let bed = Bed::new(&[("MEMORY.md", "Shop\n====\n\n- [A](a.md)\n"), ("a.md", "Apples.\n")]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("MEMORY.md").starts_with("# Shop\n"));
+    assert_eq!(bed.json(&["plan"])["actions"], json!([]));
+}

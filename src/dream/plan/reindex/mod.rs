@@ -123,8 +123,8 @@ pub fn rebuild(memory: &mut Memory, context: &Context) -> Option<Rebuilt> {
     };
     lines.extend(made.iter().filter(|note| !listed.contains(note.name.as_str())).map(line_of));
 
-    let top: Vec<_> = (0..file.body).chain(old.title).map(|line| file.line(line)).collect();
-    let top = if old.title.is_some() { top } else { [top, vec!["# Memory"]].concat() };
+    let title = format!("# {}", old.title.and_then(|line| file.heading(line)).unwrap_or("Memory"));
+    let top: Vec<_> = (0..file.body).map(|line| file.line(line)).chain([title.as_str()]).collect();
     let mut text = render(&top, &lines, file.line_end());
     if memory_fit(&text).first_lost_line.is_some() {
         let hub = spill.overflow(overflow(&mut lines, &top));
