@@ -199,6 +199,7 @@ impl State {
             self.turn_bills.clear();
         } else {
             self.hook_turns += 1;
+            self.compaction_awaits_hook = false;
         }
         self.just_compacted = false;
         for file in &mut self.files {
@@ -296,7 +297,8 @@ impl State {
 
     /// A hook's compaction takes every copy out until the transcript says which stayed.
     fn expect_compaction(&mut self, event: &Event) {
-        if self.just_compacted && event.offset.is_some() {
+        let is_known = std::mem::take(&mut self.compaction_awaits_hook) || self.just_compacted;
+        if is_known && event.offset.is_some() {
             return;
         }
         let time_ms = event.time.as_millisecond();
@@ -332,6 +334,7 @@ impl State {
     }
 
     fn compact(&mut self, event: &Event) {
+        self.compaction_awaits_hook = self.pending_compaction.is_none();
         self.undo_expected_compaction();
         self.start_afresh(event);
         self.just_compacted = true;

@@ -56,6 +56,8 @@ pub struct State {
     pub(super) seen: [Option<u64>; 3],
     /// No request has followed the transcript's last compaction.
     pub(super) just_compacted: bool,
+    /// Its hook has not arrived, and no prompt has either.
+    pub(super) compaction_awaits_hook: bool,
     /// The transcript has listed the launch files at least once.
     pub(super) has_launch_rows: bool,
     /// It has listed them, or made a request without them, since the last compaction.

@@ -1,1 +1,109 @@
+//! Seeded properties of the state machine.
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::client::transcript::{CacheUse, Request};
+use crate::instructions::Kind;
+
+const FILES: usize = 6;
+
+/// The first two files load at launch.
+fn load(file: usize) -> Load {
+    Load {
+        path: format!("/repo/{file}/CLAUDE.md"),
+        kind: Kind::ClaudeMd,
+        reason: if file < 2 { reason::SESSION_START } else { reason::NESTED }.to_owned(),
+        trigger: None,
+        importer: None,
+        launch: file < 2,
+        tokens: 100 + file as u64,
+        hash: file as u64,
+        cut: false,
+    }
+}
+
+fn compaction() -> Observation {
+    Observation::Compaction { trigger: None, kept: Vec::new() }
+}
+
+fn hook() -> Origin {
+    Origin { source: Source::Hook, time: jiff::Timestamp::UNIX_EPOCH, row: None, offset: None }
+}
+
+fn shown(state: &State) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
+    let tokens = |file: &File| file.in_context().map(|copy| copy.tokens).collect::<Vec<_>>();
+    state
+        .files
+        .iter()
+        .map(|f| (f.path.clone(), f.stage(), f.loads(), f.reloads(), tokens(f)))
+        .collect()
+}
+
+/// The loads between two prompts or compactions: each once and in order, then shuffled with repeats.
+fn stretch() -> impl Strategy<Value = (Vec<usize>, Vec<usize>, bool)> {
+    (prop::collection::vec(0..FILES, 0..12), any::<bool>()).prop_map(|(arrivals, compacts)| {
+        let each_once = (0..FILES).filter(|file| arrivals.contains(file)).collect();
+        (each_once, arrivals, compacts)
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_order_and_repetition_of_loads_do_not_change_the_state(
+        stretches in prop::collection::vec(stretch(), 1..8)
+    ) {
+        let (mut tidy, mut messy) = (Lifecycle::default(), Lifecycle::default());
+        for (each_once, arrivals, compacts) in stretches {
+            for (lifecycle, files) in [(&mut tidy, each_once), (&mut messy, arrivals)] {
+                for file in files {
+                    lifecycle.observe(Observation::Load(load(file)), &hook(), &mut Vec::new());
+                }
+            }
+            prop_assert_eq!(shown(&tidy.state), shown(&messy.state));
+            for lifecycle in [&mut tidy, &mut messy] {
+                let end = if compacts { compaction() } else { Observation::Prompt };
+                lifecycle.observe(end, &hook(), &mut Vec::new());
+            }
+            prop_assert_eq!(shown(&tidy.state), shown(&messy.state));
+        }
+    }
+
+    #[test]
+    fn replaying_the_ledger_gives_the_state_of_the_checkpoint(
+        moves in prop::collection::vec((0..6_u8, 0..FILES, any::<bool>()), 0..80)
+    ) {
+        let (mut lifecycle, mut events) = (Lifecycle::default(), Vec::new());
+        for (offset, (kind, file, by_hook)) in (0_u64..).zip(moves) {
+            let row = Origin { source: Source::Transcript, row: Some(offset.to_string()), ..hook() };
+            let origin = Origin { offset: Some(offset), ..if by_hook && kind < 4 { hook() } else { row } };
+            let observation = match kind {
+                0 | 1 => Observation::Load(load(file)),
+                2 => Observation::Prompt,
+                3 => compaction(),
+                4 => Observation::Launch(vec![load(file % 2)]),
+                _ => Observation::Request(Request {
+                    model: "claude-opus-5-5".to_owned(),
+                    input_tokens: 1000,
+                    cache: if by_hook { CacheUse::Cold } else { CacheUse::Warm },
+                    long_lived: false,
+                    is_final: false,
+                }),
+            };
+            lifecycle.observe(observation, &origin, &mut events);
+        }
+        let checkpoint: Lifecycle = postcard::from_bytes(&postcard::to_stdvec(&lifecycle).unwrap()).unwrap();
+        let mut replayed = State::default();
+        for line in events.iter().map(|event| serde_json::to_string(event).unwrap()) {
+            replayed.apply(&serde_json::from_str(&line).unwrap());
+        }
+        prop_assert_eq!(replayed, checkpoint.state);
+    }
+}

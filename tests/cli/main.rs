@@ -13,4 +13,10 @@ mod install;
 mod statusline;
 
 mod report;
+mod cost;
+mod guard;
+mod lifecycle;
+mod reading;
+#[cfg(unix)]
+mod recordings;
 mod usage;

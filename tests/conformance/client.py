@@ -6,6 +6,7 @@ import json
 import os
 import platform
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,31 @@ DEFAULT_VERSION = "2.1.358"
 API_KEY = "not-a-key"
 TURN_SECONDS = 120
 TOOLS = ["--allowedTools", "Read,Edit,Write,Bash,Agent,Task,EnterWorktree"]
+
+
+def without_network() -> None:
+    """Starts again in a network namespace that has loopback alone, where the system allows one."""
+    allowed = (
+        shutil.which("ip")
+        and shutil.which("unshare")
+        and subprocess.run(["unshare", "-n", "true"], capture_output=True, check=False).returncode
+        == 0
+    )
+    if allowed and "RIG_ISOLATED" not in os.environ:
+        os.environ["RIG_ISOLATED"] = "1"
+        os.execvp(
+            "unshare",
+            [
+                "unshare",
+                "-n",
+                "sh",
+                "-c",
+                'ip link set lo up && exec "$@"',
+                "sh",
+                sys.executable,
+                *sys.argv,
+            ],
+        )
 
 
 def fetch_client(version: str) -> Path:
