@@ -31,6 +31,14 @@ pub fn managed_dir() -> PathBuf {
     dirs::from_env("INCTX_MANAGED_DIR").unwrap_or_else(|| platform.into())
 }
 
+/// The file behind a path that the client reports. Instructions inside managed settings have none.
+pub fn file_behind(reported: &str) -> PathBuf {
+    match reported {
+        "<managed-settings>" => managed_dir().join("managed-settings.json"),
+        path => path.into(),
+    }
+}
+
 /// The folder with one subfolder of transcripts and auto memory for each project.
 pub fn projects_dir() -> Option<PathBuf> {
     Some(config_dir()?.join("projects"))

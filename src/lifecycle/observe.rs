@@ -249,7 +249,13 @@ impl Step<'_> {
         // The launch files are sent with the first prompt, so they are not old yet.
         let is_first = self.state().transcript_turns == 0 && self.state().transcript.is_some();
         let mut before = fresh(self.state());
-        before.retain(|path| !is_first || self.state().file(path).is_some_and(|file| file.in_context().all(|copy| !copy.launch)));
+        before.retain(|path| {
+            !is_first
+                || self
+                    .state()
+                    .file(path)
+                    .is_some_and(|file| file.in_context().all(|copy| !copy.launch))
+        });
         self.emit(Event::of(What::Prompted));
         let after = fresh(self.state());
         for path in before.iter().filter(|path| !after.contains(path)) {

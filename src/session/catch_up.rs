@@ -67,9 +67,6 @@ impl Session {
             let is_wanted =
                 |path: &str| super::facts::is_instruction(&memory.lifecycle.state, path);
             if let Some(place) = memory.cursor.reader.read(&line, file, &is_wanted, &mut facts)? {
-                if offset < known {
-                    facts.clear();
-                }
                 interpreter.take(self, place, &mut facts)?;
             }
             if offset < next_look.max(known) {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::edits::Judge;
+use crate::client::folders;
 use crate::client::transcript::{Arrival, Fact, Place, SentFile, ToolCall};
 use crate::cost::tokens;
 use crate::instructions::{Kind, sent};
@@ -46,7 +47,7 @@ pub(super) fn is_instruction(state: &State, path: &str) -> bool {
 }
 
 pub(super) fn real(path: &str) -> String {
-    paths::real(Path::new(path)).to_string_lossy().into_owned()
+    paths::real(&folders::file_behind(path)).to_string_lossy().into_owned()
 }
 
 /// Lives for one read, and remembers what is slow to find out.
@@ -80,20 +81,19 @@ impl Interpreter {
             row: Some(place.row),
             offset: Some(place.offset),
         };
+        let is_known =
+            session.state().read_through.as_ref().is_some_and(|last| place.offset < last.offset);
         for fact in facts.drain(..) {
+            take_note(session, &fact);
             match fact {
+                // The ledger has this row's events, and only the notes were lost.
+                _ if is_known => {}
                 Fact::Client(version) => session.observe(Observation::Client(version), &origin),
-                Fact::Prompt => {
-                    session.notes().touched.clear();
-                    session.observe(Observation::Prompt, &origin);
-                }
-                Fact::Request(request) => {
-                    session.notes().touched.clear();
-                    session.observe(Observation::Request(request), &origin);
-                }
+                Fact::Prompt => session.observe(Observation::Prompt, &origin),
+                Fact::Request(request) => session.observe(Observation::Request(request), &origin),
                 Fact::TurnEnd => session.observe(Observation::TurnEnd, &origin),
                 Fact::Files { arrival, files } => self.files(session, arrival, files, &origin)?,
-                Fact::Call(call) => note(&mut session.notes().touched, call.path()),
+                Fact::Call(_) => {}
                 Fact::Ran { call, asked, started, failed } => {
                     self.ran(session, &call, asked, started, failed, &origin);
                 }
@@ -108,7 +108,6 @@ impl Interpreter {
                     }
                 }
                 Fact::Compaction { trigger, kept } => {
-                    *session.notes() = Notes::default();
                     session.observe(Observation::Compaction { trigger, kept }, &origin);
                 }
                 Fact::Rewind { to, from } => {
@@ -199,11 +198,6 @@ impl Interpreter {
         if failed && call.path().is_some() {
             return;
         }
-        if let ToolCall::Write { path } = call
-            && is_instruction(session.state(), path)
-        {
-            note(&mut session.notes().authored, Some(&real(path)));
-        }
         let during = started.map(|started| started..=origin.time);
         for edit in self.judge.blind_edits(session, call, during, Some(asked)) {
             session.observe(edit, origin);
@@ -214,6 +208,20 @@ impl Interpreter {
 impl Session {
     fn notes(&mut self) -> &mut Notes {
         &mut self.memory.cursor.notes
+    }
+}
+
+fn take_note(session: &mut Session, fact: &Fact) {
+    match fact {
+        Fact::Prompt | Fact::Request(_) => session.notes().touched.clear(),
+        Fact::Call(call) => note(&mut session.notes().touched, call.path()),
+        Fact::Ran { call: ToolCall::Write { path }, failed: false, .. }
+            if is_instruction(session.state(), path) =>
+        {
+            note(&mut session.notes().authored, Some(&real(path)));
+        }
+        Fact::Compaction { .. } | Fact::Rewind { .. } => *session.notes() = Notes::default(),
+        _ => {}
     }
 }
 
