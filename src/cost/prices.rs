@@ -19,6 +19,8 @@ pub struct Price {
     pub write_5m: f64,
     pub write_1h: f64,
     pub read: f64,
+    /// A request in fast mode pays this many times as much.
+    pub fast_factor: f64,
     /// Above this many tokens of input, a request pays this many times as much.
     pub long_context: Option<(u64, f64)>,
 }
@@ -68,6 +70,7 @@ impl Prices {
                 write_5m: input * 1.25,
                 write_1h: input * 2.0,
                 read: input * listed.map_or(0.1, |price| price.read / price.input),
+                fast_factor: listed.map_or(1.0, |price| price.fast_factor),
                 long_context: listed.and_then(|price| price.long_context),
             },
             None => listed?,
@@ -90,6 +93,7 @@ pub fn listed(model: &Model) -> Option<Price> {
         write_5m: numbers.next()?,
         write_1h: numbers.next()?,
         read: numbers.next()?,
+        fast_factor: numbers.next()?,
         long_context: numbers.next().map(|above| above as u64).zip(numbers.next()),
     })
 }

@@ -102,6 +102,7 @@ fn options() -> Option<Options> {
 
 fn is_missing(session: &Session, file: &Instruction) -> bool {
     let path = file.path.to_string_lossy();
-    !session.state().file(&path).is_some_and(|known| known.is_in_context())
+    session.state().knows_its_loads()
+        && !session.state().file(&path).is_some_and(|known| known.is_in_context())
         && !session.was_authored(&path)
 }

@@ -33,8 +33,9 @@ impl Tally {
         self.zip(self, |count, _| count.saturating_mul(factor))
     }
 
-    fn usd(self, price: Price, long_context: bool) -> f64 {
-        let factor = price.long_context.filter(|_| long_context).map_or(1.0, |(_, factor)| factor);
+    fn usd(self, price: Price, long_context: bool, fast: bool) -> f64 {
+        let long = price.long_context.filter(|_| long_context).map_or(1.0, |(_, factor)| factor);
+        let factor = if fast { long * price.fast_factor } else { long };
         let per_million = self.write_5m as f64 * price.write_5m
             + self.write_1h as f64 * price.write_1h
             + self.read as f64 * price.read
@@ -48,6 +49,8 @@ impl Tally {
 pub struct Bill {
     pub model: String,
     pub long_context: bool,
+    #[serde(default)]
+    pub fast: bool,
     pub requests: u64,
     /// How the requests were served for a copy that was in the cache already.
     pub cached: Tally,
@@ -74,6 +77,7 @@ impl Bill {
         Self {
             model: request.model.clone(),
             long_context: is_long(request),
+            fast: request.is_fast,
             requests: 0,
             cached: Tally::default(),
             fresh: Tally::default(),
@@ -85,7 +89,9 @@ impl Bill {
     }
 
     pub(super) fn has_same_price(&self, request: &Request) -> bool {
-        self.model == request.model && self.long_context == is_long(request)
+        self.model == request.model
+            && self.long_context == is_long(request)
+            && self.fast == request.is_fast
     }
 
     pub(super) fn add(&mut self, request: &Request, row: &str, offset: u64) {
@@ -114,7 +120,8 @@ impl Bill {
             if is_cached { self.cached } else { self.fresh }.times(model.scale(tokens))
         };
         let tokens = copies.map(share).reduce(Tally::plus)?;
-        let usd = prices::listed(model).map(|price| tokens.usd(price, self.long_context));
+        let usd =
+            prices::listed(model).map(|price| tokens.usd(price, self.long_context, self.fast));
         let cost_usd = usd.map(|usd| (usd * 1e9).round() / 1e9);
         Some(Charge { path: path.to_owned(), tokens, cost_usd })
     }
@@ -135,6 +142,7 @@ pub struct Usage {
 struct ModelUsage {
     model: String,
     long_context: bool,
+    fast: bool,
     tokens: Tally,
 }
 
@@ -142,13 +150,16 @@ impl Usage {
     pub fn add(&mut self, bill: &Bill, charge: &Charge) {
         self.requests = self.requests.saturating_add(bill.requests);
         let same = |own: &&mut ModelUsage| {
-            own.model == bill.model && own.long_context == bill.long_context
+            own.model == bill.model
+                && own.long_context == bill.long_context
+                && own.fast == bill.fast
         };
         match self.by_model.iter_mut().find(same) {
             Some(own) => own.tokens = own.tokens.plus(charge.tokens),
             None => self.by_model.push(ModelUsage {
                 model: bill.model.clone(),
                 long_context: bill.long_context,
+                fast: bill.fast,
                 tokens: charge.tokens,
             }),
         }
@@ -162,7 +173,9 @@ impl Usage {
     /// The cost on the models that have a price. `None` if there were requests and none has.
     pub fn usd(&self, prices: &Prices) -> Option<f64> {
         let cost = |own: &ModelUsage| {
-            prices.of(&Model::new(&own.model)).map(|price| own.tokens.usd(price, own.long_context))
+            prices
+                .of(&Model::new(&own.model))
+                .map(|price| own.tokens.usd(price, own.long_context, own.fast))
         };
         let sum = self.by_model.iter().filter_map(cost).reduce(|a, b| a + b);
         sum.or(self.by_model.is_empty().then_some(0.0))

@@ -92,6 +92,12 @@ impl State {
         offset == 0 || offset >= self.rearranged_at
     }
 
+    /// Client 2.1.240 and older leave a subagent's loads out of its transcript, so what it lacks
+    /// cannot be told.
+    pub fn knows_its_loads(&self) -> bool {
+        self.agent.is_none() || self.client.is_none() || self.client_lists_launch_files()
+    }
+
     /// Whether a launch file that the transcript does not list was not sent.
     pub(super) fn client_lists_launch_files(&self) -> bool {
         self.has_launch_rows

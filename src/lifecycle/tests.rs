@@ -94,6 +94,7 @@ proptest! {
                     input_tokens: 1000,
                     cache: if by_hook { CacheUse::Cold } else { CacheUse::Warm },
                     long_lived: false,
+is_fast: false,
                     is_final: false,
                 }),
             };

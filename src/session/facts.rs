@@ -195,7 +195,7 @@ impl Interpreter {
         origin: &Origin,
     ) {
         // A command that fails may have changed files first.
-        if failed && call.path().is_some() {
+        if (failed && call.path().is_some()) || !session.state().knows_its_loads() {
             return;
         }
         let during = started.map(|started| started..=origin.time);

@@ -105,6 +105,16 @@ fn each_request_is_priced_by_its_own_model_and_size() {
 }
 
 #[test]
+fn fast_mode_pays_its_factor() {
+    let world = world();
+    let mut talk = loaded(&world);
+    talk.read("x");
+    talk.usage["speed"] = json!("fast");
+    talk.reply();
+    assert_cost(&talk, 1800.0 * (5.0 + 0.2 * 2.0) / 1e6);
+}
+
+#[test]
 fn an_unknown_model_has_tokens_and_no_price_until_the_config_gives_one() {
     let world = world();
     let mut talk = loaded(&world);

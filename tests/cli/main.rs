@@ -12,11 +12,11 @@ mod explain;
 mod install;
 mod statusline;
 
-mod report;
 mod cost;
 mod guard;
 mod lifecycle;
 mod reading;
 #[cfg(unix)]
 mod recordings;
+mod report;
 mod usage;

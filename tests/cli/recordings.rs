@@ -124,7 +124,6 @@ recordings! {
     lifecycle_on_an_older_client: "lifecycle@2.1.240",
     rows_written_twice_by_an_older_client: "silent-restore@2.1.240",
     resume_on_an_older_client: "resume-fork-clear@2.1.240",
-    subagents_that_an_older_client_does_not_name: "subagent@2.1.240",
 }
 
 #[test]
@@ -132,4 +131,10 @@ fn a_session_that_began_before_the_install_is_picked_up() {
     for name in ["lifecycle@2.1.358", "opened-by-claude@2.1.358", "silent-restore@2.1.240"] {
         replay(name, Order::NoHooks);
     }
+}
+
+/// That client writes a subagent's loads to no transcript, so only the next reply can tell.
+#[test]
+fn a_load_that_an_older_client_does_not_name_as_a_subagents_is_withdrawn() {
+    replay("subagent@2.1.240", Order::HooksFirst);
 }

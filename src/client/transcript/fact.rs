@@ -89,6 +89,7 @@ pub struct Request {
     pub cache: CacheUse,
     /// The prompt cache was written for an hour, not five minutes.
     pub long_lived: bool,
+    pub is_fast: bool,
     /// The reply ended its turn, so it cannot be the cause of a load.
     pub is_final: bool,
 }

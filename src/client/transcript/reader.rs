@@ -186,11 +186,12 @@ impl Reader {
     }
 
     fn request(&mut self, row: &Row, is_final: bool) -> Option<Request> {
-        let [fresh, written, read, lifetimes] = row.message.usage.pick([
+        let [fresh, written, read, lifetimes, speed] = row.message.usage.pick([
             "input_tokens",
             "cache_creation_input_tokens",
             "cache_read_input_tokens",
             "cache_creation",
+            "speed",
         ]);
         let count = |value: Raw| value.number().unwrap_or(0).min(u32::MAX.into());
         let input_tokens = count(fresh) + count(written) + count(read);
@@ -212,7 +213,14 @@ impl Reader {
         self.previous_input = input_tokens;
         self.context_tokens = Some(input_tokens).filter(|&tokens| tokens > 0);
         let model = row.message.model.string().unwrap_or_default();
-        Some(Request { model, input_tokens, cache, long_lived: self.long_lived_cache, is_final })
+        Some(Request {
+            model,
+            input_tokens,
+            cache,
+            long_lived: self.long_lived_cache,
+            is_fast: speed.word() == b"fast",
+            is_final,
+        })
     }
 
     fn results(&mut self, row: &Row, is_wanted: &dyn Fn(&str) -> bool, facts: &mut Vec<Fact>) {
