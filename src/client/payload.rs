@@ -6,6 +6,8 @@ use serde_json::json;
 use super::transcript::ToolCall;
 use crate::sys::scan::{Raw, Scanner};
 
+const MAX_FIELD: usize = 4096;
+
 #[derive(Debug)]
 pub struct Payload {
     pub session_id: String,
@@ -102,7 +104,7 @@ impl HookEvent {
             }
             b"InstructionsLoaded" => Self::Load(Load::parse(object)?),
             b"UserPromptSubmit" => {
-                Self::Prompt { text: filled(field("prompt")).unwrap_or_default() }
+                Self::Prompt { text: field("prompt").string().unwrap_or_default() }
             }
             b"PostCompact" => Self::Compacted { trigger: filled(field("trigger")) },
             b"PreToolUse" => Self::BeforeTool(call(object)),
@@ -147,6 +149,7 @@ pub fn project_dir() -> Option<String> {
     std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty())
 }
 
+/// A field goes into the ledger, so one that is longer than any path counts as missing.
 fn filled(value: Raw) -> Option<String> {
-    value.string().filter(|text| !text.is_empty())
+    value.string().filter(|text| (1..=MAX_FIELD).contains(&text.len()))
 }

@@ -6,7 +6,7 @@ pub mod tokens;
 
 /// "950", "4.1k", "120k", "1.2M".
 pub fn format_tokens(tokens: u64) -> String {
-    let tenths = |unit: u64| (tokens + unit / 20) / (unit / 10);
+    let tenths = |unit: u64| tokens.saturating_add(unit / 20) / (unit / 10);
     match tokens {
         0..1_000 => tokens.to_string(),
         1_000..99_950 => format!("{}.{}k", tenths(1_000) / 10, tenths(1_000) % 10),

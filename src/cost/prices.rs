@@ -98,18 +98,20 @@ pub fn listed(model: &Model) -> Option<Price> {
     })
 }
 
-/// Whether a request of this size pays the model's higher price.
-pub fn is_long_context(model_id: &str, input_tokens: u64) -> bool {
+/// Calls `with` with the model of this id and its list price. A transcript asks this for every
+/// request, nearly always of the same model, so the last answer is kept.
+pub fn with_listed<T>(model_id: &str, with: impl FnOnce(&Model, Option<Price>) -> T) -> T {
     thread_local! {
-        // A transcript asks this for every request, nearly always of the same model.
-        static LAST: RefCell<(String, Option<u64>)> = const { RefCell::new((String::new(), None)) };
+        static LAST: RefCell<Option<(String, Model, Option<Price>)>> = const { RefCell::new(None) };
     }
-    LAST.with_borrow_mut(|(id, above)| {
-        if id != model_id {
-            let tier = listed(&Model::new(model_id)).and_then(|price| price.long_context);
-            (*id, *above) = (model_id.to_owned(), tier.map(|(above, _)| above));
-        }
-        above.is_some_and(|above| input_tokens > above)
+    LAST.with_borrow_mut(|last| {
+        last.take_if(|(id, ..)| id != model_id);
+        let (_, model, price) = last.get_or_insert_with(|| {
+            let model = Model::new(model_id);
+            let price = listed(&model);
+            (model_id.to_owned(), model, price)
+        });
+        with(model, *price)
     })
 }
 

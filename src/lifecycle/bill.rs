@@ -112,23 +112,24 @@ impl Bill {
     /// The share of a file, from each copy's tokens and whether it is in the cache.
     pub(super) fn charge(
         &self,
-        model: &Model,
         path: &str,
         copies: impl Iterator<Item = (u64, bool)>,
     ) -> Option<Charge> {
-        let share = |(tokens, is_cached): (u64, bool)| {
-            if is_cached { self.cached } else { self.fresh }.times(model.scale(tokens))
-        };
-        let tokens = copies.map(share).reduce(Tally::plus)?;
-        let usd =
-            prices::listed(model).map(|price| tokens.usd(price, self.long_context, self.fast));
+        let (tokens, price) = prices::with_listed(&self.model, |model, price| {
+            let share = |(tokens, is_cached): (u64, bool)| {
+                if is_cached { self.cached } else { self.fresh }.times(model.scale(tokens))
+            };
+            Some((copies.map(share).reduce(Tally::plus)?, price))
+        })?;
+        let usd = price.map(|price| tokens.usd(price, self.long_context, self.fast));
         let cost_usd = usd.map(|usd| (usd * 1e9).round() / 1e9);
         Some(Charge { path: path.to_owned(), tokens, cost_usd })
     }
 }
 
 fn is_long(request: &Request) -> bool {
-    prices::is_long_context(&request.model, request.input_tokens)
+    let tier = prices::with_listed(&request.model, |_, price| price?.long_context);
+    tier.is_some_and(|(above, _)| request.input_tokens > above)
 }
 
 /// What has been billed for one file.

@@ -7,7 +7,6 @@ use super::file::OnDisk;
 use super::fold::once_per_row;
 use super::{Bill, Copy, Event, FORMAT, Source, State, What, reason};
 use crate::client::transcript::Request;
-use crate::cost::model::Model;
 use crate::instructions::Kind;
 
 /// Who saw something, and when.
@@ -194,9 +193,8 @@ impl Lifecycle {
 
     fn itemised_bill(&mut self) -> Option<Bill> {
         let bill = self.open_bill.take()?;
-        let model = Model::new(&bill.model);
         let files = self.state.files.iter();
-        let files = files.filter_map(|file| bill.charge(&model, &file.path, file.billable()));
+        let files = files.filter_map(|file| bill.charge(&file.path, file.billable()));
         Some(Bill { files: files.collect(), ..bill })
     }
 }

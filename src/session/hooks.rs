@@ -175,10 +175,11 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     if let Some(project) = session.state().project.as_ref().filter(|_| !changed.is_empty()) {
         // The walk misses ignored folders and files made since.
         let governing = Loader::new(Path::new(project)).touch(&changed).files;
-        let new = governing.iter().map(describe).filter(|found| {
-            session.state().file(&found.path).is_none_or(|known| known.on_disk.is_none())
+        let new = governing.iter().filter(|file| {
+            let known = session.state().file(&file.path.to_string_lossy());
+            known.is_none_or(|known| known.on_disk.is_none())
         });
-        session.record(Source::Disk, [Observation::Found(new.collect())]);
+        session.record(Source::Disk, [Observation::Found(new.map(describe).collect())]);
     }
     if !session.catch_up(if session.has_lock() { Effort::BACKGROUND } else { Effort::REDRAW }) {
         return;

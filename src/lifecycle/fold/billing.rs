@@ -1,6 +1,5 @@
 //! Bills, charged to the files that their requests carried.
 
-use crate::cost::model::Model;
 use crate::lifecycle::{Bill, File, State};
 
 /// More than a turn has, short of hundreds of loads.
@@ -37,9 +36,7 @@ impl State {
         for (bill, number) in self.turn_bills.iter().zip(first..) {
             let is_late = |file: &&mut File| file.last_bill < number && file.copies.is_empty();
             for file in self.files.iter_mut().filter(is_late).filter(|f| f.provisional.is_some()) {
-                if let Some(charge) =
-                    bill.charge(&Model::new(&bill.model), &file.path, file.billable())
-                {
+                if let Some(charge) = bill.charge(&file.path, file.billable()) {
                     file.usage.add(bill, &charge);
                     mark_paid(file, number);
                 }

@@ -11,7 +11,7 @@ impl State {
     pub(super) fn announce(&mut self, path: &str, event: &Event) {
         let touch = self.touch(event.trigger.as_deref());
         if event.source == Source::Guard {
-            self.guard_tokens += event.tokens.unwrap_or(0);
+            self.guard_tokens = self.guard_tokens.saturating_add(event.tokens.unwrap_or(0));
         }
         if event.launch && !std::mem::replace(&mut self.launch_is_announced, true) {
             for file in self.files.iter_mut().filter(|file| file.kind != Kind::Memory) {
