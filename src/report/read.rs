@@ -1,7 +1,9 @@
 //! Reads sessions on several threads, and hands them over one at a time in a fixed order.
 
+use std::collections::VecDeque;
 use std::num::NonZero;
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, channel, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,9 +15,9 @@ use crate::session::find::Target;
 use crate::session::{self, Details, Surveys};
 use crate::sys::text;
 
-/// With `READ_AHEAD`, this bounds the ledgers that are in memory at once.
 const MAX_THREADS: usize = 4;
-const READ_AHEAD: usize = 3;
+/// This bounds the ledgers that are in memory at once.
+const READ_AHEAD: usize = 12;
 /// A run that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
 
@@ -32,37 +34,61 @@ pub fn oldest_first(
         (created, target.active, target.id.clone())
     });
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-    let progress = progress_bar(targets.len());
+    let progress = Progress::new(targets.len());
+    let (jobs, queue) = channel::<(&Target, SyncSender<_>)>();
+    let queue = Mutex::new(queue);
+    // Sessions differ a hundredfold in size, so each thread takes the next that is waiting.
+    let next_job = || queue.lock().ok()?.recv().ok();
     thread::scope(|scope| {
-        let start = |first| {
-            let (sender, receiver) = sync_channel(READ_AHEAD);
-            let mut share = targets.iter().skip(first).step_by(threads);
-            scope.spawn(move || share.all(|own| sender.send(read(own, prices, surveys)).is_ok()));
-            receiver
-        };
-        let readers: Vec<_> = (0..threads).map(start).collect();
-        let started = Instant::now();
-        for (target, reader) in targets.iter().zip(readers.iter().cycle()) {
-            let details = loop {
-                if progress.is_hidden() && started.elapsed() >= QUIET {
-                    progress.set_draw_target(ProgressDrawTarget::stderr());
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while let Some((target, answer)) = next_job() {
+                    let _ = answer.send(read(target, prices, surveys));
                 }
-                match reader.recv_timeout(QUIET) {
-                    Err(RecvTimeoutError::Timeout) => progress.tick(),
-                    received => break received,
-                }
-            };
-            each(target, details.unwrap_or_else(|error| Err(error.into())));
-            progress.inc(1);
+            });
+        }
+        let mut asked = targets.iter().map(move |target| {
+            let (answer, answered) = sync_channel(1);
+            let _ = jobs.send((target, answer));
+            (target, answered)
+        });
+        let mut waiting: VecDeque<_> = asked.by_ref().take(READ_AHEAD).collect();
+        while let Some((target, answered)) = waiting.pop_front() {
+            waiting.extend(asked.next());
+            each(target, progress.wait_for(&answered).flatten());
         }
     });
-    progress.finish_and_clear();
+    progress.bar.finish_and_clear();
 }
 
-fn progress_bar(sessions: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("Reading sessions {bar:30} {pos}/{len}, {eta} left");
-    ProgressBar::with_draw_target(Some(sessions as u64), ProgressDrawTarget::hidden())
-        .with_style(style.expect("the template is valid"))
+struct Progress {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Progress {
+    fn new(sessions: usize) -> Self {
+        let style =
+            ProgressStyle::with_template("Reading sessions {bar:30} {pos}/{len}, {eta} left");
+        let bar =
+            ProgressBar::with_draw_target(Some(sessions as u64), ProgressDrawTarget::hidden());
+        Self { bar: bar.with_style(style.expect("the template is valid")), started: Instant::now() }
+    }
+
+    /// One more session, which can itself take long enough for the bar to appear.
+    fn wait_for<T>(&self, answered: &Receiver<T>) -> Result<T> {
+        loop {
+            let answer = answered.recv_timeout(QUIET);
+            if self.bar.is_hidden() && self.started.elapsed() >= QUIET {
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            if !matches!(answer, Err(RecvTimeoutError::Timeout)) {
+                self.bar.inc(1);
+                return Ok(answer?);
+            }
+            self.bar.tick();
+        }
+    }
 }
 
 fn read(target: &Target, prices: &Prices, surveys: &Surveys) -> Result<Details> {

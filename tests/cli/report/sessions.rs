@@ -128,6 +128,18 @@ fn a_bad_session_is_named_and_the_rest_is_reported() {
 }
 
 #[test]
+fn more_sessions_than_are_read_ahead_all_count() {
+    let world = monorepo();
+    for number in 1..=20 {
+        chat(&mut begin(&world, &format!("s{number}"), &["CLAUDE.md"]), number);
+    }
+    assert_has(
+        &file(&world, &report(&world), "CLAUDE.md"),
+        json!({"sessions": 20, "requests": 210}),
+    );
+}
+
+#[test]
 fn no_sessions_is_no_error() {
     let world = monorepo();
     assert!(world.run(&["report"]).ok().contains("--all-projects"));
