@@ -1,11 +1,13 @@
 //! Picks fields out of JSON in one pass, with no allocation and no recursion.
 //!
 //! Most of a transcript is tool output that we pass over. serde_json checks every escape in it;
-//! this jumps from quote to quote with memchr. It finds the structure and validates nothing else.
+//! this jumps from quote to quote. It finds the structure and validates nothing else.
 
 use std::borrow::Cow;
 
 use serde::Deserializer;
+
+use super::quotes::Quotes;
 
 /// One JSON value, still in its source form.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +27,9 @@ impl<'a> Raw<'a> {
             return None;
         }
         if memchr::memchr(b'\\', self.0).is_none() {
-            return Some(String::from_utf8_lossy(self.word()));
+            // The strict check is several times faster than the lossy one.
+            let strict = str::from_utf8(self.word()).map(Cow::Borrowed);
+            return Some(strict.unwrap_or_else(|_| String::from_utf8_lossy(self.word())));
         }
         // As bytes, because JavaScript can write half of a surrogate pair.
         let mut json = serde_json::Deserializer::from_slice(self.0);
@@ -37,7 +41,10 @@ impl<'a> Raw<'a> {
     }
 
     pub fn number(self) -> Option<u64> {
-        std::str::from_utf8(self.0).ok()?.parse().ok()
+        let push = |number: u64, byte: &u8| {
+            number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
+        };
+        self.0.iter().try_fold(0, push).filter(|_| self.is_present())
     }
 
     pub fn is_string(self) -> bool {
@@ -88,21 +95,26 @@ impl serde::de::Visitor<'_> for LossyText {
 pub struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
+    quotes: Quotes,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0 }
+        Self { bytes, at: 0, quotes: Quotes::default() }
     }
 
     /// Calls `field` with each key; it must consume the value. Passes over anything but an object.
+    #[inline(always)]
     pub fn object(
         &mut self,
         mut field: impl FnMut(&mut Self, &'a [u8]) -> Option<()>,
     ) -> Option<()> {
         self.sequence(b'{', b'}', |scanner| {
-            let key = scanner.raw()?.word();
-            (scanner.take()? == b':').then_some(())?;
+            scanner.expect(b'"')?;
+            let start = scanner.at;
+            scanner.pass_string()?;
+            let key = &scanner.bytes[start..scanner.at - 1];
+            scanner.expect(b':')?;
             field(scanner, key)
         })
     }
@@ -112,6 +124,7 @@ impl<'a> Scanner<'a> {
         self.sequence(b'[', b']', item)
     }
 
+    #[inline(always)]
     pub fn pick<const N: usize>(&mut self, names: [&str; N]) -> Option<[Raw<'a>; N]> {
         let mut values = [Raw::default(); N];
         self.object(|scanner, key| {
@@ -124,15 +137,17 @@ impl<'a> Scanner<'a> {
         Some(values)
     }
 
+    #[inline(always)]
     pub fn skip(&mut self) -> Option<()> {
         self.raw().map(drop)
     }
 
+    #[inline(always)]
     pub fn store(&mut self, into: &mut Raw<'a>) -> Option<()> {
         self.raw().map(|raw| *into = raw)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn raw(&mut self) -> Option<Raw<'a>> {
         let first = self.take()?;
         let start = self.at - 1;
@@ -150,7 +165,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next byte that is not white space.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.bytes.get(self.at)? {
@@ -160,12 +175,17 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self) -> Option<u8> {
         self.peek().inspect(|_| self.at += 1)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn expect(&mut self, byte: u8) -> Option<()> {
+        (self.take()? == byte).then_some(())
+    }
+
+    #[inline(always)]
     fn sequence(
         &mut self,
         open: u8,
@@ -188,17 +208,10 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass_string(&mut self) -> Option<()> {
-        loop {
-            let quote = self.at + memchr::memchr(b'"', &self.bytes[self.at..])?;
-            let before = self.bytes[self.at..quote].iter().rev();
-            let backslashes = before.take_while(|&&byte| byte == b'\\').count();
-            self.at = quote + 1;
-            if backslashes % 2 == 0 {
-                return Some(());
-            }
-        }
+        self.at = self.quotes.next(self.bytes, self.at)? + 1;
+        Some(())
     }
 
     fn pass_nested(&mut self) -> Option<()> {

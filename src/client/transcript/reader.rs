@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chain::{Chain, Link};
-use super::row::{ResultBlock, Row};
+use super::row::{ResultBlock, Row, Usage};
 use super::{Arrival, CacheUse, Fact, Place, Request, SentFile, ToolCall, attachment, tools};
 use crate::sys::lines::Line;
 use crate::sys::scan::Raw;
@@ -186,20 +186,14 @@ impl Reader {
     }
 
     fn request(&mut self, row: &Row, is_final: bool) -> Option<Request> {
-        let [fresh, written, read, lifetimes, speed] = row.message.usage.pick([
-            "input_tokens",
-            "cache_creation_input_tokens",
-            "cache_read_input_tokens",
-            "cache_creation",
-            "speed",
-        ]);
+        let Usage { fresh, written, read, by_lifetime, speed } =
+            row.message.usage.unwrap_or_default();
         let count = |value: Raw| value.number().unwrap_or(0).min(u32::MAX.into());
         let input_tokens = count(fresh) + count(written) + count(read);
-        if input_tokens == 0 && row.message.usage.is_present() {
+        if input_tokens == 0 && row.message.usage.is_some() {
             return None;
         }
-        let [short, long] =
-            lifetimes.pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]).map(count);
+        let [short, long] = by_lifetime.map(count);
         if short + long > 0 {
             self.long_lived_cache = long > short;
         }

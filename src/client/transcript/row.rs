@@ -32,11 +32,22 @@ pub struct Message<'a> {
     pub id: Raw<'a>,
     pub model: Raw<'a>,
     pub stop_reason: Raw<'a>,
-    pub usage: Raw<'a>,
+    pub usage: Option<Usage<'a>>,
     /// The content if it is a string, or else its first text block.
     pub text: Raw<'a>,
     pub calls: Vec<CallBlock<'a>>,
     pub results: Vec<ResultBlock<'a>>,
+}
+
+/// A request's input tokens, and whether it ran in fast mode.
+#[derive(Clone, Copy, Default)]
+pub struct Usage<'a> {
+    pub fresh: Raw<'a>,
+    pub written: Raw<'a>,
+    pub read: Raw<'a>,
+    /// Written to the cache for five minutes, and for an hour.
+    pub by_lifetime: [Raw<'a>; 2],
+    pub speed: Raw<'a>,
 }
 
 pub struct CallBlock<'a> {
@@ -154,7 +165,10 @@ impl<'a> Message<'a> {
             b"id" => scanner.store(&mut self.id),
             b"model" => scanner.store(&mut self.model),
             b"stop_reason" => scanner.store(&mut self.stop_reason),
-            b"usage" => scanner.store(&mut self.usage),
+            b"usage" => {
+                let usage = self.usage.insert(Usage::default());
+                scanner.object(|scanner, key| usage.field(scanner, key))
+            }
             b"content" if scanner.peek()? == b'"' => scanner.store(&mut self.text),
             b"content" => scanner.array(|block| self.block(block)),
             _ => scanner.skip(),
@@ -173,6 +187,21 @@ impl<'a> Message<'a> {
             _ => {}
         }
         Some(())
+    }
+}
+
+impl<'a> Usage<'a> {
+    fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
+        match key {
+            b"speed" => scanner.store(&mut self.speed),
+            b"input_tokens" => scanner.store(&mut self.fresh),
+            b"cache_creation_input_tokens" => scanner.store(&mut self.written),
+            b"cache_read_input_tokens" => scanner.store(&mut self.read),
+            b"cache_creation" => scanner
+                .pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"])
+                .map(|tokens| self.by_lifetime = tokens),
+            _ => scanner.skip(),
+        }
     }
 }
 
