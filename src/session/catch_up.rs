@@ -1,11 +1,12 @@
 //! Reads a transcript's new bytes.
 
 use std::fs::File;
-use std::io;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use serde::{Deserialize, Serialize};
 
+use super::batches::{Batch, Batches};
 use super::facts::{Interpreter, Notes, Stop};
 use super::{Effort, Health, Session};
 use crate::client::transcript::{Reader, row_id};
@@ -19,8 +20,11 @@ const RUN_UP: u64 = 4 * MIB;
 /// Progress is saved after this much, then after twice as much each time, since a process that is
 /// killed early must still get somewhere.
 const FIRST_SAVE: u64 = MIB;
-const LONGEST_STRETCH: u64 = 32 * MIB;
-const BETWEEN_CLOCK_READS: u64 = 256 << 10;
+const LONGEST_STRETCH: u64 = 4 * MIB;
+/// This much is read whatever the time, since being kept waiting for a processor is not being behind.
+const ALWAYS_READ: u64 = 256 << 10;
+/// With this much left to read, a second thread saves more than it costs.
+const WORTH_A_THREAD: u64 = 16 * MIB;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Cursor {
@@ -33,6 +37,19 @@ impl Cursor {
     pub fn new(is_subagent: bool) -> Self {
         Self { mark: Mark::default(), reader: Reader::new(is_subagent, 0), notes: Notes::default() }
     }
+}
+
+/// One run's way through a transcript.
+struct Progress {
+    interpreter: Interpreter,
+    started: Instant,
+    budget: Duration,
+    start: u64,
+    /// The offset of the ledger's last row. What comes before it is only a run-up.
+    known: u64,
+    stretch: u64,
+    next_save: u64,
+    is_over: bool,
 }
 
 impl Session {
@@ -57,36 +74,77 @@ impl Session {
 
     fn read_on(&mut self, file: &File, end: u64, effort: Effort) -> Result<(), Stop> {
         let started = Instant::now();
-        let mut lines = self.find_place(file, end)?;
+        let lines = self.find_place(file, end)?;
         let start = lines.mark().offset;
-        let known = self.state().read_through.as_ref().map_or(0, |place| place.offset);
-        let (mut stretch, mut next_save, mut next_look) = (FIRST_SAVE, start + FIRST_SAVE, start);
-        let (mut interpreter, mut facts) = (Interpreter::new(effort.may_tokenize), Vec::new());
-        while let Some(line) = lines.next_line()? {
-            let (offset, memory) = (line.offset, &mut self.memory);
-            let is_wanted =
-                |path: &str| super::facts::is_instruction(&memory.lifecycle.state, path);
-            if let Some(place) = memory.cursor.reader.read(&line, file, &is_wanted, &mut facts)? {
-                interpreter.take(self, place, &mut facts)?;
+        let mut progress = Progress {
+            interpreter: Interpreter::new(effort.may_tokenize),
+            started,
+            budget: effort.budget,
+            start,
+            known: self.state().read_through.as_ref().map_or(0, |place| place.offset),
+            stretch: FIRST_SAVE,
+            next_save: start + FIRST_SAVE,
+            is_over: false,
+        };
+        let mut batches = Batches { file, lines, reader: self.memory.cursor.reader.clone() };
+        loop {
+            self.take_in(batches.next(self.state())?, &mut progress)?;
+            let left = end.saturating_sub(self.memory.cursor.mark.offset);
+            if !progress.is_over && left >= WORTH_A_THREAD {
+                self.take_in_from_a_thread(batches, &mut progress)?;
+                let Cursor { mark, reader, .. } = &self.memory.cursor;
+                // The next run deals with a transcript that was replaced just now.
+                let Some(lines) = Lines::resume(file, *mark, end)? else { return Ok(()) };
+                batches = Batches { file, lines, reader: reader.clone() };
             }
-            if offset < next_look.max(known) {
-                continue;
-            }
-            next_look = offset + BETWEEN_CLOCK_READS;
-            if offset >= next_save {
-                self.move_to(lines.mark());
-                self.commit();
-                stretch = LONGEST_STRETCH.min(stretch * 2);
-                next_save = offset + stretch;
-            }
-            if offset > start + BETWEEN_CLOCK_READS && started.elapsed() > effort.budget {
-                if self.health == Health::Recording {
-                    self.health = Health::CatchingUp;
-                }
-                break;
+            if progress.is_over {
+                return Ok(());
             }
         }
-        self.move_to(lines.mark());
+    }
+
+    /// Stops early when the session gains a file, which the thread would not know.
+    fn take_in_from_a_thread(
+        &mut self,
+        batches: Batches,
+        progress: &mut Progress,
+    ) -> Result<(), Stop> {
+        let files = self.state().files.len();
+        thread::scope(|scope| {
+            for batch in batches.ahead(scope, self.state().clone()).into_iter().flatten() {
+                self.take_in(batch?, progress)?;
+                if progress.is_over || self.state().files.len() != files {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn take_in(&mut self, batch: Batch, progress: &mut Progress) -> Result<(), Stop> {
+        let (mut facts, mut of_row) = (batch.facts.into_iter(), Vec::new());
+        for (place, count) in batch.rows {
+            of_row.extend(facts.by_ref().take(count));
+            progress.interpreter.take(self, place, &mut of_row)?;
+        }
+        self.memory.cursor.reader = batch.reader;
+        self.move_to(batch.mark);
+        let offset = batch.mark.offset;
+        progress.is_over = batch.is_last;
+        if batch.is_last || offset <= progress.known {
+            return Ok(());
+        }
+        if offset >= progress.next_save {
+            self.commit();
+            progress.stretch = LONGEST_STRETCH.min(progress.stretch * 2);
+            progress.next_save = offset + progress.stretch;
+        }
+        if offset > progress.start + ALWAYS_READ && progress.started.elapsed() > progress.budget {
+            progress.is_over = true;
+            if self.health == Health::Recording {
+                self.health = Health::CatchingUp;
+            }
+        }
         Ok(())
     }
 

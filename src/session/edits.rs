@@ -1,5 +1,6 @@
 //! Blind edits: a file changes while an instruction file that governs it is not in context.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -51,7 +52,7 @@ impl Judge {
             let missing: Vec<_> = absent().filter(governs).map(|file| file.path.clone()).collect();
             let by_shell = call.path().is_none();
             if !missing.is_empty() && (!by_shell || was_changed(&path, during.as_ref())) {
-                edits.push(Observation::BlindEdit { path: name, missing, by_shell });
+                edits.push(Observation::BlindEdit { path: name.into(), missing, by_shell });
             }
         }
         edits
@@ -64,10 +65,13 @@ impl Session {
     }
 
     /// Our paths are real, and the client's may lead through a link above the project.
-    fn spelled_from_project(&self, path: &Path) -> String {
-        let is_inside =
-            self.state().project.as_ref().is_some_and(|project| path.starts_with(project));
-        if is_inside { path.to_owned() } else { paths::real(path) }.to_string_lossy().into_owned()
+    fn spelled_from_project<'p>(&self, path: &'p Path) -> Cow<'p, str> {
+        let name = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed);
+        let rest = self.state().project.as_deref().and_then(|project| name.strip_prefix(project));
+        if rest.is_some_and(|rest| rest.starts_with(std::path::is_separator)) {
+            return name;
+        }
+        paths::real(path).to_string_lossy().into_owned().into()
     }
 }
 

@@ -6,7 +6,7 @@ use super::dirs;
 
 /// Removes `.` and `..` by spelling alone, as Node's `path.resolve` does.
 pub fn normalize(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
+    let mut clean = PathBuf::with_capacity(path.as_os_str().len());
     for part in path.components() {
         match part {
             Component::CurDir => {}

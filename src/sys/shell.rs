@@ -60,7 +60,7 @@ pub fn is_plain_cat(command: &str) -> bool {
 }
 
 fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) -> Vec<PathBuf> {
-    let (mut folder, mut found) = (cwd.to_owned(), Vec::new());
+    let (mut folder, mut found) = (None::<PathBuf>, Vec::<PathBuf>::new());
     for simple in split(command) {
         for word in choose(&simple) {
             let word = match word.split_once('=') {
@@ -71,9 +71,10 @@ fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) ->
                 continue;
             }
             // A hook's working directory is the one after the command's `cd`.
-            for base in [folder.as_path(), cwd] {
+            for base in folder.as_deref().into_iter().chain([cwd]) {
                 let path = paths::resolve(base, word);
-                if found.len() < MAX_PATHS && !found.contains(&path) {
+                let is_same = |other: &PathBuf| other.as_os_str() == path.as_os_str();
+                if found.len() < MAX_PATHS && !found.iter().any(is_same) {
                     found.push(path);
                 }
             }
@@ -81,7 +82,7 @@ fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) ->
         if let [program, target] = &simple.words[..]
             && program == "cd"
         {
-            folder = paths::resolve(&folder, target);
+            folder = Some(paths::resolve(folder.as_deref().unwrap_or(cwd), target));
         }
     }
     found
@@ -89,6 +90,9 @@ fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) ->
 
 /// The files that a path with `*` in its last part stands for. Any other path stands for itself.
 pub fn expand(path: PathBuf) -> Vec<PathBuf> {
+    if !path.as_os_str().as_encoded_bytes().contains(&b'*') {
+        return vec![path];
+    }
     let pattern = path.file_name().and_then(|name| name.to_str()?.split_once('*'));
     let (Some((start, end)), Some(folder)) = (pattern, path.parent()) else { return vec![path] };
     let fits = |name: &str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
@@ -99,7 +103,7 @@ pub fn expand(path: PathBuf) -> Vec<PathBuf> {
 
 fn split(command: &str) -> Vec<Simple> {
     let (mut commands, mut current) = (Vec::new(), Simple::default());
-    let (mut word, mut quote, mut is_target) = (String::new(), None, false);
+    let (mut word, mut quote, mut is_target) = (String::with_capacity(command.len()), None, false);
     let mut chars = command.chars().chain(['\n']);
     while let Some(c) = chars.next() {
         match (quote, c) {
@@ -112,7 +116,9 @@ fn split(command: &str) -> Vec<Simple> {
                     let is_target = std::mem::take(&mut is_target);
                     let list =
                         if is_target { &mut current.redirected_to } else { &mut current.words };
-                    list.push(std::mem::take(&mut word));
+                    // A copy, so that `word` need not grow again.
+                    list.push(word.clone());
+                    word.clear();
                 }
                 is_target |= c == '>';
                 if !is_target && !matches!(c, ' ' | '\t' | '<') && current != Simple::default() {

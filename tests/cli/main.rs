@@ -10,6 +10,7 @@ mod doctor;
 mod dream;
 mod explain;
 mod install;
+mod long_read;
 mod statusline;
 
 mod cost;
