@@ -74,9 +74,10 @@ impl Project {
         let by_path = files.iter().zip(0..).map(|(f, at)| (f.path.clone(), at)).collect();
         let (coverage, load_map) = std::thread::scope(|scope| {
             scope.spawn(|| repo.history());
-            scope.spawn(|| files.iter().map(File::tokens).sum::<u64>());
             let coverage = Coverage::of(&files, &repo);
             let load_map = LoadMap::of(&loader, &repo, &files, &by_real_path, &coverage);
+            // Counted here, while git reads the history.
+            files.iter().map(File::tokens).for_each(drop);
             (coverage, load_map)
         });
         let problems = loader.problems().to_vec();

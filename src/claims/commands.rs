@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::excuses::{Excuse, excuse};
+use super::manifests::is_manifest;
 use super::markdown::{Block, Document};
 use super::mention::is_stand_in;
-use super::repo::Repo;
+use super::repo::{Repo, is_source};
 use super::shell::{self, Command};
 use super::targets::{Defined, Runner};
 use super::words::{listed, nearest};
@@ -28,17 +29,15 @@ pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Cont
             && call.runner != Runner::Node
             && command.words.iter().filter(|word| !word.contains(['-', '='])).count() > 3;
         // "For example `npm run x`" still tells people to run it.
-        if call.is_defined(defined)
-            || is_prose
-            || !repo.is_complete()
-            || excuse(document, passage, &command.line) == Excuse::Absent
-        {
+        if call.is_defined(defined) || is_prose || !repo.is_complete() {
             return None;
         }
+        let excuse =
+            Some(excuse(document, passage, &command.line)).filter(|e| *e != Excuse::Absent)?;
         let manifest = call.runner.manifest_name();
         let evidence = match &defined.manifests[..] {
-            [] if repo.history().once_held(manifest).next().is_none() => return None,
-            [] => format!("cannot run: the repository no longer has a {manifest}"),
+            [] if !is_expected(repo, call.runner) || excuse != Excuse::None => return None,
+            [] => format!("cannot run: the repository has no {manifest}"),
             [only] => format!("is not defined in {only}"),
             _ => format!("is not defined in any {manifest}"),
         };
@@ -55,12 +54,20 @@ pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Cont
     commands.iter().filter_map(judge).collect()
 }
 
-/// The lines and inline code that call a runner or a build tool and have no placeholder, each
+/// Whether a runner with no manifest here is still meant to run here, and not in another project.
+fn is_expected(repo: &Repo, runner: Runner) -> bool {
+    let history = repo.history();
+    history.once_held(runner.manifest_name()).next().is_some()
+        || history.is_young() && repo.files().iter().any(|file| is_manifest(file))
+}
+
+/// The lines and inline code that call a runner, build tool or script and have no placeholder, each
 /// with the script that it amounts to: itself, after the `cd` lines above it.
 pub fn documented_commands(document: &Document) -> Vec<(Range<usize>, String)> {
     let tools = "cargo|go|pytest|uv|poetry|tox|ruff|mypy|npx|gradle|gradlew|mvn|dotnet|bundle|mix";
     let is_build = |command: &Command| {
         Call::parse(&command.words).is_some()
+            || command.words[0].starts_with("./") && is_source(command.words[0])
             || command.words.len() > 1 && listed(tools, command.words[0].trim_start_matches("./"))
     };
     let mut documented = Vec::new();

@@ -9,9 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::git;
 use super::repo::{is_source, is_under, name_of, parent_of};
+use crate::sys::cache;
 
 /// How many commits of the main line are read: at least the first, to find what is gone, and
 /// up to the second, to date the watched files.
@@ -20,10 +23,11 @@ const MOST_COMMITS: usize = 20_000;
 /// Up to this many commits, each is compared with its parent.
 const SHORT_HISTORY: usize = 200;
 const YOUNG_HISTORY: usize = 10;
-const SAMPLES: usize = 12;
+const SAMPLES: usize = 6;
 const MOST_RENAMES: usize = 5;
+const KEPT_FOR: std::time::Duration = std::time::Duration::from_hours(7 * 24);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     pub id: String,
     pub time: Timestamp,
@@ -48,6 +52,8 @@ type Renames = Arc<HashMap<String, String>>;
 #[derive(Default)]
 pub struct History {
     root: PathBuf,
+    /// None when answers are not to be kept.
+    cache_key: Option<String>,
     /// The first-parent line, newest first.
     commits: Vec<Commit>,
     last_changes: HashMap<String, usize>,
@@ -66,32 +72,38 @@ struct Gone {
 
 impl History {
     pub(super) fn read(root: &Path, watched: &[String]) -> Self {
-        let mut history = Self { root: root.to_owned(), ..Self::default() };
-        let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z"];
-        if !watched.is_empty() {
-            args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
-            args.extend(["--always", "--no-ext-diff", "HEAD", "--"]);
-            args.extend(watched.iter().map(String::as_str));
-        }
-        let Some(mut child) = git::spawn(root, &args) else { return history };
-        let records = child.stdout.take().map(|out| BufReader::new(out).split(0));
-        for record in records.into_iter().flatten().map_while(Result::ok) {
-            let record = String::from_utf8_lossy(&record);
-            let count = history.commits.len();
-            if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
-                let all_dated = history.last_changes.len() >= watched.len();
-                if count >= if all_dated { LEAST_COMMITS } else { MOST_COMMITS } {
-                    break;
-                }
-                history.commits.push(commit);
-            } else if count > 0 {
-                let file = record.trim_start_matches('\n').to_owned();
-                history.last_changes.entry(file).or_insert(count - 1);
-            }
-        }
-        let _ = child.kill();
-        let _ = child.wait();
-        history
+        let state = git::output(root, &["rev-parse", "--is-shallow-repository", "HEAD"], "");
+        let Some((is_shallow, head)) = state.as_ref().and_then(|state| state.split_once('\n'))
+        else {
+            return Self::default();
+        };
+        // A shallow history can grow under the same HEAD.
+        let cache_key = (is_shallow == "false" && !watched.is_empty()).then(|| head.to_owned());
+        let history = Self { root: root.to_owned(), cache_key, ..Self::default() };
+        let read = || Some(main_line(root, watched));
+        let (commits, last_changes) =
+            history.remembered(&watched.join("\0"), read).unwrap_or_default();
+        Self { commits, last_changes, ..history }
+    }
+
+    /// The past of a commit never changes, so each answer about it is kept.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        ask: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        let Some(head) = &self.cache_key else { return ask() };
+        let entry = cache::Entry::new("history", &[head.as_bytes(), question.as_bytes()]);
+        entry.load().or_else(|| {
+            let answer = ask()?;
+            entry.store(&answer);
+            entry.prune_folder(KEPT_FOR);
+            Some(answer)
+        })
+    }
+
+    fn git(&self, args: &[&str], input: &str) -> Option<String> {
+        self.remembered(&(args.join("\0") + input), || git::output(&self.root, args, input))
     }
 
     pub fn head(&self) -> Option<&Commit> {
@@ -126,10 +138,15 @@ impl History {
             |pair: &[usize]| format!("{} {}\n", self.commits[pair[0]].id, self.commits[pair[1]].id);
         let input: String = samples.windows(2).map(pair).collect();
         let args = [&["diff-tree", "--stdin", "-r"], args].concat();
-        (!input.is_empty())
-            .then(|| git::output(&self.root, &args, &input))
-            .flatten()
-            .unwrap_or_default()
+        // Old code can hold secrets, so only names are kept.
+        let ask = || {
+            if args.contains(&"-p") {
+                git::output(&self.root, &args, &input)
+            } else {
+                self.git(&args, &input)
+            }
+        };
+        (!input.is_empty()).then(ask).flatten().unwrap_or_default()
     }
 
     /// The commit that last changed a file given to [`super::Repo::watch`].
@@ -141,19 +158,16 @@ impl History {
     pub fn changed_since(&self, commit: &Commit, folder: &str) -> Vec<String> {
         let folder = if folder.is_empty() { "." } else { folder };
         let args = ["diff-tree", "-r", "-z", "--name-only", &commit.id, "HEAD", "--", folder];
-        let output = git::output(&self.root, &args, "").unwrap_or_default();
+        let output = self.git(&args, "").unwrap_or_default();
         output.split_terminator('\0').map(str::to_owned).collect()
     }
 
-    /// The commit that last changed a file or folder after `since`.
-    pub fn latest_change(&self, since: &Commit, path: &str) -> Option<Commit> {
-        self.latest_between(&since.id, "HEAD", if path.is_empty() { "." } else { path })
-    }
-
-    fn latest_between(&self, old: &str, new: &str, path: &str) -> Option<Commit> {
-        let range = format!("{old}..{new}");
-        let args = ["log", "--first-parent", "-1", "--format=%H %ct", &range, "--", path];
-        parse_commit(&git::output(&self.root, &args, "")?)
+    /// The last commit up to `from` that changed a file or folder.
+    pub fn latest_change(&self, from: &Commit, path: &str) -> Option<Commit> {
+        // With a range, git would walk all of it before it printed the first commit.
+        let path = if path.is_empty() { "." } else { path };
+        let args = ["log", "--first-parent", "-1", "--format=%H %ct", &from.id, "--", path];
+        parse_commit(&self.git(&args, "")?)
     }
 
     /// The removed files, and the folders that held one, whose path ends with `suffix`.
@@ -177,10 +191,10 @@ impl History {
         let near = from.take_while(|(file, _)| file.starts_with(path));
         let held: Vec<_> = near.filter(|(file, _)| is_under(file, path)).collect();
         let last = *held.iter().map(|(_, between)| *between).min()?;
-        let (new, old) = (&self.commits[last.0], &self.commits[last.1]);
+        let new = &self.commits[last.0];
         let commit = match last.1 - last.0 {
             1 => new.clone(),
-            _ => self.latest_between(&old.id, &new.id, path)?,
+            _ => self.latest_change(new, path)?,
         };
         let renames = self.renames_in(&commit);
         let files: Vec<_> = held.iter().filter(|(_, between)| **between == last).collect();
@@ -202,7 +216,7 @@ impl History {
         let detect = |likeness| {
             let args =
                 ["diff-tree", "-r", "-z", "--name-status", "--diff-filter=R", "-l300", likeness];
-            git::output(&self.root, &[&args[..], &[&parent, &commit.id]].concat(), "")
+            self.git(&[&args[..], &[&parent, &commit.id]].concat(), "")
         };
         // A partial clone may lack the contents, which only exact renames can do without.
         let output = detect("-M60%").or_else(|| detect("-M100%")).unwrap_or_default();
@@ -250,6 +264,34 @@ impl Gone {
             path = parent_of(path);
         }
     }
+}
+
+/// The first-parent line, and the place in it of each watched file's last change.
+fn main_line(root: &Path, watched: &[String]) -> (Vec<Commit>, HashMap<String, usize>) {
+    let (mut commits, mut last_changes) = (Vec::new(), HashMap::new());
+    let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z"];
+    if !watched.is_empty() {
+        args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
+        args.extend(["--always", "--no-ext-diff", "HEAD", "--"]);
+        args.extend(watched.iter().map(String::as_str));
+    }
+    let Some(mut child) = git::spawn(root, &args) else { return (commits, last_changes) };
+    let records = child.stdout.take().map(|out| BufReader::new(out).split(0));
+    for record in records.into_iter().flatten().map_while(Result::ok) {
+        let record = String::from_utf8_lossy(&record);
+        if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
+            let all_dated = last_changes.len() >= watched.len();
+            if commits.len() >= if all_dated { LEAST_COMMITS } else { MOST_COMMITS } {
+                break;
+            }
+            commits.push(commit);
+        } else if let Some(at) = commits.len().checked_sub(1) {
+            last_changes.entry(record.trim_start_matches('\n').to_owned()).or_insert(at);
+        }
+    }
+    let _ = child.kill();
+    let _ = child.wait();
+    (commits, last_changes)
 }
 
 fn parse_commit(line: &str) -> Option<Commit> {

@@ -11,7 +11,7 @@ const MADE: &str = "node_modules|dist|build|out|target|coverage|vendor|venv|.ven
     .next|.nuxt|.turbo|.cache|.git|tmp|.tmp|temp|logs|generated|__generated__|gen|obj|Pods|\
     DerivedData|site-packages|worktrees|.worktrees|.terraform|_build";
 const STAND_INS: &str = "foo|bar|baz|qux|xxx|xxxx|yyy|xyz|abc|nnn|nnnn|nn|yyyy|yyyymmdd|my|your|\
-    some|something|example|whatever|placeholder|descriptive";
+    some|something|example|whatever|placeholder|descriptive|specific";
 const STAND_IN_NAMES: &str = "x|y|a|b|name|file|filename|path|feature|component|module|new|\
     feature-name|feature_name|component-name|componentname|modulename|module_name|module-name|\
     featurename|service-name|servicename|package-name|new-feature|new_feature|test_file|test_name";
@@ -111,6 +111,7 @@ pub fn is_stand_in(path: &str) -> bool {
         let stem = segment.split('.').next().unwrap_or(segment);
         listed(STAND_IN_NAMES, &stem.to_lowercase())
             || segment.starts_with('[')
+            || stem == segment && ["_name", "-name"].iter().any(|end| stem.ends_with(end))
             || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))
             || name_parts(stem).any(|part| listed(STAND_INS, &part.to_lowercase()))
     };

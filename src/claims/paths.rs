@@ -103,6 +103,8 @@ fn contradiction(
         _ if !asserted => false,
         (Shape::Partial, _) => false,
         (Shape::File, _) if named.standing == Standing::Target => true,
+        // A checkout beside this one.
+        _ if mention.path.starts_with("..") && !is_anchored(mention.path, resolver) => false,
         (Shape::Open, _) => is_package(mention.path, resolver) && named.standing >= Standing::Code,
         (Shape::Folder, _) if named.standing == Standing::Plain => {
             !mention.is_bare() && resolver.find_from_base(parent_of(mention.path)).is_some()
@@ -114,7 +116,9 @@ fn contradiction(
         }
         (_, false) if among_real || is_anchored(mention.path, resolver) || pointed_at() => true,
         (Shape::File, false) => {
-            named.standing >= Standing::Code
+            // In running text, a long history would have known a path of ours.
+            (resolver.repo.history().is_young() || listing_of(document, named).is_some())
+                && named.standing >= Standing::Code
                 && !mention.path.starts_with('.')
                 && !resolver.is_abbreviation(mention.path)
         }

@@ -35,6 +35,7 @@ pub struct Repo {
     watched: Vec<String>,
     history: OnceLock<History>,
     ignores: Mutex<HashMap<String, Arc<Gitignore>>>,
+    left_out: Mutex<HashMap<String, bool>>,
     ignore_texts: OnceLock<Vec<String>>,
     pub(super) targets: Targets,
     pub(super) versions: OnceLock<Versions>,
@@ -85,6 +86,7 @@ impl Repo {
             watched: Vec::new(),
             history: OnceLock::new(),
             ignores: Mutex::default(),
+            left_out: Mutex::default(),
             ignore_texts: OnceLock::new(),
             targets: Targets::default(),
             versions: OnceLock::new(),
@@ -165,8 +167,11 @@ impl Repo {
             return false;
         }
         let ask = |args: &[&str]| git::output(&self.root, args, "");
-        ask(&["ls-files", "-t", "--", file]).is_some_and(|tag| tag.starts_with('S'))
-            || ask(&["cat-file", "-e", &format!("HEAD:{file}")]).is_none()
+        let mut known = self.left_out.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        *known.entry(file.clone()).or_insert_with(|| {
+            ask(&["cat-file", "-e", &format!(":0:{file}")]).is_none()
+                || ask(&["ls-files", "-t", "--", file]).is_some_and(|tag| tag.starts_with('S'))
+        })
     }
 
     /// Where a missing file is now, if git saw it renamed.
@@ -179,9 +184,15 @@ impl Repo {
         text::read(&self.root.join(path), text::MIB).ok().map(|text| text.content)
     }
 
-    /// Whether any `.gitignore` names a path that ends like this one.
+    /// Whether a `.gitignore` near the top names a path that ends like this one.
     pub fn is_ignored_somewhere(&self, path: &str) -> bool {
-        let read = || self.ending_with(".gitignore").filter_map(|file| self.read(file)).collect();
+        let is_near_top = |file: &&str| file.matches('/').count() <= 3;
+        let read = || {
+            self.ending_with(".gitignore")
+                .filter(is_near_top)
+                .filter_map(|file| self.read(file))
+                .collect()
+        };
         let lines = self.ignore_texts.get_or_init(read).iter().flat_map(|text| text.lines());
         lines
             .filter(|line| !line.starts_with(['#', '!']))

@@ -10,7 +10,7 @@ const UNSAID: &str = "ts|tsx|js|jsx|mjs|py|rs|go|rb|md|mdx|vue|svelte|kt|java|cs
 
 /// The folders that a path may start from, the likeliest first.
 pub struct Resolver<'a> {
-    repo: &'a Repo,
+    pub repo: &'a Repo,
     pub bases: Vec<String>,
 }
 

@@ -26,6 +26,8 @@ const NOT_THE_PACKAGE: &str = "uuid|oauth|oauth2|jwt|http|tls|api|openapi|swagge
 const REQUIREMENT: &str = "requires|require|required|requirements|prerequisites|minimum|needs|stack|\
     technologies|environment|setup|uses|using|targets|written|msrv";
 
+const MOST_MAJORS_APART: u64 = 12;
+
 /// A version in the text.
 struct Stated<'a> {
     name: &'a str,
@@ -51,6 +53,7 @@ pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradictio
             // A version file such as `.nvmrc` can bear a claim out, but says too little to refute it.
             if declared.iter().all(|declared| name_of(&declared.file).starts_with('.'))
                 || declared.iter().any(|declared| agrees(&stated, declared))
+                || !is_plausible(&stated, declared[0])
                 || !is_claim(document, passage, &stated)
             {
                 continue;
@@ -199,6 +202,12 @@ fn parts(version: &str) -> Vec<u64> {
     let digits = version.trim_start_matches(|c: char| !c.is_ascii_digit());
     let number = digits.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or("");
     number.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
+/// A number far from the declared version is a port, a count or a year.
+fn is_plausible(stated: &Stated, declared: &Declared) -> bool {
+    let major = |version| parts(version).first().copied().unwrap_or(u64::MAX);
+    major(stated.number).abs_diff(major(&declared.range)) <= MOST_MAJORS_APART
 }
 
 fn agrees(stated: &Stated, declared: &Declared) -> bool {

@@ -11,7 +11,14 @@ pub(super) const HIDDEN: u8 = 1;
 
 /// Whether `word` is an entry of `list`.
 pub fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split('|').any(|entry| entry == word)
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(first) = word.first() else { return false };
+    memchr::memchr_iter(*first, list).any(|at| {
+        (at == 0 || list[at - 1] == b'|')
+            && list.get(at + word.len()).is_none_or(|next| *next == b'|')
+            && list[at..].starts_with(word)
+            && !word.contains(&b'|')
+    })
 }
 
 /// Words with one space before and after each. `(` and `→` count as words.

@@ -45,6 +45,7 @@ const PASSING: &[&str] = &[
     "It mirrors `src/lib/core.ts` in the upstream repo.",
     "Read `docs/local.md` if it exists.",
     "<!-- `src/gone.ts` -->",
+    "Run `pytest src/test_specific.py`, and see `../handbook/content/a.md` and `src/agent_name/`.",
     "## Examples\n\n- `src/api/invoices.ts`",
     "```bash\nmkdir src/new\ncat > src/new/file.ts <<EOF\nsee src/none.ts\nEOF\n```",
     "```bash\ngit clone https://example.org/tool && cd tool\n./scripts/setup.sh\n```",

@@ -86,6 +86,7 @@ fn a_version_must_agree_with_some_manifest() {
         "Use `sync.OnceValue` (Go 1.21+).",
         "We migrated from React 17, and React 19 will break the tests.",
         "Redis 7 holds the next 3 jobs. Vue 2 is elsewhere.",
+        "Ports: React :3000, Django 8000.",
     ];
     sorts(&world, "stale/version", &faults, &near_misses);
 }
@@ -99,4 +100,12 @@ fn a_module_speaks_of_its_own_manifest() {
         world.write(file, "React 17\n");
     }
     expect(&world, "stale/version", &["new/CLAUDE.md:1 `React 17` contradicts new/package.json"]);
+}
+
+#[test]
+fn a_runner_needs_its_manifest() {
+    let world = project(&[("CLAUDE.md", "Run `make deploy`.\n"), ("package.json", "{}")], "");
+    expect(&world, "stale/command", &["the repository has no Makefile"]);
+    world.write("CMakeLists.txt", "");
+    expect(&world, "stale/command", &[]);
 }

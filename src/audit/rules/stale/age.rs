@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const DAYS: i64 = 90;
+const DAYS: i64 = 60;
 /// Without a changed manifest, one source file in this many must have changed.
 const CODE_SHARE: usize = 4;
 
@@ -45,7 +45,7 @@ fn left_behind(project: &Project, file: &File) -> Option<Finding> {
         Some(manifest) => (format!("`{}`", project.shown_folder(manifest)), manifest.as_str()),
         None => return None,
     };
-    let days = days_to(&history.latest_change(written, path)?);
+    let days = days_to(&history.latest_change(history.head()?, path)?);
     let date = written.time.strftime("%Y-%m-%d");
     let message =
         format!("`{}` last changed on {date}; {what} changed up to {days} days later", file.path);
