@@ -40,6 +40,7 @@ impl From<Ending> for Outcome {
 
 /// See which CLAUDE.md files are in Claude Code's context, and what they cost.
 #[derive(Parser)]
+#[command(after_help = "Examples:\n  inctx install\n  inctx status\n  inctx explain src/main.rs")]
 #[command(name = "inctx", version)]
 struct Cli {
     #[command(subcommand)]

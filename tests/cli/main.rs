@@ -14,6 +14,7 @@ mod long_read;
 mod statusline;
 
 mod cost;
+mod formats;
 mod guard;
 mod lifecycle;
 mod reading;

@@ -83,13 +83,18 @@ impl State {
         if is_behind && event.event != What::Resynced {
             return false;
         }
-        let place = Some(CopyId { row: event.row.clone().unwrap_or_default(), offset });
-        if self.read_through != place {
-            self.read_through = place;
+        let place = CopyId { row: event.row.clone().unwrap_or_default(), offset };
+        if self.read_through.as_ref().is_none_or(|last| last.row != place.row) {
             self.just_resynced = false;
             self.blind_in_row.clear();
         }
-        self.blind_in_row.extend(event.path.clone().filter(|_| event.event == What::BlindEdit));
+        self.read_through = Some(place);
+        if let (What::BlindEdit, Some(path)) = (event.event, &event.path) {
+            if self.blind_in_row.contains(path) {
+                return false;
+            }
+            self.blind_in_row.push(path.clone());
+        }
         once_per_row(event.event).is_none_or(|slot| self.seen[slot].replace(offset) != Some(offset))
     }
 

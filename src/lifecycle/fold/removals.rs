@@ -87,7 +87,7 @@ impl State {
     pub(super) fn resync(&mut self, offset: u64) {
         self.just_resynced = true;
         self.billed_through = (offset > 0).then_some(offset);
-        (self.rearranged_at, self.seen) = (offset, Default::default());
+        (self.rearranged_at, self.seen) = (offset, [self.billed_through; 3]);
         self.undo_expected_compaction();
         for file in &mut self.files {
             let provisional = file.provisional.as_mut().map(|own| &mut own.copy);
