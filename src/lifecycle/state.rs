@@ -31,6 +31,8 @@ pub struct State {
     pub pending_compaction: Option<PendingCompaction>,
     pub blind_edits: u32,
     pub last_blind_edit: Option<(String, Vec<String>)>,
+    /// The offset of this context's last one in the transcript.
+    pub blind_edit_offset: Option<u64>,
     /// Loads that a hook reported and the transcript never showed.
     pub withdrawn_loads: u32,
     /// Tokens that the guard has sent since the last compaction.

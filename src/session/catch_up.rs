@@ -7,7 +7,8 @@ use std::{io, thread};
 use serde::{Deserialize, Serialize};
 
 use super::batches::{Batch, Batches};
-use super::facts::{Interpreter, Notes, Stop};
+use super::facts::{Interpreter, Stop};
+use super::notes::Notes;
 use super::{Effort, Health, Session};
 use crate::client::transcript::{Reader, row_id};
 use crate::sys::lines::{Lines, Mark};

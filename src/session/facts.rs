@@ -5,7 +5,6 @@ use std::io;
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::edits::Judge;
@@ -15,8 +14,6 @@ use crate::cost::tokens;
 use crate::instructions::{Kind, sent};
 use crate::lifecycle::{Load, Observation, Origin, Source, State, reason};
 use crate::sys::{clock, paths, shell, text};
-
-const MAX_NOTED: usize = 32;
 
 pub(super) enum Stop {
     /// A hook that the client waits for leaves new text to the next caller that can afford it.
@@ -28,16 +25,6 @@ impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
-}
-
-/// What is worth keeping between runs, though it is no event.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Notes {
-    /// The files that the latest reply touched, one of which triggers the next load.
-    touched: Vec<String>,
-    /// Instruction files that Claude has written whole since the last compaction. Their text is in
-    /// the conversation, and the client does not load them.
-    pub authored: Vec<String>,
 }
 
 /// Whether a file that was opened like any other is an instruction file.
@@ -84,7 +71,7 @@ impl Interpreter {
         let is_known =
             session.state().read_through.as_ref().is_some_and(|last| place.offset < last.offset);
         for fact in facts.drain(..) {
-            take_note(session, &fact);
+            session.memory.cursor.notes.take(&fact, &session.memory.lifecycle.state);
             match fact {
                 // The ledger has this row's events, and only the notes were lost.
                 _ if is_known => {}
@@ -142,7 +129,11 @@ impl Interpreter {
             let mut load = self.load(session, file, why)?;
             load.launch = why == reason::SESSION_START;
             if arrival == Arrival::OnDemand {
-                load.trigger = trigger(&session.notes().touched, &load.path);
+                let notes = &session.memory.cursor.notes;
+                load.trigger = notes.trigger_of(&load.path);
+                if let Some(edit) = notes.edit_shown_blind(&load, session.state()) {
+                    session.observe(edit, origin);
+                }
             }
             loads.push(load);
         }
@@ -203,41 +194,6 @@ impl Interpreter {
             session.observe(edit, origin);
         }
     }
-}
-
-impl Session {
-    fn notes(&mut self) -> &mut Notes {
-        &mut self.memory.cursor.notes
-    }
-}
-
-fn take_note(session: &mut Session, fact: &Fact) {
-    match fact {
-        Fact::Prompt | Fact::Request(_) => session.notes().touched.clear(),
-        Fact::Call(call) => note(&mut session.notes().touched, call.path()),
-        Fact::Ran { call: ToolCall::Write { path }, failed: false, .. }
-            if is_instruction(session.state(), path) =>
-        {
-            note(&mut session.notes().authored, Some(&real(path)));
-        }
-        Fact::Compaction { .. } | Fact::Rewind { .. } => *session.notes() = Notes::default(),
-        _ => {}
-    }
-}
-
-fn note(paths: &mut Vec<String>, path: Option<&str>) {
-    if let Some(path) =
-        path.filter(|path| paths.len() < MAX_NOTED && !paths.iter().any(|p| p == path))
-    {
-        paths.push(path.to_owned());
-    }
-}
-
-/// The touched file that most likely loaded this one. A hook, if one comes, knows for certain.
-fn trigger(touched: &[String], loaded: &str) -> Option<String> {
-    let folder = Path::new(loaded).parent()?;
-    let below = touched.iter().find(|path| Path::new(path).starts_with(folder));
-    below.or(touched.first().filter(|_| touched.len() == 1)).cloned()
 }
 
 fn guess_kind(file: &SentFile) -> Kind {

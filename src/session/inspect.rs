@@ -155,6 +155,7 @@ pub fn inspect_with(
     let (health, follows_transcript) = (main.health.clone(), main.follows_transcript());
     let unreadable_rows = main.memory.cursor.reader.unreadable_rows;
     let ledger = main.ledger.as_ref().map(|ledger| ledger.path.clone());
+    main.assume(&unrecorded);
     let (view, state) = main.into_view(None, prices);
     let id = target.id.clone();
     Ok(Details {

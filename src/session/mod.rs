@@ -13,6 +13,7 @@ mod history;
 mod hooks;
 mod inspect;
 pub mod narrate;
+mod notes;
 mod recent;
 mod store;
 pub mod summary;

@@ -144,6 +144,12 @@ impl Session {
         (self.health, self.has_lock) = (Health::NotRecording(why.to_owned()), false);
     }
 
+    /// Counts events that are not this context's to record. Nothing is saved after that.
+    pub(super) fn assume(&mut self, events: &[Event]) {
+        self.has_lock &= events.is_empty();
+        events.iter().for_each(|event| self.memory.lifecycle.replay(event));
+    }
+
     pub fn state(&self) -> &State {
         &self.memory.lifecycle.state
     }

@@ -1,11 +1,14 @@
 //! Discovery: the instruction files that a project has on disk.
 
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::cost::tokens;
 use crate::instructions::{Governs, Instruction, Loader};
 use crate::lifecycle::{Found, Observation, OnDisk};
+
+/// How long after its last row a session is taken to have been open.
+const STILL_OPEN: Duration = Duration::from_secs(600);
 
 /// One walk of a project, which can serve many sessions.
 #[derive(Clone, Debug)]
@@ -25,6 +28,7 @@ impl Survey {
 
     /// Without the files that were made after a session had ended.
     pub(super) fn older_than(mut self, end: SystemTime) -> Self {
+        let end = end + STILL_OPEN;
         self.files.retain(|file| {
             let Ok(metadata) = Path::new(&file.path).metadata() else { return false };
             [metadata.created(), metadata.modified()].into_iter().flatten().any(|time| time <= end)

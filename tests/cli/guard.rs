@@ -95,6 +95,20 @@ fn an_edit_is_blind_when_its_instructions_load_only_afterwards_or_were_dropped()
 }
 
 #[test]
+fn a_load_that_follows_an_edit_shows_it_blind_even_when_the_file_has_gone() {
+    let world = monorepo();
+    let mut talk = Conversation::new(&world, "s");
+    talk.prompt();
+    talk.edit("api/a.ts");
+    talk.nested(API);
+    talk.nested(IMPORT);
+    talk.read("web/w.ts");
+    talk.nested(WEB);
+    std::fs::remove_dir_all(world.path("api")).unwrap();
+    assert_eq!(blind_edits(&talk), ["api/a.ts by edit without api/CLAUDE.md"]);
+}
+
+#[test]
 fn a_shell_edit_is_claimed_only_for_a_named_file_that_changed_while_it_ran() {
     let world = monorepo();
     let mut talk = started(&world);

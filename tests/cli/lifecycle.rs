@@ -190,7 +190,8 @@ fn a_subagents_loads_are_kept_apart_and_its_cost_is_in_the_total() {
     agent.prompt();
     agent.read("web/w.ts");
     agent.nested("web/CLAUDE.md");
-    agent.reply();
+    // It is stopped before its turn ends.
+    agent.read("web/w.ts");
     let (status, file) = (talk.status(), talk.file("web/CLAUDE.md"));
     assert_eq!(talk.brief("web/CLAUDE.md"), "discovered 0/0/0");
     assert_eq!([&file["subagent_loads"], &file["subagent_requests"]], [1, 1]);

@@ -11,6 +11,7 @@ mod removals;
 use super::event::CopyId;
 use super::file::{Provisional, Touch};
 use super::{Copy, Event, Source, State, What, reason};
+use crate::instructions::Kind;
 use removals::leave;
 
 impl State {
@@ -94,6 +95,7 @@ impl State {
                 return false;
             }
             self.blind_in_row.push(path.clone());
+            self.blind_edit_offset = Some(offset);
         }
         once_per_row(event.event).is_none_or(|slot| self.seen[slot].replace(offset) != Some(offset))
     }
@@ -119,7 +121,10 @@ impl State {
     fn count_blind_edit(&mut self, path: &str, event: &Event) {
         self.blind_edits += 1;
         self.last_blind_edit = Some((path.to_owned(), event.missing.clone()));
-        event.missing.iter().for_each(|path| self.file_mut(path, None).blind_edits += 1);
+        event
+            .missing
+            .iter()
+            .for_each(|path| self.file_mut(path, Kind::by_name(path.as_ref())).blind_edits += 1);
     }
 
     fn touch(&mut self, path: Option<&str>) -> Touch {
