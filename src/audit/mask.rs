@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::claims::words::listed;
+use crate::claims::words::{Words, listed};
 
 /// Each group is a secret's value, without the prefix that only tells its kind.
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,9 +40,20 @@ pub fn find(text: &str) -> Vec<(Range<usize>, &'static str)> {
             "password" => is_password(value.as_str(), &found[0], &text[found.get_match().end()..]),
             _ => is_key(value.as_str(), group, &text[value.end()..]),
         };
-        is_real.then(|| (value.range(), kind))
+        (is_real && !is_bad_example(value.as_str(), &text[..value.start()]))
+            .then(|| (value.range(), kind))
     };
     PATTERN.captures_iter(text).filter_map(secret).collect()
+}
+
+/// A made-up value, shown to teach what not to do.
+fn is_bad_example(value: &str, before: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(200))..];
+    ["123456", "abcdef", "password"].iter().any(|run| lower.contains(run))
+        && near.lines().filter(|line| line.trim_start().starts_with(['/', '#'])).any(|comment| {
+            Words::new(comment.trim_start_matches([' ', '/'])).has("bad|never|wrong|dont")
+        })
 }
 
 fn has_variety(value: &str) -> bool {

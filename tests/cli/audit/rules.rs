@@ -35,6 +35,7 @@ fn a_glob_that_matches_nothing_is_dead() {
         &["warning .claude/rules/r.md:2 `lib/**` matches no file, so the rule never loads"],
     );
     expect(&with_rule("paths:\n  - src/**\n  - src/old/*.ts"), "rule", &["r.md:4 `src/old/*.ts`"]);
+    expect(&with_rule("paths: src/**, worker/**"), "rule", &["info "]);
     expect(&with_rule("paths: ./src/**"), "rule", &["Write `src/**`"]);
     expect(&with_rule("paths: \"*.ts, *.tsx\""), "rule", &["info "]);
     for live in ["src/**/*.{ts,tsx}", "SRC/*/?.ts", "src/**, dist/**", "api/, !x/**", "/src/**"] {

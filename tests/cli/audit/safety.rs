@@ -19,6 +19,7 @@ fn secrets_are_found_and_placeholders_pass() {
         "`Bearer $TOKEN`, `Bearer <token>`, Bearer authentication, `token=${GITHUB_TOKEN}`",
         "`token = getAccessToken2FA()`, `password: process.env.DB_PASSWORD`, `max_token=4096`",
         "postgres://user:password@localhost/db, postgres://app:${PASSWORD}@db/x, redis://localhost:6379",
+        "```js\n// BAD: hardcoded\nconst dbPassword = 'mypassword123'\n```",
         "Keys begin with `-----BEGIN PRIVATE KEY-----`.",
     ];
     sorts(

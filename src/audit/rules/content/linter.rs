@@ -1,5 +1,5 @@
 //! What ESLint, Prettier, Ruff, Biome, rustfmt or EditorConfig sets needs no second copy, which
-//! can only go out of date. A line that names the tool is a description, and only an info.
+//! can only go out of date.
 
 use super::formatting::{self, Instruction};
 use crate::audit::rules::{Finding, Project, Rule, Severity, quote};
@@ -11,8 +11,6 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const TOOLS: &str = "eslint|prettier|ruff|biome|rustfmt|black|editorconfig|enforced|formatter|_";
-
 fn check(project: &Project) -> Vec<Finding> {
     let finding = |Instruction { file, span, topic, set_by }| {
         let config = project.shown_folder(&set_by?);
@@ -21,12 +19,10 @@ fn check(project: &Project) -> Vec<Finding> {
             quote(&file.text()[span.clone()]),
             topic.name()
         );
-        let line = file.document.line_span(file.document.line_of(span.start));
-        let severity = Severity::warning_if(!file.document.words(line).has(TOOLS));
         Some(Finding::at(
             file,
             span,
-            severity,
+            Severity::Info,
             message,
             format!("Delete it, and leave it to {config}."),
         ))

@@ -1,5 +1,6 @@
 //! A rule never loads for a glob that matches nothing. Braces pass if one choice matches, and so
-//! does a glob for files that git ignores. A spare ending beside live globs is only an info.
+//! does a glob for files that git ignores. Beside live globs, one that points into no folder of
+//! the project is there just in case, and only an info.
 
 use std::path::Path;
 
@@ -61,7 +62,9 @@ fn dead(project: &Project, file: &File, glob: &Glob, any_live: bool) -> Finding 
         let fix = format!("Write `{rest}`: a glob that starts with `./` never matches.");
         return Finding::at(file, span, Severity::Warning, message, fix).with_edit(edit);
     }
-    let is_spare = any_live && written.starts_with('*');
+    let top = glob.effective().trim_start_matches('/').split_once('/').map(|(top, _)| top);
+    let top = top.and_then(|top| join(file.folder.as_deref()?, top));
+    let is_spare = any_live && !top.is_some_and(|top| project.repo.is_folder(&top));
     let fix = pitfall(written)
         .map_or("Correct the glob, or remove it.".into(), |why| format!("Correct it: {why}."));
     Finding::at(file, span, Severity::warning_if(!is_spare), message, fix)
