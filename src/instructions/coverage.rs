@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::globs::{Glob, Matcher};
+use super::globs::{self, Glob, Matcher};
 
 /// Keeps each rule's matcher, which takes about as long to build as a hook takes to run.
 #[derive(Default)]
@@ -19,8 +19,7 @@ impl Coverage {
         if globs.is_empty() {
             return true;
         }
-        let lower = relative.to_string_lossy().to_lowercase().replace('\\', "/");
-        if !globs.iter().any(|glob| could_match(glob, &lower)) {
+        if !globs::could_match(globs.iter().map(String::as_str), relative) {
             return false;
         }
         if !self.0.contains_key(globs) {
@@ -34,12 +33,6 @@ impl Coverage {
         }
         self.0[globs].matches(relative)
     }
-}
-
-/// A path that lacks one of a pattern's plain runs cannot match it.
-fn could_match(pattern: &str, lower_path: &str) -> bool {
-    pattern.contains(['[', '\\'])
-        || pattern.to_lowercase().split(['*', '?', '/']).all(|run| lower_path.contains(run))
 }
 
 #[cfg(test)]

@@ -96,6 +96,20 @@ fn first_group(pattern: &str) -> Option<(&str, &str, &str)> {
     Some((before, choices, after))
 }
 
+/// A test that is far cheaper than building a [`Matcher`]: a path that lacks one of a pattern's
+/// plain runs cannot match it.
+pub(super) fn could_match<'a>(mut patterns: impl Iterator<Item = &'a str>, file: &Path) -> bool {
+    let file = file.to_string_lossy().to_lowercase();
+    patterns.any(|pattern| {
+        pattern.contains(['[', '\\'])
+            || pattern
+                .trim_end()
+                .to_lowercase()
+                .split(['*', '?', '/'])
+                .all(|run| file.contains(run))
+    })
+}
+
 /// The globs of one rule, or any one of them, ready to match.
 #[derive(Debug)]
 pub struct Matcher(Gitignore);
@@ -140,7 +154,10 @@ mod tests {
     use super::*;
 
     fn matches(value: &str, file: &str) -> bool {
-        Matcher::new(&split([(value.to_owned(), 1)])).matches(Path::new(file))
+        let (globs, file) = (split([(value.to_owned(), 1)]), Path::new(file));
+        let matches = Matcher::new(&globs).matches(file);
+        assert!(!matches || could_match(globs.iter().map(Glob::effective), file), "{value}");
+        matches
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::frontmatter::{self, Frontmatter};
-use super::globs::Matcher;
+use super::globs::{Glob, Matcher, could_match};
 use super::imports::{self, Import};
 use super::markdown::is_space;
 use super::near_miss::{self, NearMiss};
@@ -80,7 +80,9 @@ impl Source {
     }
 
     pub fn matches(&self, relative: &Path) -> bool {
-        self.matcher.get_or_init(|| Matcher::new(&self.frontmatter.globs)).matches(relative)
+        let globs = &self.frontmatter.globs;
+        could_match(globs.iter().map(Glob::effective), relative)
+            && self.matcher.get_or_init(|| Matcher::new(globs)).matches(relative)
     }
 }
 
