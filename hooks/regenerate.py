@@ -32,8 +32,8 @@ def for_plugin(hooks: Any) -> Any:
         for group in groups:
             del group["hooks"][0]["args"]
             group["hooks"][0]["command"] = RUN
-    warning = {"matcher": "startup", "hooks": [{"type": "command", "command": WARN}]}
-    hooks["SessionStart"].append(warning)
+    warning = {"type": "command", "command": WARN, "timeout": 10}
+    hooks["SessionStart"].append({"matcher": "startup", "hooks": [warning]})
     return {"hooks": hooks}
 
 

@@ -8,6 +8,9 @@ use crate::sys::dirs;
 
 pub const PROGRAM: &str = "inctx";
 
+/// The client puts the folder where it was started in its place, with or without a shell.
+const PROJECT_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}/";
+
 /// A command line that runs our hook or statusline and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
@@ -26,7 +29,10 @@ pub fn is_ours(command: &str) -> bool {
 /// Whether a command that somebody composed, such as a pipeline, runs us among other things.
 pub fn mentions_us(command: &str) -> bool {
     let words = words::split(command);
-    words.windows(2).any(|pair| is_our_program(&pair[0].text) && is_entry_point(&pair[1].text))
+    words.windows(2).any(|pair| match (pair[0].text.as_str(), pair[1].text.as_str()) {
+        ("-c" | "-lc" | "-Command", script) => mentions_us(script),
+        (program, argument) => is_our_program(program) && is_entry_point(argument),
+    })
 }
 
 impl Call {
@@ -67,6 +73,13 @@ impl Call {
         self.program.contains('\\') && self.spelled.as_ref().is_some_and(bare)
     }
 
+    /// Whether the path has a `~` or a variable, and no shell to expand it.
+    pub fn needs_a_shell(&self) -> bool {
+        self.spelled.is_none()
+            && self.program.starts_with(['~', '$'])
+            && !self.program.starts_with(PROJECT_PLACEHOLDER)
+    }
+
     /// The file that this call would start, if there is one.
     pub fn locate(&self) -> Option<PathBuf> {
         if !self.program.contains(['/', '\\']) {
@@ -76,7 +89,7 @@ impl Call {
         let expands = |(word, _): &(String, _)| !word.starts_with('\'') && !word.starts_with("\"~");
         let path = match home {
             Some(rest) if self.spelled.as_ref().is_some_and(expands) => dirs::home()?.join(rest),
-            _ => PathBuf::from(&self.program),
+            _ => self.program.strip_prefix(PROJECT_PLACEHOLDER).unwrap_or(&self.program).into(),
         };
         (path.is_file() && !self.has_bare_backslashes()).then_some(path)
     }
@@ -162,6 +175,8 @@ mod tests {
     #[test]
     fn a_composed_command_is_seen_to_run_us() {
         assert!(mentions_us("date; ~/bin/inctx statusline|head -1"));
+        assert!(mentions_us("bash -lc 'date; inctx statusline'"));
+        assert!(!mentions_us("sh -c 'inctx audit'"));
         assert!(!mentions_us("inctx audit && echo 'inctx hook'"));
     }
 

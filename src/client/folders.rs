@@ -8,6 +8,7 @@ use crate::sys::{dirs, paths};
 
 /// A longer slug is cut here, and a hash of the path is added.
 const MAX_SLUG: usize = 200;
+const MAX_CHOSEN_NAME: usize = 64;
 
 /// The user's configuration folder: `CLAUDE_CONFIG_DIR`, or `~/.claude`.
 pub fn config_dir() -> Option<PathBuf> {
@@ -44,7 +45,20 @@ pub fn projects_dir() -> Option<PathBuf> {
     Some(config_dir()?.join("projects"))
 }
 
-/// The name of a project's subfolder in [`projects_dir`].
+/// The subfolder of [`projects_dir`] for a client started in `project`.
+pub fn project_dir(project: &Path) -> Option<PathBuf> {
+    Some(projects_dir()?.join(chosen_project_name().unwrap_or_else(|| slug(project))))
+}
+
+/// It counts only beside `CLAUDE_CONFIG_DIR`, and only as a short, plain name.
+fn chosen_project_name() -> Option<String> {
+    dirs::from_env("CLAUDE_CONFIG_DIR")?;
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    let name = std::env::var("CLAUDE_CODE_PROJECT_DIR_NAME").ok()?;
+    ((1..=MAX_CHOSEN_NAME).contains(&name.len()) && name.bytes().all(plain)).then_some(name)
+}
+
+/// The name that the client derives for a project's subfolder in [`projects_dir`].
 pub fn slug(project: &Path) -> String {
     let keep = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
     let path = project.to_string_lossy();
@@ -83,7 +97,7 @@ impl AutoMemory {
         let chosen = settings.memory_dir.as_deref().and_then(chosen_memory_dir);
         let default = || {
             let root = Checkout::find(cwd).map(|checkout| checkout.main_root());
-            Some(projects_dir()?.join(slug(root.as_deref().unwrap_or(cwd))).join("memory"))
+            Some(project_dir(root.as_deref().unwrap_or(cwd))?.join("memory"))
         };
         Self {
             ignored_setting: settings.memory_dir.clone().filter(|_| chosen.is_none()),

@@ -4,14 +4,25 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::registered::{self, Hook, Statusline};
+use super::registered::{self, HOOKS, Hook, Statusline};
 use super::settings::{self, Scope};
 use crate::sys::paths;
+
+pub const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
+
+/// A file, and the key in it that turns something off.
+pub type Switch<'a> = (&'a Layer, &'static str);
 
 pub struct Layer {
     pub scope: Scope,
     pub path: PathBuf,
     pub settings: Value,
+}
+
+impl Layer {
+    pub fn is_at(&self, path: &Path) -> bool {
+        paths::real(&self.path) == paths::real(path)
+    }
 }
 
 /// In rising order of precedence.
@@ -33,6 +44,7 @@ impl Layers {
             seen.push(real);
             match settings::read(&path) {
                 Ok(found) => {
+                    let found = found.map(Value::Object);
                     all.layers.extend(found.map(|settings| Layer { scope, path, settings }))
                 }
                 Err(error) => all.unreadable.push(error),
@@ -66,16 +78,38 @@ impl Layers {
         layers.filter_map(|layer| registered::plugin_enabled(&layer.settings)).next() == Some(true)
     }
 
-    /// The file and the key that keep our hooks and statusline from running.
-    pub fn hooks_switched_off(&self) -> Option<(&Layer, &'static str)> {
-        let on = |key: &'static str, from: Scope| {
-            let layer = self.iter().rfind(|l| l.scope >= from && l.settings[key].is_boolean())?;
-            (layer.settings[key] == true).then_some((layer, key))
-        };
-        // Hooks that an administrator registers yield to nobody else.
-        if self.hooks().iter().any(|(layer, _)| layer.scope == Scope::Managed) {
-            return on("disableAllHooks", Scope::Managed);
+    /// What keeps our hooks from running.
+    pub fn hooks_switched_off(&self) -> Option<Switch<'_>> {
+        let managed = self.plugin_enabled(&[Scope::Managed])
+            || self.hooks().iter().any(|(layer, _)| layer.scope == Scope::Managed);
+        let from_files = !managed && !self.plugin_enabled(&Scope::ALL);
+        self.gate(managed).or_else(|| self.only_plugin_hooks().filter(|_| from_files))
+    }
+
+    /// What keeps the client from running its [`Self::statusline`].
+    pub fn statusline_switched_off(&self) -> Option<Switch<'_>> {
+        self.gate(self.statusline()?.scope == Scope::Managed)
+    }
+
+    /// The policy under which hooks come from plugins and managed settings alone.
+    pub fn only_plugin_hooks(&self) -> Option<Switch<'_>> {
+        self.switch(PLUGINS_ONLY, Scope::Managed)
+    }
+
+    /// What an administrator registers yields to nobody else.
+    fn gate(&self, managed: bool) -> Option<Switch<'_>> {
+        if managed {
+            return self.switch("disableAllHooks", Scope::Managed);
         }
-        on("allowManagedHooksOnly", Scope::Managed).or_else(|| on("disableAllHooks", Scope::User))
+        self.switch("allowManagedHooksOnly", Scope::Managed)
+            .or_else(|| self.switch("disableAllHooks", Scope::User))
+    }
+
+    /// A switch is `true`, or a list of the kinds that it locks.
+    fn switch(&self, key: &'static str, from: Scope) -> Option<Switch<'_>> {
+        let layer = self.iter().rfind(|l| l.scope >= from && !l.settings[key].is_null())?;
+        let value = &layer.settings[key];
+        let locks_hooks = value.as_array().is_some_and(|kinds| kinds.contains(&HOOKS.into()));
+        (*value == true || locks_hooks).then_some((layer, key))
     }
 }

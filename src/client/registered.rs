@@ -13,6 +13,7 @@ use super::settings::{self, Scope};
 pub const HOOKS: &str = "hooks";
 pub const STATUSLINE: &str = "statusLine";
 pub const COMMAND: &str = "command";
+pub const TYPE: &str = "type";
 
 /// One of our hooks, at `hooks.<event>[group].hooks[index]`.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Hook {
     pub call: Call,
     matcher: Option<String>,
     background: bool,
+    /// The client skips a hook without its `type`.
+    typed: bool,
 }
 
 impl Hook {
@@ -38,7 +41,8 @@ impl Hook {
 
     /// Whether this is registered as `wanted` says, whatever program it names.
     pub fn fulfils(&self, wanted: &Registration) -> bool {
-        self.event == wanted.event
+        self.typed
+            && self.event == wanted.event
             && self.matcher.as_deref() == wanted.matcher
             && self.background == wanted.background
             && self.call.args == wanted.args
@@ -57,6 +61,7 @@ pub fn hooks(settings: &Value) -> Vec<Hook> {
             call: call(entry)?,
             matcher,
             background,
+            typed: entry[TYPE] == COMMAND,
         })
     };
     entries(settings).filter_map(ours).collect()
@@ -110,6 +115,11 @@ pub fn statusline(settings: &Value) -> Statusline<'_> {
     }
 }
 
+/// The client ignores a whole file whose statusline lacks its `type`.
+pub fn statusline_lacks_type(settings: &Value) -> bool {
+    settings[STATUSLINE].is_object() && settings[STATUSLINE][TYPE] != COMMAND
+}
+
 /// For `statusline --inherit`: the statusline that a project's or local one hides.
 pub fn inherited_statusline(project: &Path) -> Option<String> {
     [Scope::Project, Scope::User].into_iter().find_map(|scope| {
@@ -148,7 +158,8 @@ pub fn hook_group(program: &str, registration: &Registration) -> impl Serialize 
         hooks: [Command; 1],
     }
     let Registration { matcher, background, args, .. } = *registration;
-    Group { matcher, hooks: [Command { args, background, ..Command::new(program) }] }
+    let timeout = registration.timeout_seconds();
+    Group { matcher, hooks: [Command { args, background, timeout, ..Command::new(program) }] }
 }
 
 pub fn statusline_entry(line: &str) -> impl Serialize + use<> {
@@ -163,10 +174,18 @@ struct Command {
     args: &'static [&'static str],
     #[serde(rename = "async", skip_serializing_if = "std::ops::Not::not")]
     background: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<u32>,
 }
 
 impl Command {
     fn new(command: &str) -> Self {
-        Self { r#type: COMMAND, command: command.to_owned(), args: &[], background: false }
+        Self {
+            r#type: COMMAND,
+            command: command.to_owned(),
+            args: &[],
+            background: false,
+            timeout: None,
+        }
     }
 }

@@ -10,6 +10,16 @@ pub struct Registration {
     pub args: &'static [&'static str],
 }
 
+/// A hook stuck on a dead network drive would otherwise hold up the conversation for ten minutes.
+const TIMEOUT_SECONDS: u32 = 10;
+
+impl Registration {
+    /// `SessionEnd` keeps the client's own 1.5 s, which a `timeout` would raise.
+    pub fn timeout_seconds(&self) -> Option<u32> {
+        (!self.background && self.event != "SessionEnd").then_some(TIMEOUT_SECONDS)
+    }
+}
+
 const fn hook(event: &'static str, background: bool) -> Registration {
     Registration { event, matcher: None, background, args: &["hook"] }
 }
@@ -28,7 +38,7 @@ pub fn registrations(with_guard: bool) -> Vec<Registration> {
         hook("SubagentStop", true),
         hook("SessionEnd", false),
         Registration {
-            matcher: Some("Bash|Edit|Write|MultiEdit|NotebookEdit"),
+            matcher: Some("Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit"),
             ..hook("PostToolUse", true)
         },
     ];

@@ -60,6 +60,9 @@ pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
     let listing = std::fs::read_dir(folders::managed_dir().join("managed-settings.d"));
     let mut drop_ins: Vec<_> = listing.into_iter().flatten().flatten().map(|e| e.path()).collect();
     drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    drop_ins.retain(|path| {
+        path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+    });
     drop_ins.sort();
     layers.extend(drop_ins.into_iter().map(|path| (Scope::Managed, path)));
     layers.sort_by_key(|(scope, _)| *scope);

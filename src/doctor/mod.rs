@@ -40,6 +40,7 @@ pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     let (layers, state_bytes) = (Layers::read(here), state::bytes());
     let recent = sessions::Recent::read();
     let mut checks = settings::files(&layers);
+    checks.extend(settings::instructions(here));
     checks.extend(settings::hooks(&layers));
     checks.push(settings::statusline(&layers));
     checks.extend(programs::ours(&layers));

@@ -1,25 +1,19 @@
 //! Whether the registered programs start, and which client would start them.
 
-use std::io::{Read, Seek};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-
-use anyhow::{Context, Result, bail, ensure};
 
 use super::check::{Check, Topic};
 use super::{install_command, shown};
-use crate::client::command::{self, Call, PROGRAM};
+use crate::client::command::{Call, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::registered::{self, Statusline};
 use crate::client::settings::Scope;
 use crate::client::shell;
 use crate::client::version::Version;
-use crate::sys::paths;
+use crate::sys::{paths, probe};
 
 const COMMAND: Topic = Topic("command");
 const CLIENT: Topic = Topic("client");
-const PATIENCE: Duration = Duration::from_secs(5);
 const OUR_VERSION: &str = concat!("inctx ", env!("CARGO_PKG_VERSION"));
 
 pub fn ours(layers: &Layers) -> Vec<Check> {
@@ -48,6 +42,10 @@ fn starts(scope: Scope, call: &Call) -> Check {
         return COMMAND
             .fail(format!("{name} cannot start: a shell eats its backslashes"), reinstall);
     }
+    if call.needs_a_shell() {
+        let why = "a hook with `args` has no shell to expand `~` or a variable";
+        return COMMAND.fail(format!("{name} cannot start: {why}"), reinstall);
+    }
     if call.program == PROGRAM && found.is_none() {
         let folder = shown(this.parent().unwrap_or(&this));
         return COMMAND.fail("`inctx` is not on the PATH", format!("Add {folder} to your PATH."));
@@ -55,17 +53,19 @@ fn starts(scope: Scope, call: &Call) -> Check {
     // A cloned repository can name any program in its settings, and a check must not run that.
     let trusted = matches!(scope, Scope::User | Scope::Managed);
     let is_this = |found: &Path| paths::real(found) == paths::real(&this);
-    let command = match (&call.spelled, found) {
-        (Some((word, _)), _) if trusted => version_through_shell(word),
+    let answer = match (&call.spelled, found) {
+        (Some((word, _)), _) if trusted => {
+            probe::first_line(&mut shell::command(format!("{word} --version").as_ref()))
+        }
         (_, None) => return COMMAND.fail(format!("{name} does not exist"), reinstall),
         (_, Some(found)) if trusted || call.program == PROGRAM || is_this(&found) => {
-            version(&found)
+            probe::version_of(&found)
         }
         _ => {
             return COMMAND.warn(format!("{name} is not this inctx, and was not tried"), reinstall);
         }
     };
-    match output_of(command) {
+    match answer {
         Ok(version) if version == OUR_VERSION => COMMAND.ok(format!("{name} starts: {version}")),
         Ok(version) => COMMAND.warn(format!("{name} is `{version}`, not {OUR_VERSION}"), reinstall),
         Err(error) => COMMAND.fail(format!("{name} cannot start: {error:#}"), reinstall),
@@ -74,10 +74,8 @@ fn starts(scope: Scope, call: &Call) -> Check {
 
 /// The client on the PATH, or else the one that wrote the last session.
 pub fn client(in_last_session: Option<&str>) -> Vec<Check> {
-    let installed = command::find_on_path("claude").and_then(|path| output_of(version(&path)).ok());
-    let named = [(installed.as_deref(), ""), (in_last_session, ", in the last session")];
-    let Some((version, place)) =
-        named.into_iter().find_map(|(text, place)| Some((Version::parse(text?)?, place)))
+    let last = || Some((Version::parse(in_last_session?)?, ", in the last session"));
+    let Some((version, place)) = Version::on_path().map(|version| (version, "")).or_else(last)
     else {
         return vec![
             CLIENT.info("version unknown: no `claude` on the PATH, and no session names one"),
@@ -93,37 +91,4 @@ pub fn client(in_last_session: Option<&str>) -> Vec<Check> {
     }];
     checks.extend(version.limits().map(|limit| CLIENT.info(limit)));
     checks
-}
-
-fn version(program: &Path) -> Command {
-    let mut command = Command::new(program);
-    command.arg("--version");
-    command
-}
-
-fn version_through_shell(word: &str) -> Command {
-    shell::command(format!("{word} --version").as_ref())
-}
-
-/// The first line that a command prints. It goes to a file, which no stray child can hold open.
-fn output_of(mut command: Command) -> Result<String> {
-    let mut file = tempfile::tempfile().context("there is no temporary folder")?;
-    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
-    let (mut child, started) = (command.spawn()?, Instant::now());
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if started.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(5)),
-            None => {
-                let _ = child.kill().and_then(|()| child.wait());
-                bail!("no answer within {} s", PATIENCE.as_secs());
-            }
-        }
-    };
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(1024).read_to_end(&mut bytes)?;
-    let line = String::from_utf8_lossy(&bytes).lines().next().unwrap_or("").trim().to_owned();
-    ensure!(status.success(), "{}", if line.is_empty() { status.to_string() } else { line });
-    Ok(line)
 }

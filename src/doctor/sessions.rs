@@ -19,6 +19,9 @@ const SESSIONS_READ: usize = 5;
 /// One turn can run for hours without an event that a hook records.
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_hours(24);
 
+const NO_HOOKS: &str = "Restart Claude Code, and see whether /hooks lists inctx. No hook runs with \
+                        --bare or --safe-mode, or before you trust the folder.";
+
 const UPDATE: &str =
     "Update inctx. Until then its figures may be off for this Claude Code version.";
 
@@ -61,7 +64,7 @@ impl Recent {
         match (self.client_active, last.max(configured)) {
             (Some(active), Some(since)) if active.duration_since(since) > LONGEST_SILENCE => {
                 let message = format!("{told}, but Claude Code was in use {}", ago(active));
-                EVENTS.warn(message, "Restart Claude Code, and see whether /hooks lists inctx.")
+                EVENTS.warn(message, NO_HOOKS)
             }
             _ if last.is_some() => EVENTS.ok(told),
             _ => EVENTS.info(format!("{told}; start Claude Code, or restart it")),
@@ -80,8 +83,24 @@ impl Recent {
             let sessions = plural(compared, "recent session");
             checks.push(DRIFT.ok(format!("hooks and transcript agree in {sessions}")));
         }
+        checks.extend(self.sessions.iter().find(|session| was_never_saved(session)).map(
+            |session| {
+                let effect = "it shows no cost, and files restored by a compaction show as dropped";
+                DRIFT.info(format!(
+                    "Claude Code saved no transcript of session {}: {effect}",
+                    session.id
+                ))
+            },
+        ));
         checks
     }
+}
+
+/// As with `--no-session-persistence`. A transcript that has been deleted since was read before.
+fn was_never_saved(session: &Details) -> bool {
+    let state = &session.state;
+    let is_missing = state.transcript.as_ref().is_some_and(|path| !Path::new(path).exists());
+    is_missing && state.read_through.is_none() && state.turns() > 1
 }
 
 fn faults(session: &Details) -> Vec<String> {

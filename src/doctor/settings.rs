@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::check::{Check, Topic};
 use super::{install_command, shown};
 use crate::client::folders::AutoMemory;
-use crate::client::layers::{Layer, Layers};
+use crate::client::layers::{Layer, Layers, PLUGINS_ONLY, Switch};
+use crate::client::loading::LoadSettings;
 use crate::client::registered::{self, Hook, Statusline};
 use crate::client::registration::{Registration, registrations};
 use crate::client::settings::{MAX_BYTES, Scope};
@@ -21,20 +22,37 @@ const STATUSLINE: Topic = Topic("statusline");
 pub fn files(layers: &Layers) -> Vec<Check> {
     let remedy = "Correct the file: it must be strict JSON, with no comments or trailing commas.";
     let mut checks: Vec<_> = layers.unreadable.iter().map(|e| SETTINGS.error(e, remedy)).collect();
-    if let Some((layer, switch)) = layers.hooks_switched_off() {
-        let remedy = match layer.scope {
-            Scope::Managed => "Ask your administrator to register inctx in the managed settings.",
-            _ => "Remove that setting, or set it to false.",
-        };
-        let message = format!("`{switch}` in {} keeps inctx from running", shown(&layer.path));
-        checks.push(SETTINGS.fail(message, remedy));
+    for layer in layers.iter().filter(|layer| registered::statusline_lacks_type(&layer.settings)) {
+        let message = format!("Claude Code ignores all of {}", shown(&layer.path));
+        checks.push(SETTINGS.fail(message, r#"Add "type": "command" to its statusLine."#));
     }
+    checks.extend(layers.hooks_switched_off().map(|by| switched_off(SETTINGS, "inctx", by)));
     let names: Vec<_> = layers.iter().map(|layer| shown(&layer.path)).collect();
     if checks.is_empty() && !names.is_empty() {
         checks.push(SETTINGS.ok(names.join(", ")));
     }
     checks.extend(layers.iter().filter_map(encoding));
     checks
+}
+
+fn switched_off(topic: Topic, what: &str, (layer, key): Switch) -> Check {
+    let remedy = match layer.scope {
+        Scope::Managed if key == PLUGINS_ONLY => {
+            "Only a plugin or your administrator can register hooks. The inctx plugin has all \
+             but the guard's."
+        }
+        Scope::Managed => "Ask your administrator to register inctx in the managed settings.",
+        _ => "Remove that setting, or set it to false.",
+    };
+    topic.fail(format!("`{key}` in {} keeps {what} from running", shown(&layer.path)), remedy)
+}
+
+pub fn instructions(here: &Path) -> Option<Check> {
+    let variable = LoadSettings::read(here).all_off()?;
+    Some(SETTINGS.warn(
+        format!("{variable} is set, so Claude Code loads no instruction file"),
+        "Unset it, in your shell or in the `env` table of the settings.",
+    ))
 }
 
 pub fn last_changed(layers: &Layers) -> Option<Timestamp> {
@@ -58,7 +76,9 @@ pub fn hooks(layers: &Layers) -> Vec<Check> {
         layers.iter().flat_map(|layer| registered::composed_hooks(&layer.settings)).collect();
     let plugin = layers.plugin_enabled(&Scope::ALL);
     if hooks.is_empty() && composed.is_empty() && !plugin {
-        return vec![HOOKS.fail("not registered", "Run `inctx install`.")];
+        // A user's install would add nothing: it leaves the hooks to a plugin that is off here.
+        let scope = if layers.plugin_enabled(&[Scope::User]) { Scope::Local } else { Scope::User };
+        return vec![HOOKS.fail("not registered", format!("Run `{}`.", install_command(scope)))];
     }
 
     let guard = hooks.iter().any(|(_, hook)| hook.guards());
@@ -75,6 +95,9 @@ pub fn hooks(layers: &Layers) -> Vec<Check> {
         let scope = hooks.first().map_or(Scope::User, |(layer, _)| layer.scope);
         let message = format!("missing or out of date: {}", missing.join(", "));
         checks.push(HOOKS.fail(message, format!("Run `{}`.", install_command(scope))));
+    }
+    if plugin && hooks.iter().any(|(layer, hook)| hook.guards() && layer.scope != Scope::Managed) {
+        checks.extend(layers.only_plugin_hooks().map(|by| switched_off(HOOKS, "the guard", by)));
     }
     if checks.is_empty() {
         let scopes: BTreeSet<_> = hooks.iter().map(|(layer, _)| layer.scope.name()).collect();
@@ -125,6 +148,9 @@ pub fn statusline(layers: &Layers) -> Check {
     let Some(layer) = layers.statusline() else {
         return STATUSLINE.fail("not registered", "Run `inctx install`.");
     };
+    if let Some(by) = layers.statusline_switched_off() {
+        return switched_off(STATUSLINE, "the statusline", by);
+    }
     let file = shown(&layer.path);
     match registered::statusline(&layer.settings) {
         Statusline::Ours(_, call) => match call.wrapped() {

@@ -7,7 +7,7 @@ use super::document::Step::{Index, Key};
 use super::document::{Document, Step};
 use super::program::Program;
 use crate::client::command::Call;
-use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline};
+use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline, TYPE};
 use crate::client::registration::Registration;
 use crate::client::words;
 
@@ -39,7 +39,11 @@ pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
         document.push(&event, &registered::hook_group(wanted.program.path(), registration))?;
     }
     remove_hooks(document, &surplus, None)?;
-    add_statusline(document, wanted)
+    add_statusline(document, wanted)?;
+    if registered::statusline_lacks_type(document.value()) {
+        document.set(&[Key(STATUSLINE), Key(TYPE)], &COMMAND)?;
+    }
+    Ok(())
 }
 
 /// Takes out all that is ours. An empty list or object that `original` had too stays.

@@ -8,7 +8,7 @@ mod notes;
 mod program;
 mod record;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -17,16 +17,23 @@ use self::entries::Wanted;
 use self::file::MEND_IT;
 use self::program::Program;
 use self::record::Store;
-use crate::client::layers::Layers;
+use crate::client::layers::{Layer, Layers};
 use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
 use crate::client::settings::Scope;
+use crate::client::version::Version;
 use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
 
 /// With no word on the `guard`, it stays as it is.
 pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<Ending> {
     let (path, layers) = locate(scope)?;
+    let client = Version::on_path();
+    if let Some(client) = client.filter(|client| !client.skips_unknown_events()) {
+        let harm = "ignores a whole settings file that names a hook event unknown to it";
+        return Err(anyhow!("Claude Code {client} {harm}"))
+            .hint("Nothing was changed. Run `claude update`, then install again.");
+    }
     let store = Store::of(&path)?;
     // A record from a later version stops us here, before anything could replace it.
     store.load()?;
@@ -38,16 +45,17 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
             hooks: registrations(guard),
             inherit: scope != Scope::User,
         };
-        let mut notes = notes::on_install(settings, scope, &layers, &wanted.program);
+        let mut notes = notes::on_install(file, scope, &layers, &wanted.program);
+        notes.extend(client.and_then(notes::on_old_client));
         if layers.plugin_enabled(plugin_scopes(scope)) {
             wanted.hooks.retain(|hook| !registrations(false).contains(hook));
             notes
                 .push("The inctx plugin is enabled, and brings the hooks that track files.".into());
         }
-        let wider = if scope == Scope::Local { wider_hooks(&layers) } else { Vec::new() };
+        let wider = wider_hooks(&layers, scope, &path);
         if !wider.is_empty() {
             wanted.hooks.retain(|wanted| !wider.iter().any(|hook| hook.covers(wanted)));
-            notes.push("Hooks that the user or project settings have are not repeated.".into());
+            notes.push("Hooks that your other settings files have are not repeated.".into());
         }
         let guard = guard || wider.iter().any(Hook::guards);
         let mut document = file.document.clone();
@@ -87,7 +95,7 @@ pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
         Ok(Change {
             bytes,
             keeping: Keeping::LastBackup { made_folder },
-            notes: notes::on_uninstall(file.document.value(), scope, &layers),
+            notes: notes::on_uninstall(file, scope, &layers),
             done: "Uninstalled.".into(),
             needless: "Not installed in this file.".into(),
         })
@@ -103,9 +111,14 @@ fn plugin_scopes(scope: Scope) -> &'static [Scope] {
     }
 }
 
-fn wider_hooks(layers: &Layers) -> Vec<Hook> {
-    let wider = layers.hooks().into_iter().filter(|(layer, _)| layer.scope < Scope::Local);
-    wider.map(|(_, hook)| hook).collect()
+/// Our hooks in the other files that reach everyone, everywhere, that the one at `path` reaches.
+fn wider_hooks(layers: &Layers, scope: Scope, path: &Path) -> Vec<Hook> {
+    let is_wider = |layer: &Layer| match scope {
+        Scope::Local => !layer.is_at(path),
+        Scope::User => layer.scope == Scope::Managed,
+        Scope::Project | Scope::Managed => false,
+    };
+    layers.hooks().into_iter().filter(|(layer, _)| is_wider(layer)).map(|(_, hook)| hook).collect()
 }
 
 fn locate(scope: Scope) -> Result<(PathBuf, Layers)> {

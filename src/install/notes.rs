@@ -1,24 +1,32 @@
 //! What the user should know about a change, beyond its diff.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::entries;
+use super::file::SettingsFile;
 use super::program::Program;
 use crate::client::command::{self, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::registered::{self, Statusline};
 use crate::client::settings::Scope;
+use crate::client::version::Version;
+use crate::sys::paths;
 use crate::sys::term::short_path;
 
 pub fn on_install(
-    settings: &Value,
+    file: &SettingsFile,
     scope: Scope,
     layers: &Layers,
     program: &Program,
 ) -> Vec<String> {
+    let settings = file.document.value();
     let mut notes = left_alone(settings);
+    let is_users = |own: PathBuf| paths::real(&own) == paths::real(&file.path);
+    if scope == Scope::Project && Scope::User.file(Path::new("")).is_some_and(is_users) {
+        notes.push("In this folder the project's file is your user settings.".into());
+    }
     if let Statusline::Theirs(theirs) = registered::statusline(settings) {
         notes.push(format!("Your statusline `{theirs}` keeps showing, with ours under it."));
     }
@@ -40,14 +48,21 @@ pub fn on_install(
     notes
 }
 
-pub fn on_uninstall(settings: &Value, scope: Scope, layers: &Layers) -> Vec<String> {
-    let mut notes = left_alone(settings);
-    let others =
-        layers.iter().filter(|layer| layer.scope != scope && layer.scope != Scope::Managed);
-    for name in others.filter(|layer| entries::any(&layer.settings)).map(|layer| layer.scope.name())
-    {
+pub fn on_old_client(client: Version) -> Option<String> {
+    let effect = "the guard cannot act, and no hook starts from a path with a space";
+    (!client.passes_hook_args()).then(|| {
+        format!("Claude Code {client} drops a hook's `args`: {effect}. Run `claude update`.")
+    })
+}
+
+pub fn on_uninstall(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
+    let mut notes = left_alone(file.document.value());
+    let others = layers.iter().filter(|l| !l.is_at(&file.path) && l.scope != Scope::Managed);
+    for layer in others.filter(|layer| entries::any(&layer.settings)) {
+        let name = layer.scope.name();
+        let place = if layer.scope == scope { ", at the top of the repository" } else { "" };
         notes.push(format!(
-            "inctx is in the {name} settings too: `inctx uninstall --scope {name}`."
+            "inctx is in the {name} settings too: `inctx uninstall --scope {name}`{place}."
         ));
     }
     if layers.plugin_enabled(&Scope::ALL) {

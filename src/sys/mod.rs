@@ -9,6 +9,7 @@ pub mod git;
 pub mod lines;
 pub mod log;
 pub mod paths;
+pub mod probe;
 mod quotes;
 pub mod scan;
 pub mod shell;

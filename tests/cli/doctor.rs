@@ -125,6 +125,96 @@ fn switches_that_keep_us_from_running_are_named() {
 }
 
 #[test]
+fn a_policy_of_plugins_alone_stops_our_hooks_but_not_the_plugins() {
+    let world = installed();
+    let policy = |locked: Value| {
+        let policy = json!({ "strictPluginOnlyCustomization": locked });
+        world.write("../managed/managed-settings.json", policy.to_string());
+    };
+    policy(json!(["skills"]));
+    doctor(&world, &[]).ok();
+    for locked in [json!(true), json!(["mcp", "hooks"])] {
+        policy(locked);
+        expect(&world, "settings", "fail", "The inctx plugin");
+    }
+    edit(&world, SETTINGS, |settings| settings["enabledPlugins"] = json!({"inctx@inctx": true}));
+    install(&world, &["--guard"]);
+    expect(&world, "settings", "ok", "");
+    expect(&world, "hooks", "fail", "keeps the guard from running");
+}
+
+#[test]
+fn a_plugin_that_the_administrator_enables_runs_where_the_users_statusline_does_not() {
+    let world = installed();
+    let policy = json!({"allowManagedHooksOnly": true, "enabledPlugins": {"inctx@inctx": true}});
+    world.write("../managed/managed-settings.d/.hidden.json", policy.to_string());
+    doctor(&world, &[]).ok();
+    world.write("../managed/managed-settings.d/10.json", policy.to_string());
+    expect(&world, "settings", "ok", "10.json");
+    expect(&world, "statusline", "fail", "allowManagedHooksOnly");
+}
+
+#[test]
+fn where_a_project_turns_the_plugin_off_the_remedy_works() {
+    let world = World::new();
+    world.write(SETTINGS, r#"{"enabledPlugins": {"inctx@inctx": true}}"#);
+    world.write(".claude/settings.json", r#"{"enabledPlugins": {"inctx@inctx": false}}"#);
+    install(&world, &[]);
+    expect(&world, "hooks", "fail", "inctx install --scope local");
+    install(&world, &["--scope", "local"]);
+    doctor(&world, &[]).ok();
+}
+
+#[test]
+fn settings_that_parse_and_still_do_nothing_are_named() {
+    let world = installed();
+    for (text, status, says) in [
+        ("[]", "fail", "cannot parse"),
+        (r#"{"statusLine": {"command": "date"}}"#, "fail", "ignores all of .claude/settings.json"),
+        (r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#, "warn", "loads no instruction file"),
+    ] {
+        world.write(".claude/settings.json", text);
+        expect(&world, "settings", status, says);
+    }
+}
+
+#[test]
+fn a_hook_without_a_shell_expands_only_the_clients_placeholder() {
+    let world = installed();
+    link(&world, "bin/inctx", BINARY);
+    let name = |program: &str| {
+        edit(&world, SETTINGS, |all| {
+            all["hooks"]["Stop"][0]["hooks"][0]["command"] = json!(program)
+        });
+    };
+    name("$HOME/bin/inctx");
+    expect(&world, "command", "fail", "has no shell");
+    name("${CLAUDE_PROJECT_DIR}/bin/inctx");
+    doctor(&world, &[]).ok();
+}
+
+#[test]
+fn a_chosen_project_name_moves_the_memory_only_beside_a_moved_configuration() {
+    let world = installed();
+    for (name, moved, holds) in [("work", true, true), ("work", false, false), ("a b", true, false)]
+    {
+        let mut command = world.command(&["doctor"]);
+        command.env("PATH", world.path("~/bin")).env("CLAUDE_CODE_PROJECT_DIR_NAME", name);
+        command.envs(moved.then(|| ("CLAUDE_CONFIG_DIR", world.path("~/.claude"))));
+        let said = run(&mut command, b"").ok();
+        assert_eq!(said.contains(&format!("projects/{name}/memory")), holds, "{said}");
+    }
+}
+
+#[test]
+fn a_session_without_a_transcript_is_said_to_be_less_exact() {
+    let world = installed();
+    prompt(&world, "2026-06-15T11:00:00Z");
+    prompt(&world, "2026-06-15T11:01:00Z");
+    expect(&world, "drift", "info", "saved no transcript");
+}
+
+#[test]
 fn a_project_statusline_that_hides_ours_is_named_and_the_remedy_works() {
     let world = installed();
     world.write(".claude/settings.json", r#"{"statusLine":{"type":"command","command":"date"}}"#);

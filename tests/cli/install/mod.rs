@@ -1,6 +1,7 @@
 //! `install` and `uninstall`.
 #![cfg(unix)]
 
+mod client;
 mod entries;
 mod files;
 mod plugin;

@@ -20,7 +20,8 @@ fn its_hooks_are_those_that_install_registers() {
     let shape = |file: &str| -> Vec<Value> {
         let events = shipped(file)["hooks"].as_object().unwrap().clone();
         let first = |(event, groups): (String, Value)| {
-            json!([event, groups[0]["matcher"], groups[0]["hooks"][0]["async"]])
+            let hook = &groups[0]["hooks"][0];
+            json!([event, groups[0]["matcher"], hook["async"], hook["timeout"]])
         };
         events.into_iter().map(first).collect()
     };
