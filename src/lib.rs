@@ -12,6 +12,8 @@ mod doctor;
 mod dream;
 mod explain;
 mod guard;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod install;
 mod instructions;
 mod ledger;

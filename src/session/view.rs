@@ -140,7 +140,7 @@ fn hashes_on_disk(file: &File) -> Vec<u64> {
 }
 
 impl View {
-    fn of(state: &State, model: Option<&str>, prices: &Prices, changed: &[String]) -> Self {
+    pub fn of(state: &State, model: Option<&str>, prices: &Prices, changed: &[String]) -> Self {
         let project = PathBuf::from(state.project.as_deref().unwrap_or(""));
         let model_id = model.or(state.model.as_deref());
         let model = Model::new(model_id.unwrap_or(model::DEFAULT));

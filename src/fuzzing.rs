@@ -1,0 +1,131 @@
+//! What the targets in `fuzz/` run. Each takes any bytes, and panics if a promise is broken.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::client::payload::{HookEvent, Payload};
+use crate::client::status_input::StatusInput;
+use crate::client::transcript::{Reader, ToolCall};
+use crate::config::Config;
+use crate::cost::prices::Prices;
+use crate::instructions::globs::Matcher;
+use crate::instructions::{frontmatter, imports, near_miss, sent};
+use crate::ledger;
+use crate::lifecycle::Lifecycle;
+use crate::session::View;
+use crate::session::narrate::Narrator;
+use crate::sys::lines::Lines;
+use crate::sys::term::printable;
+use crate::sys::{shell, stdin};
+
+/// Stdin, as the hook and the statusline read it. Our scanners must agree with serde_json.
+pub fn payload(bytes: &[u8]) {
+    let object = first_object([bytes]);
+    if let Ok(serde_json::Value::Object(fields)) = serde_json::from_slice(bytes) {
+        assert_eq!(object.as_deref(), Some(bytes.trim_ascii()));
+        assert_eq!(first_object(bytes.chunks(7)), object);
+        if let Ok(payload) = Payload::parse(bytes.trim_ascii()) {
+            assert!(fields.contains_key("session_id") && !payload.session_id.is_empty());
+        }
+    }
+    let Some(object) = object else { return };
+    assert!(str::from_utf8(&object).is_ok());
+    let _ = StatusInput::parse(&object);
+    if let Ok(Payload { event: HookEvent::AfterTools { calls, .. }, .. }) = Payload::parse(&object)
+    {
+        for call in calls {
+            if let ToolCall::Shell { command, cwd } = call {
+                shell::writable_paths(&command, Path::new(&cwd));
+            }
+        }
+    }
+}
+
+fn first_object<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+    let (mut scanner, mut bytes) = (stdin::Scanner::default(), Vec::new());
+    chunks
+        .into_iter()
+        .find_map(|chunk| {
+            bytes.extend_from_slice(chunk);
+            scanner.object(&mut bytes).transpose()
+        })?
+        .ok()
+}
+
+/// Transcript rows. A reader that comes from a checkpoint must be the one that was saved.
+pub fn transcript(bytes: &[u8]) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(&[bytes, b"\n"].concat()).unwrap();
+    let mut lines = Lines::new(&file, 0, bytes.len() as u64 + 1).unwrap();
+    let (mut reader, mut facts) = (Reader::new(false, 0), Vec::new());
+    while let Some(line) = lines.next_line().unwrap() {
+        let place = reader.read(&line, &file, &|path| path.ends_with(".md"), &mut facts).unwrap();
+        assert_eq!(place.is_none(), facts.is_empty());
+        facts.clear();
+    }
+    assert_eq!(through_checkpoint(&reader), reader);
+}
+
+/// Ledger lines: parsed, folded, told and shown. Whatever is shown must be printable.
+pub fn ledger(bytes: &[u8]) {
+    let prices = Prices::new(&Config::default()).unwrap();
+    let (mut lifecycle, mut narrator) = (Lifecycle::new(None), Narrator::new(&prices));
+    for line in bytes.split(|&byte| byte == b'\n') {
+        let Ok(Some(event)) = ledger::parse_line(line) else { continue };
+        let written = serde_json::to_vec(&event).unwrap();
+        assert_eq!(ledger::parse_line(&written).unwrap().as_ref(), Some(&event));
+        lifecycle.replay(&event);
+        if let Some(told) = narrator.tell(&event) {
+            assert_eq!(printable(&told.detail), told.detail);
+        }
+    }
+    assert_eq!(through_checkpoint(&lifecycle), lifecycle);
+    for file in View::of(&lifecycle.into_state(), None, &prices, &[]).files {
+        assert_eq!(printable(&file.label), file.label);
+        assert_eq!(file.in_context, file.copies > 0);
+    }
+}
+
+fn through_checkpoint<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
+    postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
+}
+
+/// A rule's frontmatter, and the globs in it.
+pub fn frontmatter(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    assert!(text.is_char_boundary(frontmatter::body_start(&text)));
+    let found = frontmatter::analyse(&text);
+    assert!(found.globs.is_empty() || found.unscoped.is_none());
+    assert!(found.globs.iter().all(|glob| glob.line >= 1));
+    Matcher::new(&found.globs).matches(Path::new("src/api/a.ts"));
+}
+
+/// An instruction file's imports, near misses and comments.
+pub fn imports(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    for import in imports::scan(&text) {
+        let written = text[import.span].strip_prefix('@').unwrap();
+        assert_eq!(written.replace("\\ ", " "), import.path);
+    }
+    near_miss::scan(&text);
+    assert!(sent::body(&text).len() <= text.len());
+    sent::memory_fit(&text);
+}
+
+/// The seeds include every input that once made a target fail.
+#[test]
+fn every_seed_passes() {
+    let targets = [
+        ("payload", payload as fn(&[u8])),
+        ("transcript", transcript),
+        ("ledger", ledger),
+        ("frontmatter", frontmatter),
+        ("imports", imports),
+    ];
+    for (name, target) in targets {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name);
+        for seed in folder.read_dir().unwrap() {
+            target(&std::fs::read(seed.unwrap().path()).unwrap());
+        }
+    }
+}
