@@ -11,9 +11,9 @@ mod cost;
 mod doctor;
 mod dream;
 mod explain;
-mod guard;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
+mod guard;
 mod install;
 mod instructions;
 mod ledger;
@@ -22,5 +22,6 @@ mod report;
 mod session;
 mod statusline;
 mod sys;
+mod watch;
 
 pub use cli::run;

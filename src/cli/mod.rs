@@ -15,6 +15,7 @@ mod status;
 mod statusline;
 mod tail;
 mod uninstall;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -52,6 +53,7 @@ enum Command {
     Status(status::Args),
     Tail(tail::Args),
     Report(report::Args),
+    Watch(watch::Args),
     Explain(explain::Args),
     Dream(dream::Args),
     Audit(audit::Args),
@@ -86,6 +88,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Status(args) => status::run(args),
         Command::Tail(args) => tail::run(args),
         Command::Report(args) => report::run(args),
+        Command::Watch(args) => watch::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Dream(args) => dream::run(args),
         Command::Audit(args) => audit::run(args),

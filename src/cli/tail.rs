@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::session::find;
 use crate::session::tail::Tail;
+use crate::sys::term;
 
 /// Print a session's events: loads, drops, compactions, blind edits and bills.
 #[derive(clap::Args)]
@@ -28,6 +29,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let (id, folder) = (args.session.as_deref(), std::env::current_dir()?);
     let mut tail = Tail::new(anstream::stdout().lock(), args.json, &prices);
     if args.follow {
+        // After `| head` there may never be another write to fail.
+        term::on_hangup(|| std::process::exit(0));
         tail.follow(id, &folder)?;
     } else {
         tail.print(&find::one(id, &folder)?)?;

@@ -1,26 +1,33 @@
-//! Waits for sessions to change, at no cost while they do not.
+//! Waits for sessions to change, at no cost while they do not, and tells which one to show.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use jiff::{SignedDuration, Timestamp};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::find::{self, Target};
 use super::{Effort, Session};
+use crate::ledger;
 use crate::lifecycle::{Event, What, reason};
-use crate::sys::{dirs, write};
+use crate::sys::lines::Lines;
+use crate::sys::stamp::Stamp;
+use crate::sys::{dirs, text, write};
 
 /// A turn's rows come in a burst, which is read once.
 pub const SETTLE: Duration = Duration::from_millis(50);
 
-/// A session that has just begun is among the ledgers that were written last.
-const RECENT_LEDGERS: usize = 8;
+/// `/clear` ends one session and starts the next within this time.
+const CLEAR_TAKES: SignedDuration = SignedDuration::from_secs(10);
+/// A ledger's `ended` line is followed by no more than its last bills.
+const ENDING_BYTES: u64 = 256 << 10;
 
-/// Calls back when any ledger, or the chosen transcript, is written.
+/// Calls back when any ledger, or a chosen transcript, is written.
 pub struct Changes {
     watcher: RecommendedWatcher,
-    transcripts: Option<PathBuf>,
+    transcripts: Vec<PathBuf>,
 }
 
 impl Changes {
@@ -28,59 +35,123 @@ impl Changes {
         let folder = dirs::sessions()?;
         let cannot = || format!("cannot watch {}", folder.display());
         write::create_private_dir(&folder).with_context(cannot)?;
+        // Opening a ledger is an event too, and must not wake its reader.
+        let writes = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let mut watcher =
-            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                // Reading a ledger is an event too, and must not wake its reader.
-                if !event.is_ok_and(|event| event.kind.is_access()) {
-                    changed();
-                }
-            })
-            .with_context(cannot)?;
+            RecommendedWatcher::new(move |_| changed(), writes).with_context(cannot)?;
         watcher.watch(&folder, RecursiveMode::NonRecursive).with_context(cannot)?;
-        Ok(Self { watcher, transcripts: None })
+        Ok(Self { watcher, transcripts: Vec::new() })
     }
 
-    /// Watches the transcript's folder, since the file itself may be yet to come.
-    pub fn watch_transcript(&mut self, transcript: Option<&str>) {
-        let folder = transcript.and_then(|path| Path::new(path).parent());
-        if folder != self.transcripts.as_deref() {
-            if let Some(old) = self.transcripts.take() {
-                let _ = self.watcher.unwatch(&old);
-            }
+    /// Watches these files' folders in place of the last ones, since a file may be yet to come.
+    pub fn watch_transcripts(&mut self, transcripts: &[PathBuf]) {
+        let mut folders: Vec<_> = transcripts.iter().filter_map(|path| path.parent()).collect();
+        folders.dedup();
+        for old in self.transcripts.extract_if(.., |old| !folders.contains(&old.as_path())) {
+            let _ = self.watcher.unwatch(&old);
+        }
+        for folder in folders {
             // Hooks still wake us if this fails, and the next call tries again.
-            let is_watched =
-                |folder: &&Path| self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok();
-            self.transcripts = folder.filter(is_watched).map(Path::to_owned);
+            if !self.transcripts.iter().any(|known| known == folder)
+                && self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
+            {
+                self.transcripts.push(folder.to_owned());
+            }
         }
     }
 }
 
 /// Records what a session's transcript has gained, and gives the transcript's path.
-pub fn refresh(id: &str) -> Option<String> {
+pub fn refresh(id: &str) -> Option<PathBuf> {
     let mut session = Session::open(id, None, Effort::LAST.patience);
     if session.has_lock() && session.catch_up(Effort::COMMAND) {
         session.commit();
     }
-    session.state().transcript.clone()
+    session.transcript_path()
 }
 
-/// The session that took this one's place, other than those `seen`: `/clear` starts a new one in the
-/// same project. If `any_start`, so does a new launch or a fork.
-pub fn successor(current: &Target, any_start: bool, seen: &[String]) -> Option<Target> {
-    let ledger = crate::ledger::path_of(&current.id).ok()?;
-    let first = find::opening(&ledger, |event| event.project.is_some())?;
-    let follows = |other: &Target| {
-        let opening =
-            |is_wanted: fn(&Event) -> bool| find::opening(other.ledger.as_ref()?, is_wanted);
-        let is_next = |start: Event| {
-            let source = start.reason.as_deref().unwrap_or("");
-            start.time >= first.time
-                && (source == reason::CLEAR || (any_start && source != reason::COMPACT))
+/// Moves from one session to the next, as the client starts them.
+pub struct Follower {
+    folder: PathBuf,
+    /// The user named the session, so only its own `/clear` leads away from it.
+    is_pinned: bool,
+    /// How far each ledger has been looked through for a start.
+    seen: HashMap<String, u64>,
+    /// The sessions that `/clear` has just started. The old one's end may be recorded later.
+    cleared: Vec<(Target, Timestamp)>,
+}
+
+impl Follower {
+    /// Only sessions that start from now on are moved to.
+    pub fn new(folder: &Path, is_pinned: bool) -> Result<Self> {
+        let length = |entry: ledger::Entry| (entry.id, Stamp::of(&entry.path).len);
+        let seen = ledger::list()?.into_iter().map(length).collect();
+        Ok(Self { folder: folder.to_owned(), is_pinned, seen, cleared: Vec::new() })
+    }
+
+    /// The session to show in place of `current`, if there is one now.
+    pub fn next(&mut self, current: Option<&Target>) -> Result<Option<Target>> {
+        let starts = self.new_starts()?;
+        let Some(current) = current else {
+            return Ok(find::of_project(&self.folder)?.into_iter().next());
         };
-        !seen.contains(&other.id)
-            && opening(|event| event.project.is_some())
-                .is_some_and(|own| own.project == first.project)
-            && opening(|event| event.event == What::Started).is_some_and(is_next)
-    };
-    find::with_ledgers().ok()?.into_iter().take(RECENT_LEDGERS).find(follows)
+        let others = starts.into_iter().filter(|(target, _)| target.id != current.id);
+        if !self.is_pinned {
+            let started: Vec<_> = others.map(|(target, _)| target.id).collect();
+            let here =
+                if started.is_empty() { Vec::new() } else { find::of_project(&self.folder)? };
+            return Ok(here.into_iter().find(|target| started.contains(&target.id)));
+        }
+        for (target, start) in others.filter(|(_, start)| is_for(start, reason::CLEAR)) {
+            self.cleared.retain(|(_, time)| start.time.duration_since(*time) <= CLEAR_TAKES);
+            self.cleared.push((target, start.time));
+        }
+        Ok(self.take_heir_of(current))
+    }
+
+    fn take_heir_of(&mut self, current: &Target) -> Option<Target> {
+        let ledger = ledger::path_of(&current.id).ok().filter(|_| !self.cleared.is_empty())?;
+        let ending = Stamp::of(&ledger).len.saturating_sub(ENDING_BYTES);
+        let ended = last_event(&ledger, ending, |event| event.event == What::Ended)?.0?.time;
+        let heir = self.cleared.iter().position(|(target, started)| {
+            started.duration_since(ended).abs() <= CLEAR_TAKES
+                && target.project() == current.project()
+        })?;
+        Some(self.cleared.remove(heir).0)
+    }
+
+    /// The sessions that have been launched, resumed, forked or cleared into since the last look.
+    fn new_starts(&mut self) -> Result<Vec<(Target, Event)>> {
+        let is_start =
+            |event: &Event| event.event == What::Started && !is_for(event, reason::COMPACT);
+        let mut starts = Vec::new();
+        for target in find::with_ledgers()? {
+            let seen = self.seen.entry(target.id.clone()).or_default();
+            let grown = target.ledger.as_deref().filter(|path| Stamp::of(path).len != *seen);
+            if let Some((start, end)) = grown.and_then(|path| last_event(path, *seen, is_start)) {
+                *seen = end;
+                starts.extend(start.map(|start| (target, start)));
+            }
+        }
+        Ok(starts)
+    }
+}
+
+fn is_for(event: &Event, why: &str) -> bool {
+    event.reason.as_deref() == Some(why)
+}
+
+/// The last wanted event after an offset, and the end of the last whole line.
+fn last_event(
+    ledger: &Path,
+    from: u64,
+    is_wanted: impl Fn(&Event) -> bool,
+) -> Option<(Option<Event>, u64)> {
+    let (file, metadata) = text::open_regular(ledger).ok()?;
+    let (mut lines, mut last) = (Lines::new(&file, from, metadata.len()).ok()?, None);
+    while let Some(line) = lines.next_line().ok()? {
+        let event = line.bytes.and_then(|line| ledger::parse_line(line).ok()?);
+        last = event.filter(&is_wanted).or(last);
+    }
+    Some((last, lines.mark().offset))
 }

@@ -16,6 +16,33 @@ pub struct Told {
     pub detail: String,
 }
 
+/// What divides a conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Milestone {
+    Turn(u32),
+    Compaction,
+    Rewind,
+}
+
+/// Applies an event, and names the milestone of which it is the first report: a hook and the
+/// transcript each make one, in either order.
+pub fn advance(state: &mut State, event: &Event) -> Option<Milestone> {
+    let (turns, compactions, pending) =
+        (state.turns(), state.compactions, state.pending_compaction);
+    state.apply(event);
+    let is_counted = state.compactions > compactions;
+    let is_new_compaction = match event.source {
+        Source::Transcript => is_counted && pending.is_none(),
+        _ => is_counted || state.pending_compaction != pending,
+    };
+    match event.event {
+        What::Prompted if state.turns() > turns => Some(Milestone::Turn(state.turns())),
+        What::Compacted if is_new_compaction => Some(Milestone::Compaction),
+        What::Rewound if event.agent.is_none() => Some(Milestone::Rewind),
+        _ => None,
+    }
+}
+
 /// Tells the events of one ledger, in their order.
 pub struct Narrator<'a> {
     prices: &'a Prices,
@@ -30,11 +57,10 @@ impl<'a> Narrator<'a> {
     /// `None` for bookkeeping, and for the second report of something already told.
     pub fn tell(&mut self, event: &Event) -> Option<Told> {
         use anstyle::AnsiColor::{Cyan, Green, Magenta, Red, Yellow};
-        let (turns, was_compacting) = (self.state.turns(), self.state.pending_compaction.is_some());
         let was_believed = event.path.as_ref().and_then(|path| self.state.file(path));
         let was_believed =
             was_believed.is_some_and(|file| file.is_in_context() && file.copies.is_empty());
-        self.state.apply(event);
+        let is_milestone = advance(&mut self.state, event).is_some();
         let (dim, plain) = (anstyle::Style::new().dimmed(), anstyle::Style::new());
         let why = event.reason.as_deref().unwrap_or("");
         let file = event.path.as_deref().map(|path| self.name(path)).unwrap_or_default();
@@ -43,15 +69,16 @@ impl<'a> Narrator<'a> {
             What::Ended => ("ended", Cyan.on_default(), event.session.clone()),
             What::Discovered => ("discovered", dim, format!("{file}, {}", self.tokens(event))),
             What::Vanished => ("vanished", dim, file),
-            What::Prompted if self.state.turns() > turns => {
-                ("prompt", dim, format!("turn {}", turns + 1))
+            What::Prompted if is_milestone => {
+                ("prompt", dim, format!("turn {}", self.state.turns()))
             }
             What::Loaded => ("loaded", Green.on_default(), self.load(event, &file)),
             What::Reloaded => ("reloaded", Magenta.on_default(), self.load(event, &file)),
             What::Returned => ("returned", Green.on_default(), self.load(event, &file)),
             What::Resident => ("resident", plain, file),
-            What::Compacted if event.source == Source::Transcript && was_compacting => return None,
-            What::Compacted => ("compacted", Cyan.on_default(), why.to_owned()),
+            What::Compacted if is_milestone || event.agent.is_some() => {
+                ("compacted", Cyan.on_default(), why.to_owned())
+            }
             What::Rewound => ("rewound", Cyan.on_default(), String::new()),
             What::Resynced => {
                 ("resynced", Cyan.on_default(), "the transcript was replaced".to_owned())

@@ -8,7 +8,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 
 use super::find::{self, Target};
-use super::follow::{self, Changes};
+use super::follow::{self, Changes, Follower};
 use super::inspect;
 use super::narrate::{Narrator, Told};
 use crate::cost::prices::Prices;
@@ -41,22 +41,26 @@ impl<'a, W: Write> Tail<'a, W> {
             let _ = wake.try_send(());
         })?;
         let wait = || woken.recv().map(|()| std::thread::sleep(follow::SETTLE));
-        let mut target = loop {
-            match find::one(id, folder) {
-                Err(_) if id.is_none() => wait()?,
-                found => break found?,
-            }
+        let mut follower = Follower::new(folder, id.is_some())?;
+        let mut target = match id {
+            Some(_) => find::one(id, folder)?,
+            None => loop {
+                match follower.next(None)? {
+                    Some(first) => break first,
+                    None => wait()?,
+                }
+            },
         };
-        let mut seen = Vec::new();
         loop {
             inspect(&target, self.prices)?;
-            seen.push(target.id.clone());
             self.narrator = Narrator::new(self.prices);
             let mut mark = Mark::default();
             target = loop {
-                changes.watch_transcript(follow::refresh(&target.id).as_deref());
+                // Asked first, so that the old session's last events are still printed.
+                let next = follower.next(Some(&target))?;
+                changes.watch_transcripts(follow::refresh(&target.id).as_slice());
                 mark = self.write_from(&target, mark)?;
-                match follow::successor(&target, id.is_none(), &seen) {
+                match next {
                     Some(next) => break next,
                     None => wait()?,
                 }

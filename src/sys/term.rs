@@ -46,6 +46,25 @@ pub fn is_interactive() -> bool {
     io::stdin().is_terminal()
 }
 
+/// Calls `gone` on another thread once nobody reads stdout: its pipe or its terminal has closed.
+#[cfg(unix)]
+pub fn on_hangup(gone: impl FnOnce() + Send + 'static) {
+    std::thread::spawn(|| {
+        let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+        // SAFETY: `output` is one valid `pollfd`.
+        while unsafe { libc::poll(&mut output, 1, -1) } < 0
+            && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+        {}
+        if output.revents & (libc::POLLERR | libc::POLLHUP) != 0 {
+            gone();
+        }
+    });
+}
+
+/// Elsewhere the next write finds out.
+#[cfg(not(unix))]
+pub fn on_hangup(_: impl FnOnce() + Send + 'static) {}
+
 /// Asks a question whose default answer is no. With no terminal the answer is no.
 pub fn confirm(question: &str) -> io::Result<bool> {
     if !is_interactive() {

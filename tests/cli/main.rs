@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod conversation;
+mod process;
 mod world;
 
 mod audit;
@@ -21,4 +22,7 @@ mod reading;
 #[cfg(unix)]
 mod recordings;
 mod report;
+mod follow;
 mod usage;
+#[cfg(unix)]
+mod watch;

@@ -1,0 +1,27 @@
+//! `inctx watch`: one session, live.
+
+use super::Outcome;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+
+/// Watch instruction files enter and leave a session's context, live.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Keys:
+  ↑ ↓  move    Tab  next panel    ← →  earlier and later turns
+  a    show or hide unused files    s  switch session    q  quit
+
+Examples:
+  inctx watch
+  tmux split-window -h inctx watch")]
+pub struct Args {
+    /// A session's id, or the start of one [default: the latest of this project]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let prices = Prices::new(&Config::load()?)?;
+    crate::watch::run(args.session.as_deref(), std::env::current_dir()?, prices)?;
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,156 @@
+//! Frames drawn into a buffer. `tests/cli/watch.rs` has the ones that need a terminal.
+
+use jiff::tz::TimeZone;
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::crossterm::event::KeyCode;
+use serde_json::{Value, json};
+
+use super::app::App;
+use super::board::Board;
+use super::feed::News;
+use crate::config::Config;
+use crate::cost::prices::Prices;
+use crate::lifecycle::{Event, State};
+use crate::session::{Details, Health, Subagent, View};
+
+/// A ledger in the making, in which each event has a transcript row of its own.
+#[derive(Default)]
+struct Story(Vec<Event>);
+
+impl Story {
+    fn add(&mut self, what: &str, fields: Value) -> &mut Self {
+        let at = self.0.len();
+        let time = jiff::Timestamp::from_second(at as i64).unwrap();
+        let mut event = json!({"v": 1, "time": time, "event": what, "source": "transcript",
+                               "row": at.to_string(), "offset": at});
+        event.as_object_mut().unwrap().extend(fields.as_object().cloned().unwrap_or_default());
+        self.0.push(serde_json::from_value(event).unwrap());
+        self
+    }
+
+    fn turns(&mut self, count: usize) -> &mut Self {
+        (0..count).fold(self, |story, _| story.add("prompted", json!({})))
+    }
+
+    fn find(&mut self, name: &str) -> &mut Self {
+        let path = format!("/shop/{name}");
+        self.add("discovered", json!({"path": path, "tokens": 640, "source": "disk"}))
+    }
+
+    fn load(&mut self, name: &str) -> &mut Self {
+        let path = format!("/shop/{name}");
+        self.add("loaded", json!({"path": path, "tokens": 1800, "reason": "nested_traversal"}))
+    }
+
+    fn app(&self) -> App {
+        let (prices, mut state) = (Prices::new(&Config::default()).unwrap(), State::default());
+        self.0.iter().for_each(|event| state.apply(event));
+        let view = View::of(&state, None, &prices, &[]);
+        let details = Details {
+            id: "7eb7341b-0000".to_owned(),
+            subagents: vec![Subagent { id: "a1".to_owned(), view: view.clone() }],
+            view,
+            state,
+            health: Health::Recording,
+            follows_transcript: true,
+            unreadable_rows: 0,
+            events: self.0.clone(),
+            open_bill: None,
+            ledger: None,
+        };
+        let mut app = App::default();
+        app.take(News::Board(Box::new(Board::new(details, &prices, &TimeZone::UTC))));
+        app
+    }
+}
+
+fn shop() -> Story {
+    let (mut story, api) = (Story::default(), "/shop/packages/api/CLAUDE.md");
+    story.add("located", json!({"project": "/shop", "source": "hook"}));
+    story.find("packages/web/CLAUDE.md").find("文档/接口/CLAUDE.md").load("CLAUDE.md").turns(2);
+    let copy = json!({"row": story.0.len().to_string(), "offset": story.0.len()});
+    story.load("packages/api/CLAUDE.md").load("packages/api/conventions.md").turns(2);
+    story.add("compacted", json!({"reason": "auto"}));
+    story
+        .add("dropped", json!({"path": api, "copy": copy, "tokens": 1800, "reason": "compaction"}));
+    story.turns(1).add("blind_edit", json!({"path": "/shop/packages/api/a.ts", "missing": [api]}));
+    story.turns(1).load("packages/api/CLAUDE.md");
+    story
+}
+
+fn screen(app: &mut App, width: u16, height: u16) -> String {
+    let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+    terminal.draw(|frame| super::draw::draw(frame, app)).unwrap();
+    terminal.backend().to_string()
+}
+
+#[test]
+fn the_panels_suit_the_window() {
+    let mut app = shop().app();
+    insta::assert_snapshot!("wide", screen(&mut app, 90, 26));
+    insta::assert_snapshot!("narrow", screen(&mut app, 48, 20));
+    insta::assert_snapshot!("tiny", screen(&mut app, 28, 7));
+}
+
+#[test]
+fn every_size_can_be_drawn_after_every_key() {
+    use KeyCode::{Char, Down, End, Left, Tab};
+    let mut app = shop().turns(30).app();
+    for key in [Left, End, Tab, Down, Tab, End, Char('s')] {
+        app.press(key.into());
+        let sizes = (0..70).map(|width| (width, 9)).chain((0..24).map(|height| (30, height)));
+        for (width, height) in sizes.filter(|(width, _)| *width > 0) {
+            assert_eq!(screen(&mut app, width, height).lines().count(), usize::from(height));
+        }
+    }
+}
+
+#[test]
+fn a_long_timeline_shows_its_end_and_scrolls_to_its_start() {
+    let mut app = shop().turns(100).app();
+    let latest = screen(&mut app, 80, 24);
+    assert!(latest.contains("100") && latest.contains("…━") && !latest.contains("·✗"), "{latest}");
+    for _ in 0..50 {
+        app.press(KeyCode::Left.into());
+    }
+    let earliest = screen(&mut app, 80, 24);
+    assert!(earliest.contains("●━━│·✗●━"), "{earliest}");
+}
+
+#[test]
+fn many_unused_files_wait_for_a_key() {
+    let mut story = shop();
+    for number in 0..20 {
+        story.find(&format!("apps/{number}/CLAUDE.md"));
+    }
+    let mut app = story.app();
+    let hidden = screen(&mut app, 80, 20);
+    assert!(hidden.contains("22 unused") && !hidden.contains("├ 0/CLAUDE.md"), "{hidden}");
+    app.press(KeyCode::Char('a').into());
+    assert!(screen(&mut app, 80, 20).contains("├ 0/CLAUDE.md"));
+}
+
+#[test]
+fn a_compaction_is_marked_once_whoever_reports_it_first() {
+    for sources in [["hook", "transcript"], ["transcript", "hook"]] {
+        let mut story = Story::default();
+        story.turns(1);
+        for source in sources {
+            story.add("compacted", json!({"source": source}));
+        }
+        let board = story.app().board.unwrap();
+        assert_eq!(board.timeline.columns.len(), 3, "{sources:?}");
+        assert_eq!(board.events.iter().filter(|(_, told)| told.word == "compacted").count(), 1);
+    }
+}
+
+#[test]
+fn a_load_that_is_withdrawn_leaves_no_mark() {
+    let (mut story, path) = (Story::default(), "/shop/a/CLAUDE.md");
+    story.turns(1).find("a/CLAUDE.md").add("loaded", json!({"path": path, "source": "hook"}));
+    story.turns(1).add("withdrawn", json!({"path": path}));
+    let shown = screen(&mut story.app(), 80, 24);
+    let row = shown.lines().find(|row| row.contains("CLAUDE.md")).unwrap();
+    assert!(!row.contains(['●', '━']), "{shown}");
+}
