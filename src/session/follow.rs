@@ -10,6 +10,7 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::find::{self, Target};
 use super::{Effort, Session};
+use crate::client::transcript;
 use crate::ledger;
 use crate::lifecycle::{Event, What, reason};
 use crate::sys::lines::Lines;
@@ -43,14 +44,26 @@ impl Changes {
         Ok(Self { watcher, transcripts: Vec::new() })
     }
 
-    /// Watches these files' folders in place of the last ones, since a file may be yet to come.
-    pub fn watch_transcripts(&mut self, transcripts: &[PathBuf]) {
-        let mut folders: Vec<_> = transcripts.iter().filter_map(|path| path.parent()).collect();
-        folders.dedup();
+    /// Watches a transcript and its subagents', in place of the last ones. They may be yet to come,
+    /// and so may their folders, for which the nearest one above stands in.
+    pub fn watch_transcript(&mut self, main: Option<&Path>) {
+        let subagent = main.and_then(|main| transcript::subagent_file(main, ""));
+        let folders = || -> Vec<_> {
+            let files = main.into_iter().chain(subagent.as_deref());
+            files.filter_map(|file| file.ancestors().find(|above| above.is_dir())).collect()
+        };
+        // A folder can be made just before the one above it is watched.
+        let mut watched = None;
+        while watched != Some(folders()) {
+            self.watch_only(watched.insert(folders()));
+        }
+    }
+
+    fn watch_only(&mut self, folders: &[&Path]) {
         for old in self.transcripts.extract_if(.., |old| !folders.contains(&old.as_path())) {
             let _ = self.watcher.unwatch(&old);
         }
-        for folder in folders {
+        for &folder in folders {
             // Hooks still wake us if this fails, and the next call tries again.
             if !self.transcripts.iter().any(|known| known == folder)
                 && self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()

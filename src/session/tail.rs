@@ -15,6 +15,7 @@ use crate::cost::prices::Prices;
 use crate::ledger::{self, Ledger, ReadError};
 use crate::lifecycle::Event;
 use crate::sys::lines::Mark;
+use crate::sys::term::printable_json;
 
 pub struct Tail<'a, W> {
     out: W,
@@ -58,7 +59,9 @@ impl<'a, W: Write> Tail<'a, W> {
             target = loop {
                 // Asked first, so that the old session's last events are still printed.
                 let next = follower.next(Some(&target))?;
-                changes.watch_transcripts(follow::refresh(&target.id).as_slice());
+                changes.watch_transcript(follow::refresh(&target.id).as_deref());
+                // Again, for what was written before the transcript was watched.
+                follow::refresh(&target.id);
                 mark = self.write_from(&target, mark)?;
                 match next {
                     Some(next) => break next,
@@ -88,7 +91,7 @@ impl<'a, W: Write> Tail<'a, W> {
 
     fn write(&mut self, event: &Event) -> Result<()> {
         if self.as_json {
-            writeln!(self.out, "{}", serde_json::to_string(event)?)?;
+            writeln!(self.out, "{}", printable_json(&serde_json::to_string(event)?))?;
         } else if let Some(Told { word, style, detail }) = self.narrator.tell(event) {
             let time = self.zone.to_datetime(event.time).strftime("%H:%M:%S");
             writeln!(

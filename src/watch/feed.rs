@@ -125,8 +125,8 @@ impl Reader {
             return Ok(());
         };
         loop {
+            self.changes.watch_transcript(self.transcript.as_deref());
             let mut files = self.transcript.as_deref().map(with_subagents).unwrap_or_default();
-            self.changes.watch_transcripts(&files);
             files.push(ledger::path_of(&target.id)?);
             // Other sessions wake us too, and cost only these stamps.
             let stamps = Some(files.iter().map(|path| Stamp::of(path)).collect());

@@ -57,6 +57,7 @@ impl Story {
             unreadable_rows: 0,
             events: self.0.clone(),
             open_bill: None,
+            unrecorded: Vec::new(),
             ledger: None,
         };
         let mut app = App::default();
