@@ -6,9 +6,11 @@ use std::path::{Component, Path, PathBuf};
 
 /// Replaces whatever a terminal would act on (controls, escapes, reordering marks) with `�`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if text.contains(acts) { text.replace(acts, "\u{fffd}").into() } else { text.into() }
+}
+
+fn acts(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// [`printable`] for several lines: line ends and tabs stay.
@@ -99,8 +101,20 @@ pub fn write_unified(out: &mut impl Write, unified: &str) -> io::Result<()> {
 
 /// Writes a value as indented JSON and ends the line.
 pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    Ok(writeln!(out)?)
+    Ok(writeln!(out, "{}", printable_json(&serde_json::to_string_pretty(value)?))?)
+}
+
+/// The same JSON, with escapes for the characters that JSON allows raw and a terminal acts on.
+pub fn printable_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && acts(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// "1.50 MB".
