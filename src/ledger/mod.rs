@@ -14,6 +14,8 @@ use crate::sys::scan::Scanner;
 use crate::sys::{text, write};
 pub use names::{Entry, list, path_of};
 
+const LINE_START: &[u8] = br#"{"v":"#;
+
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
@@ -119,8 +121,8 @@ impl Ledger {
     pub fn append(&self, events: &[Event], mark: Mark) -> io::Result<Option<Mark>> {
         let length = self.length()?;
         let mut bytes = Vec::with_capacity(events.len() * 512);
-        if length > mark.offset && self.is_torn(length)? {
-            bytes.push(b'\n');
+        if length > mark.offset {
+            bytes.extend_from_slice(self.end_for_torn_line(length)?);
         }
         for event in events {
             serde_json::to_writer(&mut bytes, event)?;
@@ -134,10 +136,15 @@ impl Ledger {
         Ok(Some(Lines::new(&self.file, end, end)?.mark()))
     }
 
-    fn is_torn(&self, length: u64) -> io::Result<bool> {
+    fn end_for_torn_line(&self, length: u64) -> io::Result<&'static [u8]> {
         let mut last = [0];
         crate::sys::lines::read_at(&self.file, &mut last, length - 1)?;
-        Ok(last != *b"\n")
+        Ok(match &last {
+            b"\n" => b"",
+            // A line that lacks only its end was never read, and must not count beside its repeat.
+            b"}" => b" (torn)\n",
+            _ => b"\n",
+        })
     }
 
     /// Whether the next append would fail for want of space.
@@ -149,7 +156,12 @@ impl Ledger {
 /// The event on a line, if it holds one.
 pub fn parse_line(line: &[u8]) -> Result<Option<Event>, ReadError> {
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
-    let event = serde_json::from_slice::<Event>(line).ok();
+    // A writer that is killed can leave half a line just as another appends a whole one.
+    let after_torn = || {
+        let start = memchr::memmem::rfind(line, LINE_START).filter(|&start| start > 0)?;
+        serde_json::from_slice(&line[start..]).ok()
+    };
+    let event = serde_json::from_slice::<Event>(line).ok().or_else(after_torn);
     let version = match &event {
         Some(event) => Some(event.v.into()),
         None => Scanner::new(line).pick(["v"]).and_then(|[version]| version.number()),

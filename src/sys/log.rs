@@ -9,6 +9,9 @@ use tracing::level_filters::LevelFilter;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
 const DAYS_KEPT: usize = 14;
+/// A lasting fault is logged at every redraw, and must not fill the disk.
+const MAX_BYTES_A_DAY: u64 = 8 * super::text::MIB;
+const MAX_MESSAGE_CHARS: usize = 2000;
 
 /// Starts logging if `INCTX_LOG` asks for it. Otherwise the first error does.
 pub fn start_if_asked() {
@@ -20,7 +23,19 @@ pub fn start_if_asked() {
 /// Records a failure that nobody is there to see.
 pub fn error(error: &dyn std::fmt::Display) {
     start();
-    tracing::error!("{}", super::term::printable(&format!("{error:#}")));
+    tracing::error!("{}", super::term::printable(&shorten(format!("{error:#}"))));
+}
+
+/// Keeps both ends, since the cause comes last.
+fn shorten(mut message: String) -> String {
+    let starts = || message.char_indices().map(|(at, _)| at);
+    let half = MAX_MESSAGE_CHARS / 2;
+    if let Some((from, to)) = starts().nth(half).zip(starts().nth_back(half))
+        && from < to
+    {
+        message.replace_range(from..to, "…");
+    }
+    message
 }
 
 pub struct Logged {
@@ -55,7 +70,10 @@ fn start() {
             _ => LevelFilter::ERROR,
         };
         let Ok(folder) = super::dirs::logs() else { return };
-        if super::write::create_private_dir(&folder).is_err() {
+        // The appender names its file by the system's clock, in UTC.
+        let today = folder.join(Timestamp::now().strftime("inctx.%F.log").to_string());
+        let is_full = today.metadata().is_ok_and(|log| log.len() > MAX_BYTES_A_DAY);
+        if is_full || super::write::create_private_dir(&folder).is_err() {
             return;
         }
         // A blocking writer: the worker thread of the other kind costs 5 ms at exit.

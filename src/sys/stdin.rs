@@ -1,14 +1,15 @@
 //! Reads one JSON object from stdin, without waiting for the pipe to close.
 
-use std::io;
+use std::io::{self, ErrorKind::Interrupted, ErrorKind::WouldBlock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::text::{self, MIB};
+use super::text::{self, Encoding, MIB};
 
 /// A payload holds at most one tool result or one summary, a few megabytes with an image.
 const MAX_BYTES: u64 = 32 * MIB;
+/// What has arrived is read however late it is, so a busy machine loses no event.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// The first JSON object on stdin, as UTF-8. Its syntax is not checked.
@@ -19,7 +20,7 @@ pub fn read_object() -> Result<Vec<u8>> {
     loop {
         let patience = deadline.saturating_duration_since(Instant::now());
         let read = match source.read(&mut bytes, patience) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => continue,
             read => read.context("cannot read a JSON object from stdin")?,
         };
         if let Some(object) = scanner.object(&mut bytes)? {
@@ -45,6 +46,8 @@ pub struct Scanner {
     start: usize,
     depth: usize,
     in_string: bool,
+    /// Input in UTF-16: how many of its bytes have been decoded, and to what.
+    decoded: (usize, Vec<u8>),
 }
 
 impl Scanner {
@@ -54,20 +57,20 @@ impl Scanner {
             return Ok(None); // too short to tell the encoding
         }
         // Windows PowerShell pipes UTF-16.
-        if text::sniff_utf16(bytes).is_some() {
-            let decoded = text::decode(bytes.clone());
-            if !matches!(decoded.encoding, text::Encoding::Utf16 { .. }) {
-                return Ok(None);
-            }
-            return self.take(&mut decoded.content.into_bytes());
-        }
-        if self.at == 0 && bytes.starts_with(b"\xef\xbb\xbf") {
-            self.at = 3;
-        }
-        self.take(bytes)
+        let Some(Encoding::Utf16 { big_endian, .. }) = text::sniff_utf16(bytes) else {
+            return self.take(bytes);
+        };
+        let (done, mut decoded) = std::mem::take(&mut self.decoded);
+        let done = done + decode_utf16(&bytes[done..], big_endian, &mut decoded);
+        let object = self.take(&mut decoded);
+        self.decoded = (done, decoded);
+        object
     }
 
     fn take(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Vec<u8>>> {
+        if self.at == 0 && bytes.starts_with(b"\xef\xbb\xbf") {
+            self.at = 3;
+        }
         let Some(end) = self.find_end(bytes)? else { return Ok(None) };
         let mut object = std::mem::take(bytes);
         object.truncate(end);
@@ -106,6 +109,16 @@ impl Scanner {
     }
 }
 
+/// Decodes all but a character that is not whole yet, and says how many bytes that took.
+fn decode_utf16(bytes: &[u8], big_endian: bool, into: &mut Vec<u8>) -> usize {
+    const FIRST_OF_TWO: std::ops::Range<u16> = 0xd800..0xdc00;
+    let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+    let mut units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    units.pop_if(|last| FIRST_OF_TWO.contains(last));
+    into.extend_from_slice(String::from_utf16_lossy(&units).as_bytes());
+    units.len() * 2
+}
+
 fn timed_out() -> io::Error {
     io::Error::new(io::ErrorKind::TimedOut, format!("none was whole within {PATIENCE:?}"))
 }
@@ -125,7 +138,7 @@ impl Source {
         // SAFETY: `input` is one valid `pollfd`.
         match unsafe { libc::poll(&mut input, 1, patience.as_millis() as libc::c_int) } {
             ..0 => return Err(io::Error::last_os_error()),
-            ready if ready == 0 || patience.is_zero() => return Err(timed_out()),
+            0 => return Err(timed_out()),
             _ => {}
         }
         bytes.reserve(1024);
@@ -158,9 +171,6 @@ impl Source {
     }
 
     fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
-        if patience.is_zero() {
-            return Err(timed_out());
-        }
         let chunk = self.0.recv_timeout(patience).map_err(|_| timed_out())??;
         bytes.extend_from_slice(&chunk);
         Ok(chunk.len())
@@ -170,7 +180,6 @@ impl Source {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sys::text::Encoding;
 
     const OBJECT: &str = r#"{"a":"}\"\\","b":{"c":"😀"}}"#;
 
