@@ -22,7 +22,10 @@ mod reading;
 #[cfg(unix)]
 mod recordings;
 mod report;
+#[cfg(unix)]
+mod faults;
 mod follow;
+mod report;
 mod usage;
 #[cfg(unix)]
 mod watch;

@@ -189,7 +189,8 @@ fn a_ledger_of_a_later_format_is_left_alone_and_named() {
     for event in ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"] {
         talk.hook(event, json!({}));
     }
-    assert!(redraw(&talk).contains("not recording"), "{}", redraw(&talk));
+    let line = redraw(&talk);
+    assert!(line.contains("later format") && line.contains("s1.jsonl"), "{line}");
     assert!(logged(&world).contains("s1.jsonl has a later format"));
     for command in ["status", "tail"] {
         let run = world.run(&[command]);

@@ -33,10 +33,9 @@ fn endless_input_is_refused() {
             let mut process = start(&mut capped(&world, &[command]), opening);
             let chunk = filler.repeat(MIB / filler.len());
             let accepted = (0..100).take_while(|_| process.feed(&chunk)).count();
-            process.ends_quietly();
-            // A busy machine can run out of time first.
-            let log = logged(&world);
-            assert!(log.contains("limit of 32 MiB") || log.contains("within 3s"), "{log}");
+            let said = process.ends_quietly() + &logged(&world);
+            // On a busy machine the test can fall behind and run out of time first.
+            assert!(said.contains("limit of 32 MiB") || said.contains("within 3s"), "{said}");
             assert!(accepted <= 33, "{accepted}");
         }
     }

@@ -96,7 +96,8 @@ fn reports_of(talk: &Conversation, name: &str) -> usize {
     let events = talk.world.run(&["tail", "--session", &talk.id, "--json"]).ok();
     let events = events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let path = json!(talk.world.path(name));
-    events.filter(|event| event["source"] == "hook" && event["path"] == path).count()
+    let is_report = |event: &Value| event["source"] == "hook" && event["tokens"].is_number();
+    events.filter(|event| is_report(event) && event["path"] == path).count()
 }
 
 /// Our own log.

@@ -21,7 +21,8 @@ fn no_session_or_agent_id_leads_out_of_the_state_folder() {
         talk.hook("PostToolBatch", json!({"session_id": id, "agent_id": id}));
         start(&mut world.command(&["statusline"]), load.to_string().as_bytes()).ends_quietly();
         let status = world.json(&["status", "--session", id, "--json"]);
-        let is_loaded = |file: &serde_json::Value| file["path"] == load["file_path"] && file["loads"] == 1;
+        let is_loaded =
+            |file: &serde_json::Value| file["path"] == load["file_path"] && file["loads"] == 1;
         assert!(status["files"].as_array().unwrap().iter().any(is_loaded), "{id}");
     }
     assert_eq!(world.state.join("sessions").read_dir().unwrap().count(), ids.len());
@@ -37,7 +38,8 @@ fn a_fifo_a_device_and_a_loop_of_links_are_never_waited_for() {
     world.write("CLAUDE.md", "@fifo.md @zero.md @loop.md @real.md\n");
     world.write("real.md", "Real.\n");
     fs::create_dir_all(world.path(".claude/rules")).unwrap();
-    let fifos = ["fifo.md", "CLAUDE.local.md", ".claude/rules/r.md", ".claude/settings.json", ".mcp.json"];
+    let fifos =
+        ["fifo.md", "CLAUDE.local.md", ".claude/rules/r.md", ".claude/settings.json", ".mcp.json"];
     assert!(world.program("mkfifo").args(fifos).status().unwrap().success());
     symlink("/dev/zero", world.path("zero.md")).unwrap();
     symlink("loop.md", world.path("loop.md")).unwrap();
@@ -87,7 +89,8 @@ fn control_characters_in_names_never_reach_the_terminal() {
     talk.compact(&[]);
     talk.edit(&format!("{NAME}/{NAME}.ts"));
     talk.subagent(NAME).nested(&nested);
-    let commands: [&[&str]; 7] = [
+    let commands: [&[&str]; 8] = [
+        &["tail", "--json"],
         &["statusline"],
         &["status"],
         &["tail"],

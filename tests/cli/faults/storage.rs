@@ -38,7 +38,9 @@ fn bound_by_permissions(mut command: Command) -> Command {
 }
 
 fn chmod_state(world: &World, mode: &str) {
-    assert!(world.program("chmod").args(["-R", mode]).arg(&world.state).status().unwrap().success());
+    assert!(
+        world.program("chmod").args(["-R", mode]).arg(&world.state).status().unwrap().success()
+    );
 }
 
 #[test]
