@@ -1,6 +1,7 @@
 //! Reads one JSON object from stdin, without waiting for the pipe to close.
 
-use std::io::{self, ErrorKind::Interrupted, ErrorKind::WouldBlock};
+use std::io;
+use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -21,6 +22,9 @@ pub fn read_object() -> Result<Vec<u8>> {
         let patience = deadline.saturating_duration_since(Instant::now());
         let read = match source.read(&mut bytes, patience) {
             Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => continue,
+            Err(error) if error.kind() == TimedOut => {
+                bail!("no whole JSON object came on stdin within {PATIENCE:?}")
+            }
             read => read.context("cannot read a JSON object from stdin")?,
         };
         if let Some(object) = scanner.object(&mut bytes)? {
@@ -119,10 +123,6 @@ fn decode_utf16(bytes: &[u8], big_endian: bool, into: &mut Vec<u8>) -> usize {
     units.len() * 2
 }
 
-fn timed_out() -> io::Error {
-    io::Error::new(io::ErrorKind::TimedOut, format!("none was whole within {PATIENCE:?}"))
-}
-
 #[cfg(unix)]
 struct Source;
 
@@ -138,7 +138,7 @@ impl Source {
         // SAFETY: `input` is one valid `pollfd`.
         match unsafe { libc::poll(&mut input, 1, patience.as_millis() as libc::c_int) } {
             ..0 => return Err(io::Error::last_os_error()),
-            0 => return Err(timed_out()),
+            0 => return Err(TimedOut.into()),
             _ => {}
         }
         bytes.reserve(1024);
@@ -171,7 +171,7 @@ impl Source {
     }
 
     fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
-        let chunk = self.0.recv_timeout(patience).map_err(|_| timed_out())??;
+        let chunk = self.0.recv_timeout(patience).map_err(|_| TimedOut)??;
         bytes.extend_from_slice(&chunk);
         Ok(chunk.len())
     }
