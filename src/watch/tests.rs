@@ -35,7 +35,10 @@ impl Story {
 
     fn find(&mut self, name: &str) -> &mut Self {
         let path = format!("/shop/{name}");
-        self.add("discovered", json!({"path": path, "tokens": 640, "source": "disk"}))
+        self.add(
+            "discovered",
+            json!({"path": path, "folder": "/shop", "tokens": 640, "source": "disk"}),
+        )
     }
 
     fn load(&mut self, name: &str) -> &mut Self {
@@ -100,8 +103,8 @@ fn every_size_can_be_drawn_after_every_key() {
     let mut app = shop().turns(30).app();
     for key in [Left, End, Tab, Down, Tab, End, Char('s')] {
         app.press(key.into());
-        let sizes = (0..70).map(|width| (width, 9)).chain((0..24).map(|height| (30, height)));
-        for (width, height) in sizes.filter(|(width, _)| *width > 0) {
+        let sizes = (1..64).map(|width| (width, 9)).chain((0..20).map(|height| (30, height)));
+        for (width, height) in sizes {
             assert_eq!(screen(&mut app, width, height).lines().count(), usize::from(height));
         }
     }

@@ -16,15 +16,14 @@ mod statusline;
 
 mod cost;
 mod formats;
+#[cfg(unix)]
+mod faults;
+mod follow;
 mod guard;
 mod lifecycle;
 mod reading;
 #[cfg(unix)]
 mod recordings;
-mod report;
-#[cfg(unix)]
-mod faults;
-mod follow;
 mod report;
 mod usage;
 #[cfg(unix)]

@@ -43,7 +43,7 @@ fn silence_and_half_an_object_are_given_up_on() {
         assert_eq!(hook.ends_quietly(), "");
         assert!(statusline.ends_quietly().contains("CLAUDE.md"));
     }
-    assert!(logged(&world).contains("none was whole within 3s"));
+    assert!(logged(&world).contains("no whole JSON object came on stdin within 3s"));
 }
 
 #[test]
