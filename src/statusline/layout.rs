@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::options::{Line, Part};
 use crate::sys::term::printable;
+use crate::sys::term::shorten;
 
 /// How long a form of a segment holds out as the row narrows. The first goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,16 +130,4 @@ fn restore_detail(segments: &mut [Segment], separator: &str, width: usize) {
 fn row_width(segments: &[Segment], separator: &str) -> usize {
     let texts: usize = segments.iter().map(|segment| segment.text().width()).sum();
     texts + separator.width() * segments.len().saturating_sub(1)
-}
-
-/// The start of `text` in at most `width` cells, with a mark if some is missing.
-pub fn shorten(text: &str, width: usize, ellipsis: &str) -> String {
-    if text.width() <= width {
-        return text.to_owned();
-    }
-    let ellipsis = if ellipsis.width() < width { ellipsis } else { "" };
-    // Prefixes are measured whole, because a joiner or a selector changes its neighbour's width.
-    let starts = text.char_indices().take(8 * width + 1).map(|(end, _)| &text[..end]);
-    let kept = starts.take_while(|start| start.width() + ellipsis.width() <= width).last();
-    format!("{}{ellipsis}", kept.unwrap_or(""))
 }

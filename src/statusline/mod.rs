@@ -18,7 +18,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use self::context::Context;
-use self::layout::{Layout, Rank, Segment, shorten};
+use self::layout::{Layout, Rank, Segment};
 use self::options::{Line, Options, Part};
 use self::request::Request;
 use self::segments::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
@@ -27,6 +27,7 @@ use crate::client::status_input::{self, StatusInput};
 use crate::client::{command, registered};
 use crate::config::Config;
 use crate::sys::dirs;
+use crate::sys::term::shorten;
 
 const MAX_NOTICE_CELLS: usize = 120;
 

@@ -23,11 +23,11 @@ pub fn start_if_asked() {
 /// Records a failure that nobody is there to see.
 pub fn error(error: &dyn std::fmt::Display) {
     start();
-    tracing::error!("{}", super::term::printable(&shorten(format!("{error:#}"))));
+    tracing::error!("{}", super::term::printable(&abridge(format!("{error:#}"))));
 }
 
 /// Keeps both ends, since the cause comes last.
-fn shorten(mut message: String) -> String {
+fn abridge(mut message: String) -> String {
     let starts = || message.char_indices().map(|(at, _)| at);
     let half = MAX_MESSAGE_CHARS / 2;
     if let Some((from, to)) = starts().nth(half).zip(starts().nth_back(half))

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Component, Path, PathBuf};
 
+use unicode_width::UnicodeWidthStr;
+
 /// Replaces whatever a terminal would act on (controls, escapes, reordering marks) with `�`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(acts) { text.replace(acts, "\u{fffd}").into() } else { text.into() }
@@ -17,6 +19,18 @@ fn acts(c: char) -> bool {
 pub fn printable_lines(text: &str) -> String {
     let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
     text.replace("\r\n", "\n").split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The start of `text` in at most `width` cells, with a mark if some is missing.
+pub fn shorten(text: &str, width: usize, ellipsis: &str) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let ellipsis = if ellipsis.width() < width { ellipsis } else { "" };
+    // Prefixes are measured whole, because a joiner or a selector changes its neighbour's width.
+    let starts = text.char_indices().take(8 * width + 1).map(|(end, _)| &text[..end]);
+    let kept = starts.take_while(|start| start.width() + ellipsis.width() <= width).last();
+    format!("{}{ellipsis}", kept.unwrap_or(""))
 }
 
 /// A printable path: relative to `base` if under it, else from `~`, else absolute.

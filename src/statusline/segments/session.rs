@@ -2,8 +2,9 @@
 
 use crate::cost::{format_tokens, format_usd};
 use crate::statusline::context::Context;
-use crate::statusline::layout::{Rank, Segment, shorten};
+use crate::statusline::layout::{Rank, Segment};
 use crate::statusline::options::Part;
+use crate::sys::term::shorten;
 
 const BAR_CELLS: usize = 5;
 const SHORT_NAME: usize = 16;
