@@ -65,6 +65,7 @@ impl<'a> Narrator<'a> {
         let why = event.reason.as_deref().unwrap_or("");
         let file = event.path.as_deref().map(|path| self.name(path)).unwrap_or_default();
         let (word, style, detail) = match event.event {
+            What::Started if why == reason::COMPACT => return None,
             What::Started => ("started", Cyan.on_default(), format!("{} ({why})", event.session)),
             What::Ended => ("ended", Cyan.on_default(), event.session.clone()),
             What::Discovered => ("discovered", dim, format!("{file}, {}", self.tokens(event))),

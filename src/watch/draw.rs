@@ -17,7 +17,7 @@ use crate::cost::{format_tokens, format_usd};
 use crate::lifecycle::Stage;
 use crate::session::narrate::cause;
 use crate::session::{FileView, Subagent};
-use crate::sys::term::{plural, printable, short_path};
+use crate::sys::term::{plural, printable, short_path, shorten};
 
 const SHORT_ID: usize = 8;
 const SUBAGENTS_SHOWN: usize = 4;
@@ -147,9 +147,12 @@ fn remarks(file: &FileView, project: &Path) -> Vec<Line<'static>> {
 fn draw_subagents(frame: &mut Frame, area: Rect, subagents: &[Subagent], place: &mut Place) {
     let is_focused = place.focus == Panel::Subagents;
     let area = panel(frame, area, &format!("Subagents ({})", subagents.len()), is_focused);
+    let widths = [8, 6, 8, 8];
+    let room = area.width.saturating_sub(widths.iter().map(|width| width + 1).sum());
     let row = |[id, tokens, requests, cost, loaded]: [String; 5]| {
         let figures = [tokens, requests, cost].map(|text| Line::from(text).right_aligned());
-        Row::new([id.into()].into_iter().chain(figures).chain([format!(" {loaded}").into()]))
+        let loaded = shorten(&format!(" {loaded}"), room.into(), "…");
+        Row::new([id.into()].into_iter().chain(figures).chain([loaded.into()]))
     };
     let rows = subagents.iter().map(|Subagent { id, view }| {
         let loaded = view.files.iter().filter(|file| file.loads > 0).map(|file| &*file.label);
@@ -162,7 +165,7 @@ fn draw_subagents(frame: &mut Frame, area: Rect, subagents: &[Subagent], place: 
         ])
     });
     let heading = row(["Id", "Tokens", "Requests", "Cost", "Loaded"].map(str::to_owned));
-    let widths = vec![Length(8), Length(6), Length(8), Length(8), Fill(1)];
+    let widths = widths.map(Length).into_iter().chain([Fill(1)]).collect();
     let table = table(rows, widths, is_focused).header(heading.dim());
     frame.render_stateful_widget(table, area, &mut place.cursors[Panel::Subagents as usize]);
 }
@@ -173,7 +176,8 @@ fn draw_events(frame: &mut Frame, area: Rect, board: &Board, place: &mut Place) 
     let rows = board.events.iter().map(|(time, told)| {
         let time = if area.width < ROOM_FOR_TIMES { String::new() } else { format!("{time} ") };
         let word = Span::styled(format!("{:<11}", told.word), style_of(told.style));
-        Row::new([Line::from_iter([time.dim(), word, told.detail.as_str().into()])])
+        let room = usize::from(area.width).saturating_sub(time.len() + word.width());
+        Row::new([Line::from_iter([time.dim(), word, shorten(&told.detail, room, "…").into()])])
     });
     let cursor = &mut place.cursors[Panel::Events as usize];
     if !is_focused {
