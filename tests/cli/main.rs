@@ -15,10 +15,10 @@ mod long_read;
 mod statusline;
 
 mod cost;
-mod formats;
 #[cfg(unix)]
 mod faults;
 mod follow;
+mod formats;
 mod guard;
 mod lifecycle;
 mod reading;
