@@ -98,9 +98,11 @@ impl<'p> Totals<'p> {
                 }
                 let row = &mut total.row;
                 row.counts += own.counts;
-                row.sessions +=
-                    u64::from(is_billed || own.counts.loads + own.counts.subagent_loads > 0);
-                row.sessions_dropped += u64::from(own.counts.turns_dropped > 0);
+                // A fork can go without a file that only its parent loaded.
+                if is_billed || own.counts.loads + own.counts.subagent_loads > 0 {
+                    row.sessions += 1;
+                    row.sessions_dropped += u64::from(own.counts.turns_dropped > 0);
+                }
                 if let Some(view) =
                     details.view.files.iter().find(|view| view.path.as_os_str() == path)
                 {

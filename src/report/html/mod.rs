@@ -5,7 +5,7 @@ mod sessions;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::advice::{Action, Advice};
@@ -24,6 +24,10 @@ const MAX_BLIND_EDITS: usize = 500;
 
 impl Report {
     pub fn save_html(&self, path: &Path) -> Result<()> {
+        if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("md")) && path.exists() {
+            return Err(anyhow!("the page would overwrite {}", path.display()))
+                .hint("--html names the file to write, such as report.html.");
+        }
         let page = page(self).into_string();
         // A pipe or a device is written to, and never replaced.
         let is_special = path.metadata().is_ok_and(|own| !own.is_file());

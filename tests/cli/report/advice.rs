@@ -58,3 +58,11 @@ fn advice_that_has_been_taken_is_not_given_again() {
     world.write(RULE, format!("---\npaths: ['*.sql']\n---\n{}", text_of(1_000)));
     assert_eq!(kinds(&world), json!(["shorten"]));
 }
+
+#[test]
+fn a_fork_that_never_loaded_a_file_is_not_among_those_that_dropped_it() {
+    let world = troubled(2);
+    chat(&mut lose_the_api_file(&world, "parent", &["CLAUDE.md", RULE]).fork("second"), 1);
+    let why = report(&world)["advice"][0]["why"].to_string();
+    assert!(why.contains("loaded in 3 of 4 sessions and was dropped in 3 of them"), "{why}");
+}

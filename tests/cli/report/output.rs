@@ -93,3 +93,11 @@ fn a_page_that_cannot_be_written_is_named() {
     let run = troubled(1).run(&["report", "--html", "no/such/page.html"]);
     assert!(run.code == 2 && run.stderr.contains("cannot write no/such/page.html"), "{run:?}");
 }
+
+#[test]
+fn the_page_never_takes_the_place_of_an_instruction_file() {
+    let world = World::new();
+    world.write("CLAUDE.md", "Run the tests.\n");
+    assert_eq!(world.run(&["report", "--html", "CLAUDE.md"]).code, 2);
+    assert_eq!(world.read("CLAUDE.md"), "Run the tests.\n");
+}
