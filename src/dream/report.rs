@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Context;
 use super::checks::Check;
 use super::memory::{Memory, Note};
-use super::plan::{self, Action, Rewrite};
+use super::plan::{self, Action, Kind, Rewrite};
 use super::survey::IndexSize;
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS};
 
@@ -71,6 +71,9 @@ pub struct Applied {
     pub kind: &'static str,
     pub file: String,
     pub why: String,
+    /// What the index rebuild moved out of the text that loads at launch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moved: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -109,12 +112,14 @@ impl Report {
             kind: action.kind.name(),
             file: action.file.clone(),
             why: action.why.clone(),
+            moved: if action.kind == Kind::Index { action.details.clone() } else { Vec::new() },
         });
         let written = rewrites.iter().map(|rewrite| Applied {
             id: None,
             kind: "write",
             file: rewrite.file.clone(),
             why: rewrite.why.clone(),
+            moved: Vec::new(),
         });
         let merged = |action: &&Action| -> Vec<_> {
             action

@@ -54,7 +54,8 @@ fn claim_at<'a>(
                 at + 1 + tokens[at + 1..].iter().take(5).position(|token| !is_between(token))?;
             let value = tokens[end];
             let is_literal = value.written.contains(['`', '"'])
-                || matches!(sort_of(value.text), Sort::Number | Sort::Switch);
+                || matches!(sort_of(value.text), Sort::Number | Sort::Switch)
+                || value.text.split('.').all(|part| part.parse::<u32>().is_ok());
             let is_linked = tokens[at + 1..end].iter().any(|token| token.is(LINKS))
                 || tokens[at].written.contains(':')
                 || sort_of(value.text) == Sort::Number;

@@ -176,14 +176,17 @@ fn entry<'a>(
 
 /// Replaces each link in a line by its label.
 pub fn without_links(text: &str) -> String {
-    let mut text = text.to_owned();
-    if text.contains("](") || text.contains("]]") {
-        let links = super::links::scan(&text, &Outline::of(&text, 0));
-        for link in links.iter().rev().filter(|link| link.style != Style::Mention) {
-            text.replace_range(link.span.clone(), &link.label.replace(['[', ']'], ""));
-        }
+    if !text.contains("](") && !text.contains("]]") {
+        return text.to_owned();
     }
-    text
+    let links = super::links::scan(text, &Outline::of(text, 0));
+    let (mut plain, mut copied) = (String::new(), 0);
+    for link in links.iter().filter(|link| link.style != Style::Mention) {
+        plain += &text[copied..link.span.start];
+        plain += &link.label.replace(['[', ']'], "");
+        copied = link.span.end;
+    }
+    plain + &text[copied..]
 }
 
 /// One line of an index.

@@ -58,13 +58,23 @@ pub fn own_date(note: &Note, context: &Context) -> Option<Anchor> {
         .chain(title.and_then(|line| dateline(note.line(line), context)))
         .filter(|date| *date <= context.today);
     let date = stated.next()?;
-    let others: BTreeSet<_> = iso_dates(&note.text)
-        .map(|(_, day)| day)
-        .filter(|day| *day != date && *day <= context.today)
-        .collect();
+    let others: BTreeSet<_> =
+        days_of_events(&note.text).filter(|day| *day != date && *day <= context.today).collect();
     let sure = !note.assembled && stated.all(|other| other == date) && others.len() < DAYS_OF_A_LOG;
     let source = if sure { "the note's own date" } else { "one of the note's several dates" };
     Some(Anchor { date, sure, source })
+}
+
+/// The days that a text names, but for those that it plans for: those do not date it.
+fn days_of_events(text: &str) -> impl Iterator<Item = Date> {
+    let mut previous = 0;
+    iso_dates(text).filter_map(move |(at, date)| {
+        let before = &text[std::mem::replace(&mut previous, at)..at];
+        let sentence = prose(before.rsplit(['\n', '.']).next()?);
+        let is_plan =
+            (sentence.has(PLAN_WORDS) || sentence.ends_with("by")) && !sentence.has(PAST_WORDS);
+        (!is_plan).then_some(date)
+    })
 }
 
 /// The one past date in a heading or at the start of a log line, unless it is a plan's.

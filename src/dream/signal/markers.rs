@@ -58,7 +58,8 @@ pub fn open_work(words: &Words) -> Option<&'static str> {
 
 /// In a sentence "complete", "fixed" and "closed" mostly describe a thing, not work on it.
 pub fn reports_done(sentence: &Words) -> Option<&'static str> {
-    (sentence.without("complete|fixed|closed").find(DONE))
+    (sentence.first(3).find(LOGS))
+        .or(sentence.without("complete|fixed|closed").find(DONE))
         .or(sentence.first(2).find(DONE))
         .or(sentence.find("is complete|was fixed|were fixed|we fixed|now fixed|was closed"))
 }

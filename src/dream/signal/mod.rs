@@ -18,8 +18,10 @@ pub fn is_timeless(text: &str) -> bool {
 
 /// What a note is about, in its own words and on one line.
 pub fn summary(note: &Note) -> String {
-    let statements = note.outline.statements.iter().map(|statement| note.say(statement));
-    let mut texts = note.field("description").map(str::to_owned).into_iter().chain(statements);
+    let statements = || note.outline.statements.iter().map(|statement| note.say(statement));
+    let own = statements().filter(|text| !words::is_pointer(text));
+    let description = note.field("description").map(str::to_owned);
+    let mut texts = description.into_iter().chain(own).chain(statements());
     let text = texts.find(|text| is_timeless(text)).unwrap_or_else(|| note.title());
     index::without_links(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use jiff::{Span, ToSpan};
 
-use super::words::is_ideograph;
+use super::words::{is_ideograph, prose};
 use crate::claims::words::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,15 +139,29 @@ fn phrase(words: &[Word]) -> Option<(usize, Meaning)> {
         };
         return meaning.filter(|_| word(2) != "of").map(|meaning| (2, meaning));
     }
+    if word(0) == "in" && count_of(word(1)).is_some() && !matches!(word(3), "ago" | "from" | "of") {
+        return unit(word(2).trim_end_matches('s'), 0).map(|_| (3, Vague));
+    }
     let (len, sign) = match (word(2), word(3)) {
         ("ago", _) => (3, -1),
         ("from", "now") => (4, 1),
         _ => return None,
     };
-    let spelled = NUMBERS.split('|').position(|number| number == word(0)).map(|at| at as u8 + 1);
-    let count = spelled.or(word(0).parse().ok()).or((word(0) == "a").then_some(1));
+    let count = count_of(word(0));
     let meaning = unit(word(1).trim_end_matches('s'), sign * i32::from(count.unwrap_or(1)))?;
     Some((len, if count.is_some() { meaning } else { Vague }))
+}
+
+fn count_of(word: &str) -> Option<u8> {
+    let spelled = NUMBERS.split('|').position(|number| number == word).map(|at| at as u8 + 1);
+    spelled.or(word.parse().ok()).or((word == "a").then_some(1))
+}
+
+/// "In 3 days" is mostly how long something takes, and a date only in a sentence that looks ahead.
+fn is_duration(before: &str, words: &str) -> bool {
+    const AHEAD: &str = "will|deadline|due|planned|scheduled|launch|launches|ships|freeze";
+    let sentence = || prose(before.rsplit(". ").next().unwrap_or_default());
+    words.starts_with("in ") && !sentence().has(AHEAD)
 }
 
 /// Not part of a name or a path, not said of any day, and not dated already.
@@ -170,7 +184,7 @@ fn is_a_date(line: &str, span: &Range<usize>, meaning: Meaning) -> bool {
     let is_dated = next.starts_with("as of")
         || next.get(..10).is_some_and(|date| date.parse::<Date>().is_ok())
         || meaning == Vague && before.to_lowercase().contains("as of 2");
-    !(is_joined || is_general || is_name || is_dated)
+    !(is_joined || is_general || is_name || is_dated || is_duration(before, &line[span.clone()]))
 }
 
 impl Meaning {

@@ -117,14 +117,13 @@ fn can_go(note: &Note, statement: &Statement, text: &str, resolver: &Resolver) -
         resolver.resolve(note, link).is_some()
             || link.style != Style::Mention && !link.target.contains(":/")
     });
-    let is_pointer = text.starts_with("See ");
     let is_reason = words::prose(text).starts_with(REASONS);
     let is_long_enough =
         text.len() >= 15 && (text.split_whitespace().count() >= 3 || !text.is_ascii());
     is_long_enough
         && !(statement.leads
             || links_a_note
-            || is_pointer
+            || words::is_pointer(text)
             || is_reason
             || words::is_open_task(text))
 }

@@ -8,6 +8,8 @@ const FILLER: &str = "a about after all also an and any are as at be been before
     does for from has have how i if in into is it its of on or our should so than that the their \
     them then there these they this to up us was we were what when which will with you your";
 const NEGATIONS: &str = "never|not|no|don|dont|avoid|without";
+pub const CORRECTIONS: &str = "correction|corrects|corrected|supersedes|replaces|no longer|\
+    instead|actually|overrides";
 
 /// Scripts that are written without spaces.
 pub fn is_ideograph(c: char) -> bool {
@@ -49,6 +51,15 @@ pub fn is_hard_rule(text: &str) -> bool {
         .iter()
         .any(|word| text.contains(word))
         || text.split(['.', ':', ';', '—']).any(opens)
+}
+
+pub fn is_correction(text: &str) -> bool {
+    text.contains(", not ") || prose(text).has(CORRECTIONS)
+}
+
+/// What a dedup leaves in place of a statement.
+pub fn is_pointer(text: &str) -> bool {
+    text.starts_with("See ")
 }
 
 pub fn is_open_task(text: &str) -> bool {

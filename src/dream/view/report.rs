@@ -13,6 +13,7 @@ pub fn report(out: &mut impl Write, report: &Report) -> io::Result<()> {
     phase(out, "4. Execute")?;
     for action in &report.actions {
         say(out, &format!("{:<6} {}: {}", action.kind, action.file, action.why))?;
+        action.moved.iter().try_for_each(|line| styled(out, YELLOW, &format!("       {line}")))?;
     }
     if report.actions.is_empty() {
         say(out, "Nothing to do.")?;

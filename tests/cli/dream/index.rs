@@ -88,7 +88,7 @@ fn prose_moves_to_notes_line_for_line() {
     bed.run(&["apply", "--yes"]).ok();
     assert!(bed.read("index-rules.md").ends_with(rules));
     assert!(bed.read("index-notes.md").ends_with("A web shop,\n`b-note` says more.\n"));
-    let entries = "- [A](a.md) - Apples.\n- [B](b-note.md) - Boats.\n- [Rules](index-rules.md) - Never push to main.\n";
+    let entries = "- [A](a.md) - Apples.\n- [B](b-note.md) - Boats.\n- [Rules](index-rules.md) - Read first, 1 hard rule: Never push to main.\n";
     assert!(
         bed.read("MEMORY.md").starts_with(&format!("# Shop\n\n## Permanent Knowledge\n{entries}"))
     );
@@ -111,4 +111,48 @@ fn an_underlined_title_stays_the_title() {
     bed.run(&["apply", "--yes"]).ok();
     assert!(bed.read("MEMORY.md").starts_with("# Shop\n"));
     assert_eq!(bed.json(&["plan"])["actions"], json!([]));
+}
+
+#[test]
+fn rules_that_leave_the_index_are_announced_there_and_in_the_report() {
+    let long = format!("- [A](a.md) - {}NEVER force a push\n", "apples and ".repeat(15));
+    let index = format!("- The user is Sam.\n- Never push to main.\n- Always ask first.\n{long}");
+    let bed = Bed::new(&[("MEMORY.md", &index), ("a.md", "Apples.\n")]);
+    let report = bed.run(&["apply", "--yes"]).ok();
+    assert!(report.contains("it holds 2 hard rules") && report.contains("they hold 1"), "{report}");
+    let index = bed.read("MEMORY.md");
+    assert!(index.contains("Read first, 2 hard rules: Never push to main. Always ask first.\n"));
+    assert!(index.contains("(index-details.md) - Read first, 1 hard rule: "), "{index}");
+}
+
+#[test]
+fn a_correction_in_prose_need_not_be_the_last_line() {
+    let index = "- a fact\n".repeat(200) + "- the port is 9090, not 8080\n- use tabs\n";
+    let bed = Bed::new(&[("MEMORY.md", &index)]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("MEMORY.md").contains("9090"));
+}
+
+#[test]
+fn an_entry_that_gives_a_rule_stays_in_a_full_index() {
+    let bed = with_entries(201, |n| if n == 1 { "never push to main" } else { "a fact" }.into());
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("MEMORY.md").contains("never push to main"));
+}
+
+#[test]
+fn a_great_many_sections_share_a_note() {
+    let section = |n| format!("## Notes\n\n- Never open door {n}.\n");
+    let bed = Bed::new(&[("MEMORY.md", &(1..=60).map(section).collect::<String>())]);
+    assert_eq!(bed.json(&["apply", "--yes"])["created"].as_array().unwrap().len(), 41);
+    let all = bed.all_text();
+    assert!((1..=60).all(|n| all.contains(&section(n))));
+}
+
+#[test]
+fn a_pointer_is_no_summary() {
+    let bed = Bed::new(&[("a.md", "Always use pnpm for installs.\n\nnpm broke the lockfile.\n")]);
+    bed.world.write("CLAUDE.md", "Always use pnpm for installs.\n");
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("MEMORY.md").contains("(a.md) - npm broke the lockfile.\n"));
 }

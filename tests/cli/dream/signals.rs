@@ -178,3 +178,35 @@ fn escapes_in_notes_never_reach_the_terminal() {
         "{shown}"
     );
 }
+
+#[test]
+fn days_that_a_note_plans_for_leave_its_own_date_sure() {
+    let plans = "Deadline: 2026-04-01.\nWe will ship on 2026-04-02.\nMigrate by 2026-04-03.\n";
+    let bed =
+        Bed::new(&[("a.md", &format!("---\ndate: 2026-03-10\n---\nIt broke yesterday.\n{plans}"))]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("a.md").contains("It broke 2026-03-09."));
+}
+
+#[test]
+fn in_three_days_is_a_date_only_when_it_looks_ahead() {
+    let text = "---\ndate: 2026-03-10\n---\nWe will ship in 3 days. Sam built it in two weeks.\n";
+    let bed = Bed::new(&[("a.md", text)]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert_eq!(bed.read("a.md"), text.replace("3 days", "3 days (as of 2026-03-10)"));
+}
+
+#[test]
+fn an_old_log_without_a_heading_is_history() {
+    let bed = Bed::new(&[("a.md", "Debugging session 2025-02-01: restarted the queue.\n")]);
+    assert_eq!(bed.audited("a.md")["staleness"], 4);
+}
+
+#[test]
+fn a_bare_version_is_checked_against_the_file_that_is_named() {
+    let text = "The version is 1.0.0 in package.json.\n\nThe version is 2.1.0 in package.json.\n";
+    let bed = Bed::new(&[("a.md", text)]);
+    bed.world.write("package.json", r#"{"version": "2.1.0"}"#);
+    let message = "`version is 1.0.0` is not what package.json says: it has 2.1.0";
+    assert_eq!(bed.audited("a.md")["contradictions"], json!([{"line": 1, "message": message}]));
+}

@@ -13,7 +13,6 @@ use crate::dream::memory::links::{Resolver, Style};
 use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::{self, words};
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS, memory_fit};
-
 use crate::sys::text::Encoding;
 use spill::Spill;
 
@@ -21,8 +20,6 @@ use spill::Spill;
 const ENTRY_LIMIT: usize = 150;
 /// An index that overflows is cut back to this share of the caps, so that new entries still load.
 const REFILL_PERCENT: usize = 90;
-const CORRECTIONS: &str = "correction|corrects|corrected|supersedes|replaces|no longer|instead|\
-    actually|overrides";
 
 /// `merged` is `memory` after the other safe actions.
 pub fn action(memory: &Memory, merged: &Memory, context: &Context) -> Option<Action> {
@@ -187,11 +184,11 @@ fn claim(note: &Note, entry: Option<&Entry>, from_the_end: usize) -> Claim {
     const RECENT: usize = 40;
     if spill::is_spilled(note) {
         Claim::Hub
-    } else if entry.is_some_and(|entry| words::prose(&entry.written).has(CORRECTIONS)) {
+    } else if entry.is_some_and(|entry| words::is_correction(&entry.written)) {
         Claim::Correction
     } else if from_the_end <= RECENT {
         Claim::Recent
-    } else if note.is_preference() {
+    } else if note.is_preference() || entry.is_some_and(|entry| words::is_hard_rule(&entry.hook)) {
         Claim::Preference
     } else {
         Claim::None
@@ -222,7 +219,8 @@ fn fitted(title: &str, note: &Note, hook: &str) -> String {
     let title = words::clip(title, for_title.max(SHORTEST_TITLE.min(room)).max(4));
     let for_hook = room.saturating_sub(title.chars().count());
     // A cut must not part "recently" from its "as of".
-    let is_fair = |cut: &String| signal::is_timeless(cut) || !signal::is_timeless(&hook);
+    let was_timeless = signal::is_timeless(&hook);
+    let is_fair = |cut: &String| !was_timeless || signal::is_timeless(cut);
     let cut = (LEAST_HOOK..=for_hook).rev().map(|limit| words::clip(&hook, limit)).find(is_fair);
     index::entry_line(&title, &note.name, &cut.unwrap_or_default())
 }

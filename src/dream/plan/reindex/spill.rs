@@ -1,7 +1,5 @@
 //! The notes that take whatever the index has no room for, so that nothing in it is dropped.
 
-use std::collections::HashMap;
-
 use crate::dream::memory::index::{self, Index, Part};
 use crate::dream::memory::note::MARK;
 use crate::dream::memory::{Memory, Note};
@@ -11,6 +9,8 @@ use crate::sys::text::Encoding;
 
 /// A section with this many lines of prose, or with a hard rule, gets a note of its own.
 const OWN_NOTE_LINES: usize = 4;
+/// More sections than this share one note, or their entries would fill the index again.
+const MOST_OWN_NOTES: usize = 40;
 /// A heading over entries that is longer than this says something, and is kept.
 const LABEL_WORDS: usize = 3;
 const ORIGIN: &str = "moved from the index";
@@ -23,13 +23,11 @@ pub struct Spill<'a> {
     memory: &'a mut Memory,
     index: &'a Note,
     report: Vec<String>,
-    /// The last number given to each stem.
-    numbers: HashMap<String, usize>,
 }
 
 impl<'a> Spill<'a> {
     pub fn new(memory: &'a mut Memory, index: &'a Note) -> Self {
-        Self { memory, index, report: Vec::new(), numbers: HashMap::new() }
+        Self { memory, index, report: Vec::new() }
     }
 
     /// What went where.
@@ -45,8 +43,11 @@ impl<'a> Spill<'a> {
             statements(file, part).iter().filter(|(_, text)| words::is_hard_rule(text)).count()
         };
         let with_prose = old.parts.iter().filter(|part| size(part) > 0);
+        let mut places = 0..MOST_OWN_NOTES;
         let (large, small): (Vec<_>, Vec<_>) = with_prose.partition(|part| {
-            part.heading.is_some() && (size(part) >= OWN_NOTE_LINES || rules(part) > 0)
+            part.heading.is_some()
+                && (size(part) >= OWN_NOTE_LINES || rules(part) > 0)
+                && places.next().is_some()
         });
         let total: usize = large.iter().chain(&small).map(|part| size(part)).sum();
         let mut homes: Vec<_> = large.into_iter().map(|part| vec![part]).collect();
@@ -113,13 +114,16 @@ impl<'a> Spill<'a> {
             "{name} keeps the full wording of {} cut from the index",
             plural(body.len(), "line")
         ));
+        let rules = body.iter().filter(|line| words::is_hard_rule(line)).count();
+        if rules > 0 {
+            self.report.push(format!(
+                "they hold {}, which the index no longer gives in full",
+                plural(rules, "hard rule")
+            ));
+        }
+        let hook = with_warning(rules, "the full wording of entries that were shortened here");
         body.insert(0, String::new());
-        Some(self.write(
-            &name,
-            "Index details",
-            "the full wording of entries that were shortened here",
-            body,
-        ))
+        Some(self.write(&name, "Index details", &hook, body))
     }
 
     /// Lists in a hub the entries for which the index has no room.
@@ -139,16 +143,15 @@ impl<'a> Spill<'a> {
     }
 
     /// A name that nothing has; with `reuse`, or that an earlier rebuild gave a note.
-    fn free_name(&mut self, stem: &str, reuse: bool) -> String {
-        let number = self.numbers.entry(stem.to_owned()).or_default();
+    fn free_name(&self, stem: &str, reuse: bool) -> String {
+        let (mut name, mut number) = (format!("{stem}.md"), 1);
         loop {
-            *number += 1;
-            let name =
-                if *number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
             let is_ours = self.memory.get(&name).is_none_or(|note| reuse && is_spilled(note));
             if is_ours && self.memory.refusal(&name).is_none() {
                 return name;
             }
+            number += 1;
+            name = format!("{stem}-{number}.md");
         }
     }
 
@@ -175,14 +178,19 @@ impl<'a> Spill<'a> {
 /// What the index goes on saying of prose that has left it.
 fn hook(file: &Note, parts: &[&Part], headings: &[String], loaded: usize) -> String {
     let mut said: Vec<_> = parts.iter().flat_map(|part| statements(file, part)).collect();
-    // A line that never loaded, or that corrects another, must not sink further out of sight.
-    let is_urgent = |(line, text): &&(usize, String)| {
-        *line >= loaded || words::prose(text).starts_with(super::CORRECTIONS)
-    };
-    let urgent = said.iter().rfind(is_urgent).map(|(_, text)| text.clone());
+    let rules = said.iter().filter(|(_, text)| words::is_hard_rule(text)).count();
     said.retain(|(_, text)| signal::is_timeless(text));
+    // A line that corrects another, or that never loaded, must not sink further out of sight.
+    let corrects = |(line, text): &&(usize, String)| {
+        words::prose(text).starts_with(words::CORRECTIONS)
+            || *line >= loaded && words::is_correction(text)
+    };
+    let urgent = said.iter().rfind(corrects).or(said.last().filter(|(line, _)| *line >= loaded));
+    let urgent = urgent.map(|(_, text)| text.clone());
     let topics = (parts.len() > 1 && !headings.is_empty()).then(|| headings.join("; "));
-    let rule = said.iter().map(|(_, text)| text).find(|text| words::is_hard_rule(text)).cloned();
+    let texts = said.iter().map(|(_, text)| text.as_str());
+    let quoted: Vec<_> = texts.filter(|text| words::is_hard_rule(text)).collect();
+    let quoted = (!quoted.is_empty()).then(|| quoted.join(" "));
     let label = |(_, text): &(usize, String)| {
         Some(text.strip_prefix("**")?.split_once("**")?.0.trim_end_matches(':').to_owned())
     };
@@ -193,14 +201,16 @@ fn hook(file: &Note, parts: &[&Part], headings: &[String], loaded: usize) -> Str
         let cells = file.line(*line).trim_matches(['>', '|', ' ']).replace(" | ", ", ");
         Some(cells).filter(|text| !text.starts_with(['`', '~', '<']) && signal::is_timeless(text))
     });
-    index::without_links(
-        &urgent
-            .or(topics)
-            .or(rule)
-            .or(labels)
-            .or(first)
-            .unwrap_or("moved out of this index".into()),
-    )
+    let lead = urgent.or(quoted).or(topics).or(labels).or(first);
+    with_warning(rules, &index::without_links(lead.as_deref().unwrap_or("moved out of this index")))
+}
+
+/// Rules that no longer load at launch are obeyed only if the index sends Claude to them.
+fn with_warning(rules: usize, hook: &str) -> String {
+    match rules {
+        0 => hook.to_owned(),
+        _ => format!("Read first, {}: {hook}", plural(rules, "hard rule")),
+    }
 }
 
 /// A part's statements, each on one line and with the line that it starts at.
