@@ -13,7 +13,8 @@ pub const MAX_LINE: usize = 32 * MIB as usize;
 
 /// How many bytes before a mark must be the same for it to hold.
 const WITNESS: usize = 1024;
-/// Fresh memory costs a page fault for each 4 KiB, so a short read reuses a small buffer.
+/// Fresh memory costs a page fault for each 4 KiB, so reading starts with a small buffer, and keeps
+/// it unless much is left.
 const SMALL_BUFFER: usize = 16 << 10;
 const LARGE_BUFFER: usize = 256 << 10;
 
@@ -62,11 +63,7 @@ impl<'f> Lines<'f> {
 
     fn around(file: &'f File, offset: u64, end: u64) -> io::Result<Self> {
         let base = offset.saturating_sub(WITNESS as u64);
-        let size = match end - base {
-            wanted @ ..MIB => SMALL_BUFFER.min(wanted as usize + 1),
-            _ => LARGE_BUFFER,
-        };
-        let buffer = vec![0; size];
+        let buffer = vec![0; (end - base + 1).min(SMALL_BUFFER as u64) as usize];
         let mut lines = Self { file, end, buffer, base, at: 0, filled: 0, mid_line: false };
         lines.fill()?;
         lines.at = lines.filled.min((offset - base) as usize);
@@ -118,7 +115,9 @@ impl<'f> Lines<'f> {
         self.buffer.copy_within(spent..self.filled, 0);
         (self.base, self.at, self.filled) =
             (self.base + spent as u64, self.at - spent, self.filled - spent);
-        if self.filled == self.buffer.len() {
+        if self.filled > 0 && self.end - position >= MIB && self.buffer.len() < LARGE_BUFFER {
+            self.buffer.resize(LARGE_BUFFER, 0);
+        } else if self.filled == self.buffer.len() {
             let more = self.filled.min(LARGE_BUFFER);
             self.buffer.resize(self.filled + more, 0);
         }
