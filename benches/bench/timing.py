@@ -14,7 +14,7 @@ class WrongAnswer(Exception):
 
 def expect(what: str, found: object, right: object) -> None:
     if found != right:
-        raise WrongAnswer(f"{what}: found {found!r}, expected {right!r}")
+        raise WrongAnswer(f"{what}: found {found!r:.500}, expected {right!r:.500}")
 
 
 def expect_in(what: str, part: str, output: str) -> None:

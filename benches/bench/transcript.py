@@ -76,6 +76,8 @@ class Transcript:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.size = self.turns = self.requests = self.compactions = 0
         self.in_context: set[Path] = set()
+        self.is_steady = False
+        """The work stays in one package, and nothing is compacted."""
         self._rows: list[str] = []
         self._parent = "null"
         self._ms = int(time.time() * 1000) - WEEK_MS
@@ -99,12 +101,12 @@ class Transcript:
         self.grow_to(self.size + 1)
 
     def _turn(self) -> bytes:
-        if self.size - self._compacted_at >= COMPACT_EVERY:
+        if self.size - self._compacted_at >= COMPACT_EVERY and not self.is_steady:
             self._compact()
         self._prompt()
         if not self.in_context:
             self._launch()
-        if self.rng.random() < 0.1:
+        if self.rng.random() < 0.1 and not self.is_steady:
             self._package = self.rng.choice(list(self.project.nested))
         for _ in range(self.rng.randint(1, 7)):
             self.rng.choice((self._read, self._read, self._edit, self._shell, self._shell))()

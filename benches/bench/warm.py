@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from .home import Home, Setup
-from .timing import Job, Row, compare, expect, expect_in, peak_memory
+from .timing import Job, Row, compare, expect_in, peak_memory
 from .transcript import MB, Transcript
 
 ROUNDS = 300
@@ -51,16 +51,18 @@ def warm(setup: Setup) -> Iterator[Row]:
 
 
 def guard(setup: Setup) -> Iterator[Row]:
-    """The sessions stay short of their first compaction, so nothing has been dropped."""
+    """A compaction or an edit in another package would give the guard something to send."""
     home = Home(setup, "guard")
-    transcripts = [home.session(MB // 10) for _ in range(2)]
+    transcripts = [home.session(0), home.session(0)]
+    for transcript in transcripts:
+        transcript.is_steady = True
+        transcript.grow_to(MB)
     plain, guarded = (
         after_each_turn(home.hook(own, "UserPromptSubmit", *args, prompt="Go on."), own)
         for own, args in zip(transcripts, ([], ["--guard"]), strict=True)
     )
-    setup.stopwatch.interleave([plain, guarded], 70)
+    setup.stopwatch.interleave([plain, guarded], ROUNDS, warm_up=3)
     for transcript in transcripts:
-        expect("compactions", transcript.compactions, 0)
         home.check_ledger(transcript)
     yield compare("Guard's hook with nothing to do", guarded, "plain hook", plain, 1.2)
 
