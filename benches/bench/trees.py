@@ -75,13 +75,15 @@ def audit(setup: Setup) -> Iterator[Row]:
     setup.stopwatch.interleave([small, large], 7)
     yield compare("Audit of 100,000 files", large, "10,000", small, 10)
 
-    home = Home(setup, "audit")
+    home, new_home = Home(setup, "audit"), Home(setup, "first-audit")
     for repository in setup.repositories:
-        ours = audit_job(home, repository)
+        first, later = audit_job(new_home, repository), audit_job(home, repository)
+        first.before = new_home.forget
         theirs = home.job(setup.peers / "bin/agnix", "--format", "json", repository)
         theirs.exit_codes, theirs.check = (0, 1), partial(expect_in, "agnix", '"diagnostics"')
-        setup.stopwatch.interleave([ours, theirs], 7)
-        yield compare(f"Audit of {repository.name}", ours, "agnix", theirs, 1)
+        setup.stopwatch.interleave([first, later, theirs], 7)
+        yield compare(f"First audit of {repository.name}", first, "agnix", theirs, 1)
+        yield compare(f"Later audit of {repository.name}", later, "agnix", theirs, 1)
 
 
 def dream(setup: Setup) -> Iterator[Row]:
