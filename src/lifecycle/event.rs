@@ -168,6 +168,7 @@ pub mod reason {
     pub const REWIND: &str = "rewind";
     pub const SHELL: &str = "shell";
     pub const EDIT: &str = "edit";
+    pub const STARTUP: &str = "startup";
     pub const CLEAR: &str = "clear";
     pub const REPLACED: &str = "replaced";
 }

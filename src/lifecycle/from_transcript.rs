@@ -7,6 +7,7 @@ use super::file::{Basis, Provisional, SAME_MOMENT_MS};
 use super::observe::Step;
 use super::{Bill, Copy, Event, File, Load, What, reason};
 use crate::client::transcript::Request;
+use crate::instructions::Kind;
 
 impl Step<'_> {
     fn offset(&self) -> u64 {
@@ -44,13 +45,13 @@ impl Step<'_> {
         };
         let state = self.state();
         let (has_launch_rows, lists) = (state.has_launch_rows, state.client_lists_launch_files());
-        let pending = state.pending_compaction;
+        let (pending, is_hooked) = (state.pending_compaction, state.is_hooked_from_start);
         if pending.is_some_and(|hook| hook.offset.is_some_and(|at| follows(at, hook.time_ms))) {
             self.emit(Event::of(What::Withdrawn).because(reason::COMPACTION));
         }
         self.emit_for_each(|file| {
             let is_overdue = |Provisional { basis, copy }: &Provisional| match basis {
-                Basis::Disk => lists,
+                Basis::Disk => lists || (is_hooked && file.kind != Kind::Memory),
                 Basis::Kept { .. } => file.copies.iter().any(|own| own.launch && !own.is_leaving),
                 Basis::Hook => {
                     (has_launch_rows || !copy.launch) && follows(copy.id.offset, copy.time_ms)

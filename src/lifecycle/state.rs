@@ -64,6 +64,8 @@ pub struct State {
     pub(super) has_launch_rows: bool,
     /// It has listed them, or made a request without them, since the last compaction.
     pub(super) launch_is_settled: bool,
+    /// Hooks have run since the conversation began, so a launch file that none reports was not sent.
+    pub(super) is_hooked_from_start: bool,
     /// A hook has reported a launch file.
     pub(super) launch_is_announced: bool,
 }

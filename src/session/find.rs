@@ -97,7 +97,7 @@ pub fn project(folder: &Path) -> Result<Project> {
     placed.retain(|(project, _)| *project == root || (with_below && project.starts_with(&root)));
     let sessions: Vec<_> = placed.into_iter().map(|(_, target)| target).collect();
     let shelf = |target: &Target| Some(target.transcript.as_ref()?.parent()?.to_owned());
-    let own_shelf = folders::projects_dir().map(|projects| projects.join(folders::slug(&root)));
+    let own_shelf = folders::project_dir(&root);
     let shelves: HashSet<_> = sessions.iter().filter_map(shelf).chain(own_shelf).collect();
     unplaced.retain(|target| shelf(target).is_some_and(|own| shelves.contains(&own)));
     Ok(Project { root, sessions, unplaced })

@@ -139,6 +139,31 @@ fn a_compaction_shows_at_once_and_the_transcript_then_says_what_stayed() {
 }
 
 #[test]
+fn on_an_older_client_a_launch_file_counts_only_if_its_hook_comes_however_late() {
+    let world = monorepo();
+    let mut talk = Conversation::new(&world, "s");
+    talk.hook_start();
+    let reply =
+        json!({"id": "m", "model": talk.model, "usage": talk.usage, "stop_reason": "end_turn"});
+    talk.row(json!({"type": "assistant", "version": "2.1.240", "message": reply}));
+    assert_eq!(talk.brief("CLAUDE.md"), "discovered 0/0/0");
+    talk.hook_load("CLAUDE.md", "session_start");
+    assert_eq!(talk.brief("CLAUDE.md"), "loaded 1/1/1");
+}
+
+#[test]
+fn rows_that_mean_nothing_to_us_leave_the_lifecycle_to_the_hooks() {
+    let world = monorepo();
+    let mut talk = Conversation::new(&world, "s");
+    talk.row(json!({"type": "something-new"}));
+    talk.hook_load(API, "nested_traversal");
+    talk.hook("Stop", json!({}));
+    talk.hook("PostCompact", json!({}));
+    assert_eq!(events(&talk, API).last().unwrap(), "dropped");
+    assert_eq!(talk.status()["source"], "hooks");
+}
+
+#[test]
 fn a_link_that_jumps_over_a_compaction_brings_nothing_back() {
     let world = monorepo();
     let mut talk = after_a_load(&world);

@@ -94,7 +94,11 @@ impl Reader {
             }
         }
         let version = xxh3_64(row.version.word());
-        if row.version.is_string() && std::mem::replace(&mut self.version, version) != version {
+        let is_message = matches!(row.kind.word(), b"user" | b"assistant");
+        if is_message
+            && row.version.is_string()
+            && std::mem::replace(&mut self.version, version) != version
+        {
             facts.extend(row.version.string().map(Fact::Client));
         }
         match row.kind.word() {

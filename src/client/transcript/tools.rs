@@ -40,7 +40,7 @@ impl ToolCall {
             }
             b"Edit" | b"MultiEdit" | b"NotebookEdit" => Some(Self::Edit { path: path()? }),
             b"Write" => Some(Self::Write { path: path()? }),
-            b"Bash" => {
+            b"Bash" | b"PowerShell" => {
                 let mut command = input.pick(["command"])[0].string()?;
                 command.truncate(command.floor_char_boundary(MAX_COMMAND));
                 Some(Self::Shell { command, cwd: cwd.string().unwrap_or_default() })

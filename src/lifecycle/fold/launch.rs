@@ -33,7 +33,8 @@ impl State {
             return;
         }
         // No hook reports MEMORY.md. For the rest, hooks know an older client better than we do.
-        let hooks_decide = self.launch_is_announced && !self.has_launch_rows;
+        let have_spoken = self.launch_is_announced || (self.is_hooked_from_start && self.bills > 0);
+        let hooks_decide = have_spoken && !self.has_launch_rows;
         for file in &mut self.files {
             let Some(disk) = file.on_disk.as_ref().filter(|disk| disk.folder.is_none()) else {
                 continue;

@@ -33,9 +33,7 @@ impl State {
                 let file = self.file_mut(path, event.kind);
                 (file.on_disk, file.is_gone) = (None, true);
             }
-            (What::Started, _) if event.is_because(reason::CLEAR) && event.offset.is_none() => {
-                self.files.iter_mut().for_each(|file| leave(file, false));
-            }
+            (What::Started, _) => self.start(event),
             (What::Prompted, _) => self.prompt(event),
             (What::Loaded | What::Reloaded | What::Returned | What::Confirmed, Some(path)) => {
                 if from_transcript {
@@ -138,6 +136,14 @@ impl State {
         let file = self.file_mut(path, None);
         if !file.is_in_context() && !file.was_requested {
             (file.awaits_guard, file.touch) = (true, Some(touch));
+        }
+    }
+
+    fn start(&mut self, event: &Event) {
+        let is_clear = event.is_because(reason::CLEAR);
+        self.is_hooked_from_start |= is_clear || event.is_because(reason::STARTUP);
+        if is_clear && event.offset.is_none() {
+            self.files.iter_mut().for_each(|file| leave(file, false));
         }
     }
 
