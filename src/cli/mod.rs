@@ -73,7 +73,16 @@ pub fn run() -> ExitCode {
     if hot::dispatch(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
         return ExitCode::SUCCESS;
     }
-    match Cli::parse().command.map_or(Ok(Outcome::Fine), dispatch) {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // The message quotes the argument, which may hold an escape sequence.
+        Err(error) if error.use_stderr() => {
+            let _ = write!(anstream::stderr(), "{}", term::printable_lines(&error.to_string()));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    match cli.command.map_or(Ok(Outcome::Fine), dispatch) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if error::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

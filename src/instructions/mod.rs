@@ -25,7 +25,6 @@ mod touch;
 mod yaml;
 
 pub use coverage::Coverage;
-pub use discover::Discovery;
 pub use kind::Kind;
 pub use loader::{Loader, Options};
 pub use loads::{Governs, Instruction, Loads, Reason, Scope, Site};

@@ -25,7 +25,9 @@ pub use edits::changed_paths;
 pub use hooks::{on_hook, open_for_hook};
 pub use inspect::{Details, Glance, Source, Subagent, Surveys, glance, inspect, inspect_with};
 pub use store::{Effort, Health, Session};
-pub use survey::{Survey, describe};
-pub use view::{BlindEdit, FileView, View};
+pub use survey::describe;
+#[cfg(test)]
+pub use view::BlindEdit;
+pub use view::{FileView, View};
 
 pub use crate::lifecycle::Stage as State;

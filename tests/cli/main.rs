@@ -1,5 +1,4 @@
 //! Tests of the built binary, in one program so that they link once.
-#![allow(dead_code)]
 
 mod conversation;
 mod process;
