@@ -104,6 +104,10 @@ impl Session {
         let (mut changed, checks) = (Vec::new(), &mut self.memory.disk);
         for file in &self.memory.lifecycle.state.files {
             let Some(sent_ms) = file.in_context().map(|copy| copy.time_ms).max() else { continue };
+            // A hook named it and it could not be read, so there is no text to compare.
+            if file.tokens == 0 {
+                continue;
+            }
             let stamp = Stamp::of(Path::new(&file.path));
             if stamp != Stamp::default()
                 && stamp.changed < sent_ms.saturating_mul(1_000_000).saturating_sub(SETTLING_NS)

@@ -20,6 +20,8 @@ mod follow;
 mod formats;
 mod guard;
 mod lifecycle;
+#[cfg(unix)]
+mod manual;
 mod reading;
 #[cfg(unix)]
 mod recordings;

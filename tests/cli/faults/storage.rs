@@ -24,6 +24,7 @@ fn hooks_and_line(talk: &Conversation, adjust: impl Fn(Command) -> Command) -> S
 }
 
 /// Root ignores permissions until it gives up the capability to.
+#[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
 fn bound_by_permissions(mut command: Command) -> Command {
     #[cfg(target_os = "linux")]
     // SAFETY: `geteuid` and `prctl` are safe between fork and exec, and take no pointers.
