@@ -14,11 +14,12 @@ use super::{Claim, Contradiction, Replacement};
 
 /// Without `run`, pnpm, yarn and bun also start their own commands and any installed program.
 const USUAL_SCRIPTS: &str = "build|dev|start|test|lint|format|fmt|typecheck|type-check|e2e|serve|\
-    preview|coverage|migrate|seed|codegen|release|watch|lint-fix|check-types|validate|verify";
+    preview|coverage|migrate|seed|codegen|release|watch|lint-fix|check-types|validate|verify|\
+    deploy|generate|storybook|bench";
 const FLAGS_WITH_VALUE: &str = "--filter|-F|-C|--dir|--cwd|--prefix|--workspace|-d|-f|-t|--file|\
     --taskfile|--justfile|--directory|--working-directory|-j|workspace";
 const NOT_TARGETS: &str = "sure|it|the|a|an|this|that|target|targets|command|recipe|script|task|\
-    script-name|task-name|to|for|is|and|or";
+    scripts|commands|script-name|task-name|to|for|is|and|or";
 
 pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Contradiction> {
     let judge = |command: &Command| {
@@ -49,6 +50,7 @@ pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Cont
             span,
             evidence,
             replacement: similar.map(|name| Replacement { text: name.to_owned(), certain: false }),
+            doubtful: false,
         })
     };
     commands.iter().filter_map(judge).collect()
@@ -119,6 +121,7 @@ impl<'a> Call<'a> {
         let target = match (runner, first) {
             (Runner::Node, "run" | "run-script") => operands.next()?,
             (Runner::Node, "test" | "build") if program == "bun" => return None,
+            (Runner::Node, "deploy") if program == "pnpm" => return None,
             (Runner::Node, "test" | "start") => first,
             (Runner::Node, _) if program == "npm" => return None,
             (Runner::Node, _) if !first.contains(':') && !listed(USUAL_SCRIPTS, first) => {

@@ -56,7 +56,8 @@ const PLANNED: &str = "planned|future|todo|proposed|roadmap|will|would|eventuall
 const SECTION_ABSENT: &str = "removed|deleted|retired|changelog|history|recent changes|\
     no longer|renamed|obsolete|gitignored|not committed";
 const SECTION_UNREAL: &str = "example|examples|e g|planned|future|roadmap|proposed|template|\
-    naming|target structure|recommended structure|suggested|to create|to be created|bad|wrong|\
+    naming|target structure|recommended structure|recommended layout|forbidden|banned|\
+    suggested|to create|to be created|bad|wrong|\
     anti pattern|anti patterns|ejemplo|exemplo|例";
 const LEAD_UNREAL: &str = "create|creates|generates|produces|scaffolds|writes|outputs|like this|\
     for instance|such as|typical|will|would";
@@ -85,10 +86,13 @@ pub fn in_sentence(before: &Words, after: &Words) -> Excuse {
     if just_before.ends_with(MAKING) || made_there {
         return Excuse::Absent;
     }
+    // "Add new routes in `a`" says that `a` is there.
+    let adds_to = just_before.starts_with("add new|put new|place new|register new")
+        && just_before.ends_with("in|to|under");
     if before.has(EXAMPLE)
         || before.has(PLANNED)
         || just_before.ends_with("→")
-        || just_before.last(3).has("create|creating|new")
+        || just_before.last(3).has("create|creating|new") && !adds_to
         || after.first(6).has("for example|an example|for instance|作成|创建|生成")
     {
         return Excuse::Unreal;

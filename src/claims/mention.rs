@@ -13,8 +13,10 @@ const MADE: &str = "node_modules|dist|build|out|target|coverage|vendor|venv|.ven
 const STAND_INS: &str = "foo|bar|baz|qux|xxx|xxxx|yyy|xyz|abc|nnn|nnnn|nn|yyyy|yyyymmdd|my|your|\
     some|something|example|whatever|placeholder|descriptive|specific";
 const STAND_IN_NAMES: &str = "x|y|a|b|name|file|filename|path|feature|component|module|new|\
-    feature-name|feature_name|component-name|componentname|modulename|module_name|module-name|\
-    featurename|service-name|servicename|package-name|new-feature|new_feature|test_file|test_name";
+    componentname|modulename|featurename|servicename|new-feature|new_feature|test_file";
+/// What comes before "name" in `ProjectName` or `workflow-name.yml`.
+const NAMED_KINDS: &str = "feature|component|module|service|package|project|workflow|test|app|\
+    crate|plugin|skill|command|script|tool|agent|page|model|class|file";
 
 /// A path as a text writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +112,8 @@ pub fn is_stand_in(path: &str) -> bool {
     let made_up = |segment: &str| {
         let stem = segment.split('.').next().unwrap_or(segment);
         listed(STAND_IN_NAMES, &stem.to_lowercase())
+            || matches!(name_parts(stem).collect::<Vec<_>>()[..], [kind, "name" | "Name"]
+                if listed(NAMED_KINDS, &kind.to_lowercase()))
             || segment.starts_with('[')
             || stem == segment && ["_name", "-name"].iter().any(|end| stem.ends_with(end))
             || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))

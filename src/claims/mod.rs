@@ -24,7 +24,7 @@ use std::ops::Range;
 
 pub use commands::documented_commands;
 pub use facts::{check_facts, commit_subjects};
-pub use history::{Commit, History};
+pub use history::Commit;
 pub use manifests::is_manifest;
 pub use markdown::{Block, Document, Form, Passage};
 pub use repo::{Repo, ancestors, extension, is_source, is_under, join, name_of, parent_of};
@@ -53,6 +53,8 @@ pub struct Contradiction {
     /// What the repository says. It continues the subject: "does not exist".
     pub evidence: String,
     pub replacement: Option<Replacement>,
+    /// Claims of this kind are often right although the repository lacks what they name.
+    pub doubtful: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -37,6 +37,8 @@ struct Named<'a> {
     standing: Standing,
     /// Where a `cd` before it went.
     cwd: Option<String>,
+    /// What a command is given to work on, which is often made up to show its use.
+    is_operand: bool,
 }
 
 pub fn check(
@@ -97,6 +99,7 @@ fn contradiction(
             || before.ends_with(
                 "see|read|defined in|lives in|live in|located in|implemented in|documented in",
             )
+            || before.ends_with("in") && is_source(mention.path) && resolver.repo.is_new()
     };
     let is_real = match (mention.shape, mention.is_bare()) {
         _ if was.is_some() => true,
@@ -108,6 +111,13 @@ fn contradiction(
         (Shape::Open, _) => is_package(mention.path, resolver) && named.standing >= Standing::Code,
         (Shape::Folder, _) if named.standing == Standing::Plain => {
             !mention.is_bare() && resolver.find_from_base(parent_of(mention.path)).is_some()
+        }
+        (Shape::Folder, _)
+            if resolver.repo.is_new()
+                && !mention.path.starts_with('.')
+                && (!mention.is_bare() || listing_of(document, named).is_some()) =>
+        {
+            true
         }
         (_, true) => {
             named.standing >= Standing::Code
@@ -124,10 +134,15 @@ fn contradiction(
         }
         (Shape::Folder, false) => false,
     };
+    let doubtful = is_real
+        && was.is_none()
+        && named.standing != Standing::Target
+        && (named.is_operand && !resolver.repo.is_new()
+            || resolver.may_be_made(mention.path) && !pointed_at());
     is_real.then(|| {
         let (evidence, replacement) = resolver.explain(mention, was.as_deref());
         let (line, subject) = (document.line_of(span.start), mention.written.to_owned());
-        Contradiction { claim: Claim::Path, line, span, subject, evidence, replacement }
+        Contradiction { claim: Claim::Path, line, span, subject, evidence, replacement, doubtful }
     })
 }
 
@@ -137,6 +152,8 @@ fn is_telling(mention: &Mention, was: &str, resolver: &Resolver) -> bool {
     let is_distinctive =
         is_source(was) || extension(was) == "md" || name_of(was).contains(['-', '_']);
     match mention.shape {
+        // `origin/main` also ends a path in somebody's test data.
+        Shape::Open if mention.path.starts_with("origin/") => false,
         _ if !mention.is_bare() => true,
         Shape::Folder => from_base,
         _ => is_distinctive && !listed(ANY_PROJECT, name_of(was)),
@@ -192,6 +209,7 @@ fn in_text<'a>(document: &Document<'a>) -> Vec<Named<'a>> {
                 passage: at,
                 standing,
                 cwd: None,
+                is_operand: false,
             }));
         };
         for (form, span) in &passage.pieces {
@@ -260,7 +278,8 @@ fn in_commands<'a>(
                     made.push(mention.path);
                 } else if !made.iter().any(|made| mention.path.starts_with(made)) {
                     let standing = standing(document, passage, words, at, &mention);
-                    named.push(Named { mention, passage, standing, cwd: cwd.clone() });
+                    let is_operand = at > 0 && program != "cd";
+                    named.push(Named { mention, passage, standing, cwd: cwd.clone(), is_operand });
                 }
             }
             if let ["cd" | "pushd", target, ..] = words[..] {

@@ -17,6 +17,7 @@ use crate::sys::text;
 /// Without git the walk stops here, so that starting in a home folder is harmless.
 const MOST_WALKED: usize = 500_000;
 /// It is meant to be ignored, and is listed all the same.
+const FEW_FILES: usize = 100;
 const LOCAL_FILE: &str = "CLAUDE.local.md";
 const UNWALKED: &str = ".git|node_modules|venv|.venv|target|dist|__pycache__";
 const SOURCE: &str = "rs|go|py|pyi|ts|tsx|mts|cts|js|jsx|mjs|cjs|vue|svelte|astro|java|kt|kts|\
@@ -113,8 +114,9 @@ impl Repo {
         &self.files
     }
 
-    pub fn folders(&self) -> &[String] {
-        &self.folders
+    /// Whether the project is so small and young that a text about it names little but its files.
+    pub(super) fn is_new(&self) -> bool {
+        self.files.len() < FEW_FILES && self.history().is_young()
     }
 
     /// The files at any depth under a folder.

@@ -2,11 +2,11 @@
 
 use super::Replacement;
 use super::mention::{Mention, has_extension, is_generated};
-use super::repo::{Repo, ancestors, extension, is_under, join, name_of, parent_of};
+use super::repo::{Repo, ancestors, extension, is_source, is_under, join, name_of, parent_of};
 
 /// What an import or a sentence leaves off a file's name.
 const UNSAID: &str = "ts|tsx|js|jsx|mjs|py|rs|go|rb|md|mdx|vue|svelte|kt|java|cs|swift|json|yml|\
-    yaml|sh|d.ts|server.ts|php|dart";
+    yaml|sh|d.ts|server.ts|php|dart|razor|astro|ex|scala|cpp|h|html";
 
 /// The folders that a path may start from, the likeliest first.
 pub struct Resolver<'a> {
@@ -102,6 +102,11 @@ impl<'a> Resolver<'a> {
                     || self.repo.is_left_out(&path)
                     || self.repo.is_ignored(&path)
             })
+    }
+
+    /// Whether a path that git never saw may be a file that a user or a program makes later.
+    pub fn may_be_made(&self, path: &str) -> bool {
+        has_extension(path) && !is_source(path) && !self.repo.is_new()
     }
 
     /// Whether some file's path has these parts in order: `agent/tray.rs` for `my-agent/src/tray.rs`.

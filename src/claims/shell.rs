@@ -53,11 +53,25 @@ pub fn commands<'a>(document: &Document<'a>) -> Vec<Command<'a>> {
             _ => {
                 let code = passage.pieces.iter().filter(|(form, _)| *form == Form::Code);
                 let texts = code.map(|(_, span)| &document.text[span.clone()]);
-                texts.filter(|text| text.contains(char::is_whitespace)).for_each(add);
+                texts.filter(|text| text.contains(char::is_whitespace)).for_each(&mut add);
+                let prose = passage.pieces.iter().filter(|(form, _)| *form == Form::Text);
+                prose
+                    .flat_map(|(_, span)| scripts_in_prose(&document.text[span.clone()]))
+                    .for_each(add);
             }
         }
     }
     commands
+}
+
+/// `npm run x` is a command even without backticks.
+fn scripts_in_prose(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(" run ").filter_map(|(at, run)| {
+        let program = text[..at].rsplit([' ', '(', '\n']).next()?;
+        let script = text[at + run.len()..].split(char::is_whitespace).next()?;
+        let end = at + run.len() + script.trim_end_matches(['.', ',', ':', ';', ')']).len();
+        listed("npm|pnpm|yarn|bun", program).then(|| &text[at - program.len()..end])
+    })
 }
 
 fn heredoc(line: &str) -> Option<&str> {

@@ -28,6 +28,8 @@ pub fn check(repo: &Repo, document: &Document, resolver: &Resolver) -> Vec<Contr
             };
             let home = symbol.file.or_else(|| file_beside(document, passage, at));
             let home = home.and_then(|file| resolver.find(file));
+            // `log::set_level()` is as likely a library's as ours.
+            let doubtful = home.is_none() && symbol.is_member && !repo.is_new();
             let Some(evidence) = evidence(repo, document, passage, span, &symbol, home) else {
                 continue;
             };
@@ -38,6 +40,7 @@ pub fn check(repo: &Repo, document: &Document, resolver: &Resolver) -> Vec<Contr
                 subject: written.to_owned(),
                 evidence,
                 replacement: None,
+                doubtful,
             });
         }
     }

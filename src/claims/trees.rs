@@ -204,6 +204,15 @@ impl Tree<'_> {
         let span = self.document.span_of(entry.name);
         let subject = format!("{path}{}", if entry.name.ends_with('/') { "/" } else { "" });
         let line = self.document.line_of(span.start);
-        Some(Contradiction { claim: Claim::Path, line, span, subject, evidence, replacement })
+        let doubtful = was.is_none() && resolver.may_be_made(own);
+        Some(Contradiction {
+            claim: Claim::Path,
+            line,
+            span,
+            subject,
+            evidence,
+            replacement,
+            doubtful,
+        })
     }
 }

@@ -16,6 +16,7 @@ const NOT_NOW: &str = "since|before|until|prior|as of|from|introduced|added in|r
 const NOT_NOW_AFTER: &str = "introduced|added|removed|dropped|changed|deprecated|broke|breaks|was|\
     has|had|does|doesnt|is|and earlier|or earlier|or older|and below|→|to|support|compatible|\
     compatibility|migration|upgrade|style|syntax|features|feature|api|apis|will|would|bug";
+const IN_USE: &str = "is used|is our|is required";
 const UNITS: &str = "ms|s|seconds|minutes|hours|days|times|files|tests|lines|spaces|px|kb|mb|gb|\
     workers|threads|retries|errors|warnings|rules|chars|characters|items|columns";
 
@@ -25,6 +26,8 @@ const NOT_THE_PACKAGE: &str = "uuid|oauth|oauth2|jwt|http|tls|api|openapi|swagge
     clickhouse|docker|kubernetes|neo4j|openai|anthropic|stripe|client|core|cli|sdk|server|schema";
 const REQUIREMENT: &str = "requires|require|required|requirements|prerequisites|minimum|needs|stack|\
     technologies|environment|setup|uses|using|targets|written|msrv";
+
+const RUN_ON_V8: &str = "vitest|jest|node|coverage|c8";
 
 const MOST_MAJORS_APART: u64 = 12;
 
@@ -79,6 +82,7 @@ pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradictio
                     declared[0].file, declared[0].range
                 ),
                 replacement: Some(Replacement { text, certain }),
+                doubtful: false,
             });
         }
     }
@@ -150,7 +154,12 @@ fn stated<'a>(text: &'a str, passage: &Passage, span: &Range<usize>) -> Vec<Stat
             && name.chars().all(|c| c.is_ascii_lowercase())
             && gap == " "
             && name != "edition"
+            && (starts_phrase || !earlier.is_some_and(|word| listed("use|uses|using|with", word)))
     };
+    // V8 is also the engine, and the coverage provider that is named after it.
+    if number == "8" && unprefixed != before && listed(RUN_ON_V8, &key(one)) {
+        return Vec::new();
+    }
     let quoted = operator.contains(['^', '~']);
     let names = names
         .into_iter()
@@ -164,6 +173,7 @@ fn is_claim(document: &Document, passage: &Passage, stated: &Stated) -> bool {
     let (before, after) = document.around(passage, &number);
     let name_words = super::words::Words::new(stated.name).iter().count();
     let just_before = before.without("v").last(name_words + 1).first(1);
+    let just_after = after.without("x|_");
     // "`OnceValue` (Go 1.21+)" dates a feature.
     let is_requirement = before.has(REQUIREMENT)
         || document.heading_words(passage).has(REQUIREMENT)
@@ -177,7 +187,7 @@ fn is_claim(document: &Document, passage: &Passage, stated: &Stated) -> bool {
         && !before.last(9).has(NOT_NOW)
         && (!just_before.has("in|on|to")
             || before.has("written in|built on|runs on|based on|pinned to"))
-        && !after.without("x|_").starts_with(NOT_NOW_AFTER)
+        && (!just_after.starts_with(NOT_NOW_AFTER) || just_after.starts_with(IN_USE))
         && !after.starts_with(UNITS)
         && !document
             .heading_words(passage)

@@ -17,6 +17,10 @@ const DEAD: &[&str] = &[
     "Helpers are in `lib/util.py`.",
     "Settings are in `config/settings.yaml`.",
     "Entry point: `main.py`",
+    "The server starts in `server.ts`.",
+    "- `services/` - business logic",
+    "Database models are in `backend/models/`.",
+    "Add new routes in `src/routes/`.",
     "The handler is in src/api/gone.ts, next to the rest.",
     "Read [the plan](docs/plan.md).",
     "It fails at `src/gone.ts:42`.",
@@ -38,6 +42,8 @@ const PASSING: &[&str] = &[
     "`src/old.ts` was removed in March.",
     "We deleted `src/old.ts` and `src/older.ts`.",
     "There is no `src/config.ts`.",
+    "Test `src/ProjectName.Tests/`, or call `docs/workflow-name.yml`.",
+    "## Recommended layout\n\n- `src/models/`",
     "Create `src/api/refunds.ts` for the route.",
     "The build writes the map to `src/routes.json`.",
     "One file for each resource, e.g. `src/api/invoices.ts`.",
@@ -128,4 +134,15 @@ fn a_path_may_hold_spaces_and_accents() {
     let near_misses =
         ["`My Docs/guía.md`", "```sh\ncat My\\ Docs/guía.md \"My Docs/guía.md\"\n```"];
     sorts(&world, "stale/path", &["`docs/guía.md`"], &near_misses);
+}
+
+#[test]
+fn in_a_grown_project_a_data_file_or_an_operand_is_only_an_info() {
+    let text = "Tasks are kept in `src/tasks.json`.\n\nRun `pytest src/test_mail.py`.\n\n\
+        See `docs/design.md`.\n\nMail is sent by `src/mail.py`.\n";
+    let sources: String = (0..100).map(|number| format!("src/part{number}.py ")).collect();
+    let world = project(&[("CLAUDE.md", text)], &sources);
+    let expected =
+        ["warning CLAUDE.md:5", "warning CLAUDE.md:7", "info CLAUDE.md:1", "info CLAUDE.md:3"];
+    expect(&world, "stale/path", &expected);
 }

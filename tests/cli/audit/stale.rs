@@ -109,3 +109,26 @@ fn a_runner_needs_its_manifest() {
     world.write("CMakeLists.txt", "");
     expect(&world, "stale/command", &[]);
 }
+
+#[test]
+fn commands_and_versions_are_read_in_plain_sentences() {
+    let manifest = r#"{"scripts": {"build": "tsc"},
+        "dependencies": {"react": "^19.0.0", "vitest": "^3.0.0", "next": "15.0.0"}}"#;
+    let world = project(&[("package.json", manifest)], "src/index.ts");
+    sorts(
+        &world,
+        "stale/",
+        &[
+            "Run npm run e2e before a push.",
+            "`yarn deploy`",
+            "We use react 17.",
+            "React 17 is used.",
+        ],
+        &[
+            "Then npm run build.",
+            "`pnpm deploy`",
+            "Coverage: vitest v8",
+            "Go on with next 3 steps.",
+        ],
+    );
+}

@@ -24,7 +24,8 @@ const LESSONS: &str = "usestate for|usestate to|usestate hook|usestate is|usesta
     hooks let you|hooks are functions|virtual dom|const for constants|let for variables|\
     def to define|def keyword|uses indentation|lists are mutable|tuples are immutable|\
     immutable by default|async await for asynchronous|async await to handle|promise represents|\
-    promises represent|git commit to|git add to|goroutines are lightweight";
+    promises represent|git commit to|git add to|goroutines are lightweight|\
+    adds static types|adds static typing";
 const LOCAL: &str = "we|our|here|this|but|never|not|dont|only|instead|except|because";
 const MOST_WORDS: usize = 24;
 

@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 
 const PLATITUDES: &str = "best practices|good practices|clean code|good code|quality code|\
     readable code|maintainable code|efficient code|code clean|code is clean|code readable|\
-    code maintainable|be careful|be consistent|be thorough|be smart|be mindful|common sense|\
+    code maintainable|code is maintainable|code is readable|\
+    be careful|be consistent|be thorough|be smart|be mindful|common sense|\
     good judgment|good judgement|best judgment|best judgement|do your best|do the right thing|\
     keep it simple|keep things simple|keep it clean|meaningful names|meaningful variable names|\
     descriptive names|descriptive variable names|good names|errors properly|errors appropriately|\

@@ -25,9 +25,9 @@ fn contradicted(project: &Project, claim: Claim, otherwise: &str) -> Vec<Finding
                 None => (otherwise.to_owned(), None),
             };
             let message = format!("`{}` {}", found.subject, found.evidence);
+            let severity = Severity::warning_if(!found.doubtful);
             findings.push(
-                Finding::at(file, found.span.clone(), Severity::Warning, message, fix)
-                    .with_edit(edit),
+                Finding::at(file, found.span.clone(), severity, message, fix).with_edit(edit),
             );
         }
     }
