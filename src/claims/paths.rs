@@ -137,13 +137,24 @@ fn contradiction(
     let doubtful = is_real
         && was.is_none()
         && named.standing != Standing::Target
-        && (named.is_operand && !resolver.repo.is_new()
-            || resolver.may_be_made(mention.path) && !pointed_at());
+        && (resolver.may_be_made(mention.path) && !pointed_at()
+            || !resolver.repo.is_new() && may_lie_elsewhere(document, named, resolver));
     is_real.then(|| {
         let (evidence, replacement) = resolver.explain(mention, was.as_deref());
         let (line, subject) = (document.line_of(span.start), mention.written.to_owned());
         Contradiction { claim: Claim::Path, line, span, subject, evidence, replacement, doubtful }
     })
+}
+
+/// Whether a path that git never saw may be an example, a place for files to come, or part of
+/// another project.
+fn may_lie_elsewhere(document: &Document, named: &Named, resolver: &Resolver) -> bool {
+    let span = document.span_of(named.mention.written);
+    let (before, _) = document.around(&document.passages[named.passage], &span);
+    let grandparent = parent_of(parent_of(named.mention.path));
+    named.is_operand
+        || before.ends_with("go in|goes in|go under|goes under|belong in|belongs in")
+        || grandparent.contains('/') && resolver.find(grandparent).is_none()
 }
 
 /// Whether a removed path is what the text meant. Any repository once had some `utils/`.

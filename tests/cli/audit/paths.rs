@@ -42,6 +42,7 @@ const PASSING: &[&str] = &[
     "`src/old.ts` was removed in March.",
     "We deleted `src/old.ts` and `src/older.ts`.",
     "There is no `src/config.ts`.",
+    "Helpers are in `src/wrap.ts` (create it if missing).",
     "Test `src/ProjectName.Tests/`, or call `docs/workflow-name.yml`.",
     "## Recommended layout\n\n- `src/models/`",
     "Create `src/api/refunds.ts` for the route.",
@@ -137,12 +138,19 @@ fn a_path_may_hold_spaces_and_accents() {
 }
 
 #[test]
-fn in_a_grown_project_a_data_file_or_an_operand_is_only_an_info() {
+fn in_a_grown_project_a_path_that_may_never_have_been_there_is_only_an_info() {
     let text = "Tasks are kept in `src/tasks.json`.\n\nRun `pytest src/test_mail.py`.\n\n\
-        See `docs/design.md`.\n\nMail is sent by `src/mail.py`.\n";
+        See `docs/design.md`.\n\nMail is sent by `src/mail.py`.\n\n\
+        Drafts go in `src/drafts/`.\n\nThe editor calls us from `src/cpp/session/refs.cpp`.\n";
     let sources: String = (0..100).map(|number| format!("src/part{number}.py ")).collect();
     let world = project(&[("CLAUDE.md", text)], &sources);
-    let expected =
-        ["warning CLAUDE.md:5", "warning CLAUDE.md:7", "info CLAUDE.md:1", "info CLAUDE.md:3"];
+    let expected = [
+        "warning CLAUDE.md:5",
+        "warning CLAUDE.md:7",
+        "info CLAUDE.md:1",
+        "info CLAUDE.md:3",
+        "info CLAUDE.md:9",
+        "info CLAUDE.md:11",
+    ];
     expect(&world, "stale/path", &expected);
 }
