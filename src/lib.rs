@@ -1,5 +1,4 @@
 //! The `inctx` command. Its interface is the command line; see the README.
-#![allow(dead_code, unused_imports)]
 
 mod audit;
 mod claims;
