@@ -61,7 +61,7 @@ const SECTION_UNREAL: &str = "example|examples|e g|planned|future|roadmap|propos
     suggested|to create|to be created|bad|wrong|\
     anti pattern|anti patterns|ejemplo|exemplo|例";
 const LEAD_UNREAL: &str = "create|creates|generates|produces|scaffolds|writes|outputs|like this|\
-    for instance|such as|typical|will|would";
+    for instance|such as|typical|will|would|adjacent to|next to|alongside";
 
 /// What the sentence, the introduction and the heading say of the claim at `span`.
 pub fn excuse(document: &Document, passage: &Passage, span: &Range<usize>) -> Excuse {

@@ -138,6 +138,7 @@ fn contradiction(
         && was.is_none()
         && named.standing != Standing::Target
         && (resolver.may_be_made(mention.path) && !pointed_at()
+            || resolver.leaves_out_the_middle(mention.path)
             || !resolver.repo.is_new() && may_lie_elsewhere(document, named, resolver));
     is_real.then(|| {
         let (evidence, replacement) = resolver.explain(mention, was.as_deref());

@@ -61,7 +61,13 @@ impl<'a> Resolver<'a> {
 
     /// Whether the path is there as it is written, or as code would refer to it.
     pub fn is_present(&self, mention: &Mention) -> bool {
+        // Some texts start a path with the name of the checkout's own folder.
+        let from_above = || {
+            let (first, rest) = mention.path.split_once('/')?;
+            Some(self.repo.root().ends_with(first) && self.repo.exists(rest))
+        };
         self.find(mention.path).is_some()
+            || from_above() == Some(true)
             || !mention.written.ends_with('/') && self.is_respelled(mention.path)
     }
 
@@ -115,6 +121,17 @@ impl<'a> Resolver<'a> {
             let mut segments = full.split('/');
             path.split('/').all(|part| segments.any(|segment| segment.contains(part)))
         })
+    }
+
+    /// Whether it names a package and a file deep inside it, as `web/emoji.ts` may for
+    /// `web/src/render/plugins/emoji.ts`. With fewer folders between, the file has more likely moved.
+    pub fn leaves_out_the_middle(&self, path: &str) -> bool {
+        let Some(start) = self.find_from_base(parent_of(path)).filter(|_| path.contains('/'))
+        else {
+            return false;
+        };
+        let mut below = self.repo.ending_with(name_of(path)).filter(|full| is_under(full, &start));
+        below.any(|full| full[start.len()..].matches('/').count() > 3)
     }
 
     /// The path that git has seen removed and that `path` most likely meant.

@@ -35,6 +35,7 @@ const DEAD: &[&str] = &[
 ];
 
 const PASSING: &[&str] = &[
+    "See `repo/src/index.ts`.",
     "`10.0.0.0/8`, `example.org/owner`, `src/*.ts`, `src/<name>.ts` and `read/write`.",
     "`application/json`, `@scope/package`, `/api/users`, `origin/main`, `and/or`, Next.js/Node.js.",
     "`api/users.ts`, `app/page.tsx`, `src/api/users`, `src/api/users.js`, `pkg/auth.Token`.",
@@ -153,4 +154,15 @@ fn in_a_grown_project_a_path_that_may_never_have_been_there_is_only_an_info() {
         "info CLAUDE.md:11",
     ];
     expect(&world, "stale/path", &expected);
+}
+
+#[test]
+fn a_path_that_leaves_out_many_folders_may_be_short_for_the_real_one() {
+    let text = "See `web/emoji.ts`.\n\nSee `web/page.tsx`.\n";
+    let world = project(&[("CLAUDE.md", text)], "web/src/render/plugins/emoji.ts web/src/page.tsx");
+    expect(
+        &world,
+        "stale/path",
+        &["warning CLAUDE.md:3 `web/page.tsx`", "info CLAUDE.md:1 `web/emoji.ts`"],
+    );
 }

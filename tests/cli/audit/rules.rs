@@ -36,6 +36,9 @@ fn a_glob_that_matches_nothing_is_dead() {
     );
     expect(&with_rule("paths:\n  - src/**\n  - src/old/*.ts"), "rule", &["r.md:4 `src/old/*.ts`"]);
     expect(&with_rule("paths: src/**, worker/**"), "rule", &["info "]);
+    let series = with_rule("paths: src/api/**, lib/api/**");
+    series.write("lib/a.ts", "a");
+    expect(&series, "rule/dead-glob", &["info "]);
     expect(&with_rule("paths: ./src/**"), "rule", &["Write `src/**`"]);
     expect(&with_rule("paths: \"*.ts, *.tsx\""), "rule", &["info "]);
     for live in ["src/**/*.{ts,tsx}", "SRC/*/?.ts", "src/**, dist/**", "api/, !x/**", "/src/**"] {

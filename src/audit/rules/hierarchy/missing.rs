@@ -18,7 +18,8 @@ pub const RULE: Rule = Rule {
 
 const MOST: usize = 3;
 const NOT_OURS: &str = "node_modules|vendor|third_party|dist|target|venv|generated|fixtures|\
-    testdata|examples|example|samples|templates|test|tests|__tests__|spec|e2e|docs|acceptance";
+    testdata|examples|example|samples|templates|test|tests|__tests__|spec|e2e|docs|acceptance|\
+    fuzz|benches";
 const DOMAINS: &str = "domain|domains|features|modules|services|contexts|packages|apps";
 const LAYERS: &str = "models|controllers|routes|services|handlers|repositories|views|entities";
 const INTEGRATIONS: &str = "api|integrations|integration|adapters|connectors|clients|providers|\
