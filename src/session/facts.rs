@@ -217,7 +217,7 @@ fn printed_files(state: &State, call: &ToolCall, output: &str) -> Vec<SentFile> 
         let on_disk = text::read(&path, sent::MAX_FILE_BYTES).ok()?.content;
         let text = match on_disk.trim() {
             "" => return None,
-            whole if output.contains(whole) => whole,
+            whole if shows_every_line(output, whole) => whole,
             // The file has changed since, so its output is the only record of it.
             _ if shell::is_plain_cat(command) && !output.starts_with(['<', '(']) => output,
             _ => return None,
@@ -230,4 +230,11 @@ fn printed_files(state: &State, call: &ToolCall, output: &str) -> Vec<SentFile> 
         })
     };
     named.filter_map(file).collect()
+}
+
+/// In order, and whatever stands between them, such as the numbers of `cat -n`.
+fn shows_every_line(output: &str, text: &str) -> bool {
+    let mut printed = output.lines();
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.all(|line| printed.any(|own| own.trim_end().ends_with(line)))
 }

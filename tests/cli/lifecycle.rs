@@ -164,6 +164,17 @@ fn rows_that_mean_nothing_to_us_leave_the_lifecycle_to_the_hooks() {
 }
 
 #[test]
+fn a_shell_command_makes_a_copy_only_if_it_prints_the_whole_file() {
+    let world = monorepo();
+    world.write("web/CLAUDE.md", "One.\n\nTwo.\n");
+    let mut talk = after_a_load(&world);
+    talk.tool("Bash", json!({"command": "head -1 web/CLAUDE.md"}), "One.");
+    assert_eq!(talk.brief("web/CLAUDE.md"), "discovered 0/0/0");
+    talk.tool("Bash", json!({"command": "cat -n web/CLAUDE.md"}), "  1\tOne.\n  2\t\n  3\tTwo.");
+    assert_eq!(talk.brief("web/CLAUDE.md"), "loaded 1/1/0");
+}
+
+#[test]
 fn a_link_that_jumps_over_a_compaction_brings_nothing_back() {
     let world = monorepo();
     let mut talk = after_a_load(&world);
