@@ -93,6 +93,7 @@ pub fn in_sentence(before: &Words, after: &Words) -> Excuse {
     if before.has(EXAMPLE)
         || before.has(PLANNED)
         || just_before.ends_with("→")
+        || before.starts_with("write|create") && before.ends_with("(|( _")
         || just_before.last(3).has("create|creating|new") && !adds_to
         || after.first(6).has("for example|an example|for instance|作成|创建|生成")
     {

@@ -117,6 +117,8 @@ pub fn is_stand_in(path: &str) -> bool {
             || segment.starts_with('[')
             || stem == segment && ["_name", "-name"].iter().any(|end| stem.ends_with(end))
             || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))
+            // A migration's name starts with its time, so a text can only show the pattern.
+            || stem.bytes().take_while(u8::is_ascii_digit).count() >= 12
             || name_parts(stem).any(|part| listed(STAND_INS, &part.to_lowercase()))
     };
     path.contains("path/to") || path.split('/').any(made_up)

@@ -233,7 +233,11 @@ fn in_text<'a>(document: &Document<'a>) -> Vec<Named<'a>> {
                         .flat_map(|(_, comment)| tokens(comment))
                         .for_each(|t| add(t, Standing::Plain));
                 }
-                (Block::Code(_), _) => tokens(text).for_each(|token| add(token, Standing::Sample)),
+                (Block::Code(_), _) => {
+                    // There a leading slash starts a URL more often than a path of ours.
+                    let paths = tokens(text).filter(|token| !token.starts_with('/'));
+                    paths.for_each(|token| add(token, Standing::Sample));
+                }
                 (_, Form::Link) if !text.contains('%') => add(text, Standing::Target),
                 (_, Form::Code) if !text.contains(char::is_whitespace) => add(text, Standing::Code),
                 // Alone in bold, in a cell or as a heading, a name is as good as in backticks.

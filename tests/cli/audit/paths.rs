@@ -36,6 +36,8 @@ const DEAD: &[&str] = &[
 
 const PASSING: &[&str] = &[
     "See `repo/src/index.ts`.",
+    "Change `src/api/20260206000001_add_column.ts`.",
+    "Write the safety tests (`src/api/safety.ts`) first.",
     "`10.0.0.0/8`, `example.org/owner`, `src/*.ts`, `src/<name>.ts` and `read/write`.",
     "`application/json`, `@scope/package`, `/api/users`, `origin/main`, `and/or`, Next.js/Node.js.",
     "`api/users.ts`, `app/page.tsx`, `src/api/users`, `src/api/users.js`, `pkg/auth.Token`.",
