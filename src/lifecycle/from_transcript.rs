@@ -120,8 +120,11 @@ impl Step<'_> {
             Some(Provisional { basis: Basis::Hook, copy }) if copy.id.offset <= offset => {
                 let event = match file.believed() {
                     Some(_) if copy.launch => removal(What::Kept, file, copy, reason::COMPACTION),
-                    Some(_) => removal(What::Dropped, file, copy, reason::COMPACTION),
-                    None => Event::about(What::Withdrawn, &file.path),
+                    // Unless the hooks saw it go, it may have loaded elsewhere or after the compaction.
+                    Some(_) if copy.is_leaving => {
+                        removal(What::Dropped, file, copy, reason::COMPACTION)
+                    }
+                    _ => Event::about(What::Withdrawn, &file.path),
                 };
                 vec![Event { copy: None, ..event }]
             }

@@ -175,6 +175,16 @@ fn a_shell_command_makes_a_copy_only_if_it_prints_the_whole_file() {
 }
 
 #[test]
+fn a_load_whose_hook_outruns_the_compactions_row_counts_once() {
+    let world = monorepo();
+    let mut talk = after_a_load(&world);
+    talk.hook_load("web/CLAUDE.md", "nested_traversal");
+    talk.compact(&[]);
+    talk.nested("web/CLAUDE.md");
+    assert_eq!(talk.brief("web/CLAUDE.md"), "loaded 1/1/0");
+}
+
+#[test]
 fn a_link_that_jumps_over_a_compaction_brings_nothing_back() {
     let world = monorepo();
     let mut talk = after_a_load(&world);

@@ -32,5 +32,6 @@ fn a_wrong_argument_is_quoted_as_text() {
     let world = World::new();
     let mut command = world.command(&["report", "--since", "\u{9b}2J\u{7}"]);
     let run = crate::world::run(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"), b"");
-    assert!(run.code == 2 && run.stderr.contains("\u{fffd}2J\u{fffd}"), "{run:?}");
+    assert!(run.code == 2 && run.stderr.contains("\u{fffd}2J"), "{run:?}");
+    assert!(!run.stderr.contains(['\u{9b}', '\u{7}']), "{run:?}");
 }
