@@ -30,4 +30,4 @@ pub use survey::describe;
 pub use view::BlindEdit;
 pub use view::{FileView, View};
 
-pub use crate::lifecycle::Stage as State;
+pub use crate::lifecycle::Stage;

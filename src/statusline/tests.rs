@@ -5,10 +5,10 @@ use unicode_width::UnicodeWidthStr;
 use super::counts::Counts;
 use super::*;
 use crate::instructions::Kind;
-use crate::session::{BlindEdit, FileView, Glance, Health, State, View};
+use crate::session::{BlindEdit, FileView, Glance, Health, Stage, View};
 
-fn file(label: &str, kind: Kind, state: State) -> FileView {
-    let in_context = !matches!(state, State::Discovered | State::Dropped);
+fn file(label: &str, kind: Kind, state: Stage) -> FileView {
+    let in_context = !matches!(state, Stage::Discovered | Stage::Dropped);
     let copies = in_context.into();
     FileView { label: label.into(), kind, state, in_context, copies, ..FileView::default() }
 }
@@ -16,12 +16,12 @@ fn file(label: &str, kind: Kind, state: State) -> FileView {
 /// The session of the README's first screen.
 fn shop() -> Glance {
     let files = [
-        (3, "here", Kind::ClaudeMd, State::Resident),
-        (2, "unread", Kind::ClaudeMd, State::Discovered),
-        (1, "packages/api", Kind::ClaudeMd, State::Dropped),
-        (1, "packages/api/conventions.md", Kind::Import, State::Dropped),
-        (2, "style.md", Kind::Rule, State::Loaded),
-        (3, "sql.md", Kind::Rule, State::Discovered),
+        (3, "here", Kind::ClaudeMd, Stage::Resident),
+        (2, "unread", Kind::ClaudeMd, Stage::Discovered),
+        (1, "packages/api", Kind::ClaudeMd, Stage::Dropped),
+        (1, "packages/api/conventions.md", Kind::Import, Stage::Dropped),
+        (2, "style.md", Kind::Rule, Stage::Loaded),
+        (3, "sql.md", Kind::Rule, Stage::Discovered),
     ];
     let files = files.map(|(count, label, kind, state)| vec![file(label, kind, state); count]);
     let view = View {
@@ -37,8 +37,8 @@ fn shop() -> Glance {
 /// The same session with everything wrong at once.
 fn troubled() -> Glance {
     let Glance { mut view, .. } = shop();
-    let resident = |label, kind| file(label, kind, State::Resident);
-    view.files.insert(0, file("文档/接口/CLAUDE.md", Kind::ClaudeMd, State::Dropped));
+    let resident = |label, kind| file(label, kind, Stage::Resident);
+    view.files.insert(0, file("文档/接口/CLAUDE.md", Kind::ClaudeMd, Stage::Dropped));
     view.files.extend([
         FileView { cut: true, ..resident("MEMORY.md", Kind::Memory) },
         FileView { changed_on_disk: true, ..resident("e\u{301}👩‍💻", Kind::ClaudeMd) },
@@ -134,7 +134,7 @@ fn an_estimate_is_marked_and_no_price_is_invented() {
 #[test]
 fn an_import_is_named_when_it_alone_was_dropped() {
     let view =
-        View { files: vec![file("a\x1b[2J.md", Kind::Import, State::Dropped)], ..shop().view };
+        View { files: vec![file("a\x1b[2J.md", Kind::Import, Stage::Dropped)], ..shop().view };
     assert_eq!(only(Name::Dropped, Glance { view, ..shop() }), "dropped: a�[2J.md");
 }
 

@@ -2,7 +2,7 @@
 
 use crate::cost::{format_tokens, format_usd};
 use crate::instructions::Kind;
-use crate::session::{FileView, Health, State, View};
+use crate::session::{FileView, Health, Stage, View};
 use crate::statusline::context::Context;
 use crate::statusline::layout::{Rank, Segment};
 use crate::statusline::options::Part;
@@ -38,7 +38,7 @@ pub fn tokens(context: &Context) -> Option<Segment> {
 }
 
 pub fn dropped(context: &Context) -> Option<Segment> {
-    let names = labels(context.view()?, |file| file.state == State::Dropped);
+    let names = labels(context.view()?, |file| file.state == Stage::Dropped);
     list("dropped", &names, Rank::Names, Rank::Vital)
 }
 
