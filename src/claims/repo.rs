@@ -12,7 +12,7 @@ use super::manifests::Versions;
 use super::targets::Targets;
 use super::words::listed;
 use crate::sys::git::Checkout;
-use crate::sys::text;
+use crate::sys::{paths, text};
 
 /// Without git the walk stops here, so that starting in a home folder is harmless.
 const MOST_WALKED: usize = 500_000;
@@ -52,7 +52,7 @@ enum Entry {
 impl Repo {
     /// Indexes the checkout that holds `folder`, or without one the folder itself.
     pub fn open(folder: &Path) -> Self {
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let folder = paths::real(folder);
         let listed = Checkout::find(&folder).and_then(|checkout| {
             let files = list(&checkout.root)?;
             let inside = slashed(folder.strip_prefix(&checkout.root).ok()?);
