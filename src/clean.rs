@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 
 use crate::ledger::{self, Entry, Ledger, ReadError, checkpoint};
 use crate::sys::clock;
-use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
 use crate::sys::lines::Mark;
-use crate::sys::table::Table;
-use crate::sys::term::{self, plural};
+use crate::ui::consent::{Consent, Ending};
+use crate::ui::table::Table;
+use crate::ui::term::{self, plural};
 
 const SHOWN: usize = 10;
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
 use crate::sys::error::Hint;
-use crate::sys::{dirs, text};
+use crate::sys::{dirs, read};
 
 const WAY_OUT: &str = "Correct the file, or delete it to get the defaults.";
 
@@ -21,7 +21,7 @@ impl Config {
     /// Reads the configuration file. No file means the defaults.
     pub fn load() -> Result<Self> {
         let Some(path) = dirs::config_file() else { return Ok(Self::default()) };
-        match text::read(&path, text::MIB) {
+        match read::text(&path, read::MIB) {
             Ok(text) => Self::parse(path, &text.content),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => {

@@ -15,8 +15,9 @@ use crate::lifecycle::Lifecycle;
 use crate::session::View;
 use crate::session::narrate::Narrator;
 use crate::sys::lines::Lines;
-use crate::sys::term::printable;
-use crate::sys::{shell, stdin};
+use crate::sys::stdin;
+use crate::text::shell;
+use crate::ui::term::printable;
 
 /// Stdin, as the hook and the statusline read it. Our scanners must agree with serde_json.
 pub fn payload(bytes: &[u8]) {

@@ -12,6 +12,7 @@ mod dream;
 mod explain;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
+mod git;
 mod guard;
 mod install;
 mod instructions;
@@ -21,6 +22,8 @@ mod report;
 mod session;
 mod statusline;
 mod sys;
+mod text;
+mod ui;
 mod watch;
 
 pub use cli::run;

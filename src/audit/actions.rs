@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Audit, rules, score};
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 #[derive(Serialize)]
 pub struct Action {

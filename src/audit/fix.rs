@@ -9,7 +9,8 @@ use super::file::File;
 use super::finding::Edit;
 use crate::instructions::sent::MAX_FILE_BYTES;
 use crate::sys::error::Hint;
-use crate::sys::{term, text, write};
+use crate::sys::{read, write};
+use crate::ui::term;
 
 /// Shows each file's diff and, unless `dry_run`, writes it. Returns whether anything changed.
 pub fn apply(audit: &Audit, dry_run: bool, out: &mut impl Write) -> Result<bool> {
@@ -57,7 +58,7 @@ fn edited(text: &str, edits: &[&Edit]) -> String {
 
 /// The audit holds only the masked text, so the edits go to the file as it is read again.
 fn save(audit: &Audit, file: &File, edits: &[&Edit]) -> Result<()> {
-    let now = text::read(file.real(), MAX_FILE_BYTES)?;
+    let now = read::text(file.real(), MAX_FILE_BYTES)?;
     if audit.project.secrets.mask(&now.content) != file.text() {
         return Err(anyhow!("it changed during the audit"));
     }

@@ -18,7 +18,7 @@ use crate::cost::tokens;
 use crate::instructions::{Governs, Instruction, Loader, Loads, Options, Skipped};
 use crate::instructions::{frontmatter, imports, sent};
 use crate::sys::error::Hint;
-use crate::sys::{paths, text};
+use crate::sys::{paths, read};
 
 const SKIPPED_FOLDERS: &str = "node_modules|venv|.venv|target|dist";
 
@@ -179,7 +179,7 @@ fn with_on_demand(
 
 /// With its frontmatter and comments, and decoded as its writer meant it.
 fn whole_text(loaded: &Instruction) -> String {
-    let read = text::read(&loaded.path, sent::MAX_FILE_BYTES);
+    let read = read::text(&loaded.path, sent::MAX_FILE_BYTES);
     read.map_or_else(|_| loaded.text.clone(), |text| text.content)
 }
 

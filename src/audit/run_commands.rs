@@ -12,7 +12,7 @@ use super::finding::{Finding, Severity};
 use super::project::Project;
 use super::rules;
 use crate::claims;
-use crate::sys::term;
+use crate::ui::term;
 
 const POLL: Duration = Duration::from_millis(20);
 

@@ -12,7 +12,7 @@ use super::finding::{Finding, Severity};
 use super::rules;
 use crate::config::Config;
 use crate::sys::error::Hint;
-use crate::sys::text;
+use crate::sys::read;
 
 const PROJECT_FILE: &str = ".inctx.toml";
 const COMMAND_SECONDS: u64 = 120;
@@ -83,7 +83,7 @@ impl Settings {
         let mut table: Table = Config::load()?.get("audit")?;
         let path = dir.join(PROJECT_FILE);
         if path.exists() {
-            let read = text::read(&path, text::MIB)
+            let read = read::text(&path, read::MIB)
                 .with_context(|| format!("cannot read {}", path.display()));
             let own: Table =
                 Config::parse(path, &read.hint("Correct the file, or delete it.")?.content)?

@@ -12,8 +12,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::git;
 use super::repo::{is_source, is_under, name_of, parent_of};
+use crate::git;
 use crate::sys::cache;
 
 /// How many commits of the main line are read: at least the first, to find what is gone, and

@@ -5,7 +5,6 @@
 mod commands;
 mod excuses;
 mod facts;
-mod git;
 mod history;
 mod manifests;
 mod markdown;

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::git;
 use super::history::History;
 use super::manifests::Versions;
 use super::targets::Targets;
 use super::words::listed;
-use crate::sys::git::Checkout;
-use crate::sys::{paths, text};
+use crate::git;
+use crate::git::Checkout;
+use crate::sys::{paths, read};
 
 /// Without git the walk stops here, so that starting in a home folder is harmless.
 const MOST_WALKED: usize = 500_000;
@@ -183,7 +183,7 @@ impl Repo {
 
     /// The text of a file of at most 1 MiB.
     pub fn read(&self, path: &str) -> Option<String> {
-        text::read(&self.root.join(path), text::MIB).ok().map(|text| text.content)
+        read::text(&self.root.join(path), read::MIB).ok().map(|text| text.content)
     }
 
     /// Whether a `.gitignore` near the top names a path that ends like this one.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::clean;
-use crate::sys::consent::Consent;
+use crate::ui::consent::Consent;
 
 /// Delete the ledgers of old sessions
 #[derive(clap::Args)]

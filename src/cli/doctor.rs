@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 
 use super::Outcome;
 use crate::doctor::{self, ConfigReader};
-use crate::sys::term;
+use crate::ui::term;
 use crate::{audit, guard, statusline};
 
 /// Check the installation, and say how to mend what is wrong

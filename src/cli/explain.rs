@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::cost::model;
 use crate::cost::prices::Prices;
 use crate::explain::{self, Question};
-use crate::sys::term;
+use crate::ui::term;
 
 const EXAMPLES: &str = "Examples:
   inctx explain                        What loads when Claude Code starts here

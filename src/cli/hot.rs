@@ -4,7 +4,8 @@
 use std::ffi::OsString;
 
 use super::{hook, statusline};
-use crate::sys::{log, stdin, term};
+use crate::sys::{log, stdin};
+use crate::ui::term;
 
 /// Runs `hook` or `statusline` if the arguments mean one of them, and says whether they did.
 pub fn dispatch(args: &[OsString]) -> bool {

@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::client::settings::Scope;
 use crate::install;
-use crate::sys::consent::Consent;
+use crate::ui::consent::Consent;
 
 /// Register the hooks and the statusline in Claude Code's settings
 #[derive(clap::Args)]

@@ -22,8 +22,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::sys::consent::Ending;
-use crate::sys::{error, log, term};
+use crate::sys::{error, log};
+use crate::ui::consent::Ending;
+use crate::ui::term;
 
 /// How a command that ran ends. One that could not run returns an error, and exits with 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

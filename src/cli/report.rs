@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::report::{Report, Since};
-use crate::sys::term;
+use crate::ui::term;
 
 /// Show what each instruction file has cost over many sessions, past ones included.
 #[derive(clap::Args)]

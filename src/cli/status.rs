@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::session::summary::Summary;
 use crate::session::{self, find};
-use crate::sys::term;
+use crate::ui::term;
 
 /// Show which instruction files are in a session's context, and what each has cost.
 #[derive(clap::Args)]

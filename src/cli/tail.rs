@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::session::find;
 use crate::session::tail::Tail;
-use crate::sys::term;
+use crate::ui::term;
 
 /// Print a session's events: loads, drops, compactions, blind edits and bills.
 #[derive(clap::Args)]

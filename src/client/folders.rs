@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::loading::LoadSettings;
-use crate::sys::git::Checkout;
+use crate::git::Checkout;
 use crate::sys::{dirs, paths};
 
 /// A longer slug is cut here, and a hash of the path is added.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::folders;
 use super::settings::{self, Scope};
-use crate::sys::git::Checkout;
+use crate::git::Checkout;
 use crate::sys::{dirs, paths};
 
 /// The built-in plugin that reads `AGENTS.md`: its id until 2.1.284, then its id since.

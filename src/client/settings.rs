@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
 use super::folders;
-use crate::sys::git::Checkout;
-use crate::sys::text;
+use crate::git::Checkout;
+use crate::sys::read;
 
 /// `.claude.json` grows with every project that the user opens.
-pub const MAX_BYTES: u64 = 256 * text::MIB;
+pub const MAX_BYTES: u64 = 256 * read::MIB;
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
 
 /// Reads the fields of `T` from one of the client's JSON files. A missing or blank file is `None`.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let text = match text::read(path, MAX_BYTES) {
+    let text = match read::text(path, MAX_BYTES) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::transcript::ToolCall;
-use crate::sys::{paths, shell};
+use crate::sys::paths;
+use crate::text::shell;
 
 /// Client 2.1.358 treats these like a Read, unless the command also pipes, writes or changes folder.
 const PRINTERS: [&str; 6] = ["cat", "grep", "head", "nl", "sed", "tail"];

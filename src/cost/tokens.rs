@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::sys::{dirs, text, write};
+use crate::sys::{dirs, read, write};
 
 /// Names the cache's folder, so that a new tokenizer never reads old counts.
 const VOCABULARY: &str = "tokens-v5_5";
@@ -26,7 +26,7 @@ pub fn fingerprint(text: &str) -> u64 {
 /// The count from an earlier [`count_cached`], if there was one.
 pub fn cached(text: &str) -> Option<u64> {
     let hash = fingerprint(text);
-    let entry = text::read_bytes(&cache_file(hash)?, text::MIB).ok()?;
+    let entry = read::bytes(&cache_file(hash)?, read::MIB).ok()?;
     let tokens = u64::from_le_bytes(*entry.first_chunk()?);
     (entry == cache_entry(hash, tokens)).then_some(tokens)
 }

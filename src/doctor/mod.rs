@@ -17,7 +17,8 @@ use self::check::{Check, Status, Topic};
 use crate::client::layers::Layers;
 use crate::client::settings::Scope;
 use crate::config::Config;
-use crate::sys::{clock, dirs, term};
+use crate::sys::{clock, dirs};
+use crate::ui::term;
 
 /// Reads one feature's part of the configuration, to see whether it can be read.
 pub type ConfigReader = fn(&Config) -> Result<()>;

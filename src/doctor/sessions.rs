@@ -10,7 +10,7 @@ use crate::client::version::Version;
 use crate::cost::prices::Prices;
 use crate::lifecycle::Source;
 use crate::session::{self, Details, find};
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 const EVENTS: Topic = Topic("events");
 const DRIFT: Topic = Topic("drift");

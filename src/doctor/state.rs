@@ -7,8 +7,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::check::{Check, Topic};
 use super::{ago, shown};
-use crate::sys::term::size;
-use crate::sys::{clock, dirs, log, term};
+use crate::sys::{clock, dirs, log};
+use crate::ui::term;
+use crate::ui::term::size;
 
 const STATE: Topic = Topic("state");
 const LOG: Topic = Topic("log");

@@ -11,10 +11,11 @@ use super::context::{Context, Source};
 use super::memory::{INDEX, Memory, Note};
 use super::signal::claims::Checker;
 use crate::client::folders::{self, AutoMemory};
+use crate::git::Checkout;
 use crate::instructions::{Instruction, Kind, Loader, Scope, sent};
 use crate::sys::error::Hint;
-use crate::sys::git::Checkout;
-use crate::sys::{clock, paths, term, text};
+use crate::sys::{clock, paths, read};
+use crate::ui::term;
 
 const MOST_STRANDED: usize = 5;
 
@@ -86,7 +87,7 @@ impl Place {
         }
         for Source { path, note } in &context.sources {
             let is_same =
-                text::read(path, sent::MAX_FILE_BYTES).is_ok_and(|text| text.content == note.text);
+                read::text(path, sent::MAX_FILE_BYTES).is_ok_and(|text| text.content == note.text);
             ensure!(is_same, "{} has changed since the plan", note.name);
         }
         Ok(())
@@ -94,7 +95,7 @@ impl Place {
 }
 
 fn source(file: &Instruction, root: &Path) -> Option<Source> {
-    let text = text::read(&file.path, sent::MAX_FILE_BYTES).ok()?;
+    let text = read::text(&file.path, sent::MAX_FILE_BYTES).ok()?;
     let name = term::short_path(&file.found_as, root).replace('\\', "/");
     Some(Source {
         path: file.path.clone(),

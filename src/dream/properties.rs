@@ -17,7 +17,7 @@ use super::memory::{INDEX, Memory, Note, index};
 use super::plan::{Plan, outcome};
 use super::signal::claims::Checker;
 use super::store::Store;
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
 
 const RULES: &str =
     "# Rules\n\n- Always use pnpm for installs.\n- Run the linter before each commit.\n";

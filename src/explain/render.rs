@@ -6,11 +6,11 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 
 use super::{Explanation, NearMiss};
-use crate::cost::{format_tokens, format_usd};
 use crate::instructions::globs::{Glob, Matcher};
 use crate::instructions::{Governs, Instruction, Kind, Scope, Site};
-use crate::sys::table::Table;
-use crate::sys::term::{nearby_path, printable};
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::table::Table;
+use crate::ui::term::{nearby_path, printable};
 
 const BOLD: Style = Style::new().bold();
 const NOTICE: Style = AnsiColor::Yellow.on_default();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::client::context_text::{self, MAX_UNITS};
-use crate::sys::term::printable;
+use crate::ui::term::printable;
 
 const OPENING: &str = "These instruction files apply to code that you are working on, and were not in \
                        your context. Follow them as you would any CLAUDE.md.";

@@ -8,9 +8,10 @@ use anyhow::{Result, anyhow};
 use super::file::SettingsFile;
 use super::record::{Record, Store};
 use crate::client::settings::Scope;
-use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
-use crate::sys::{term, text};
+use crate::sys::read;
+use crate::ui::consent::{Consent, Ending};
+use crate::ui::term;
 
 const TRIES: usize = 5;
 
@@ -101,7 +102,7 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
 }
 
 fn show(name: &str, file: &SettingsFile, change: &Change) {
-    let content = |bytes: &Option<Vec<u8>>| text::decode(bytes.clone().unwrap_or_default()).content;
+    let content = |bytes: &Option<Vec<u8>>| read::decode(bytes.clone().unwrap_or_default()).content;
     let _ = term::write_diff(
         &mut anstream::stdout(),
         name,

@@ -8,11 +8,11 @@ use anyhow::{Context, Result, anyhow};
 
 use super::document::Document;
 use crate::sys::error::Hint;
-use crate::sys::text::{self, Encoding};
+use crate::sys::read::{self, Encoding};
 use crate::sys::write;
 
 /// Every edit parses the file again, and real settings are a thousandth of this.
-pub const MAX_BYTES: u64 = 8 * text::MIB;
+pub const MAX_BYTES: u64 = 8 * read::MIB;
 
 pub const MEND_IT: &str = "Nothing was changed. Correct the file, then run the command again.";
 
@@ -30,7 +30,7 @@ impl SettingsFile {
     }
 
     pub fn from_bytes(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
-        let text = text::decode(bytes.clone().unwrap_or_default());
+        let text = read::decode(bytes.clone().unwrap_or_default());
         let content = if text.content.trim().is_empty() { "{}\n".into() } else { text.content };
         let document = parse(content).with_context(|| format!("cannot parse {}", path.display()));
         let document = document.hint(MEND_IT)?;
@@ -71,7 +71,7 @@ impl SettingsFile {
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    match text::read_bytes(path, MAX_BYTES) {
+    match read::bytes(path, MAX_BYTES) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => {
             read.map(Some).with_context(|| format!("cannot read {}", path.display())).hint(MEND_IT)

@@ -22,8 +22,8 @@ use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
 use crate::client::settings::Scope;
 use crate::client::version::Version;
-use crate::sys::consent::{Consent, Ending};
 use crate::sys::error::Hint;
+use crate::ui::consent::{Consent, Ending};
 
 /// With no word on the `guard`, it stays as it is.
 pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<Ending> {

@@ -13,7 +13,7 @@ use crate::client::registered::{self, Statusline};
 use crate::client::settings::Scope;
 use crate::client::version::Version;
 use crate::sys::paths;
-use crate::sys::term::short_path;
+use crate::ui::term::short_path;
 
 pub fn on_install(
     file: &SettingsFile,

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{MAX_BYTES, SettingsFile};
 use crate::sys::error::Hint;
-use crate::sys::{clock, dirs, text, write};
+use crate::sys::{clock, dirs, read, write};
 
 const VERSION: u64 = 1;
 const WAY_OUT: &str = "Make the folder writable, or name another in INCTX_STATE_DIR.";
@@ -74,14 +74,14 @@ impl Store {
     /// The record, and the file as it was. One that is lost or damaged is `None`.
     pub fn load(&self) -> Result<Option<(Record, SettingsFile)>> {
         let path = self.record_path();
-        let bytes = text::read_bytes(&path, text::MIB).unwrap_or_default();
+        let bytes = read::bytes(&path, read::MIB).unwrap_or_default();
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION) {
             return Err(anyhow!("{} has format {version}, from a later inctx", path.display()))
                 .hint("Nothing was changed. Use that later version.");
         }
         let with_original = |record: Record| {
-            let read = |name| text::read_bytes(&self.folder.join(name), MAX_BYTES);
+            let read = |name| read::bytes(&self.folder.join(name), MAX_BYTES);
             let bytes = record.original.as_ref().map(read).transpose().ok()?;
             Some((record, SettingsFile::from_bytes(&path, bytes).ok()?))
         };

@@ -11,7 +11,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::pass::Pass;
 use super::{Instruction, Loader, Skipped};
-use crate::sys::git::Checkout;
+use crate::git::Checkout;
 use crate::sys::{dirs, paths};
 
 /// The walk's limits. Files do not count, since they cost no more than their directory entry.

@@ -8,7 +8,7 @@ use super::sources::Source;
 use super::{Cause, Kind, Loader, Loads, Scope, Skipped};
 use crate::client::folders::AutoMemory;
 use crate::client::loading::{ADDED_DIRS_SWITCH, AgentsMode};
-use crate::sys::git::Checkout;
+use crate::git::Checkout;
 
 pub struct Launch {
     pub files: Vec<Found>,

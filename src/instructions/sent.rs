@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::markdown::{self, is_space};
 use super::{Kind, frontmatter};
-use crate::sys::text;
+use crate::sys::read;
 
 /// The client passes over a larger file.
-pub const MAX_FILE_BYTES: u64 = 4 * text::MIB;
+pub const MAX_FILE_BYTES: u64 = 4 * read::MIB;
 
 pub const MEMORY_MAX_LINES: usize = 200;
 /// In UTF-16 units, like every length of the client's.
@@ -51,7 +51,7 @@ pub struct Sent {
 
 /// What the client would send of one file now. An empty text is not sent at all.
 pub fn read(path: &Path, kind: Kind, when: When) -> io::Result<Sent> {
-    let bytes = text::read_bytes(path, MAX_FILE_BYTES)?;
+    let bytes = read::bytes(path, MAX_FILE_BYTES)?;
     Ok(shape(&body(&String::from_utf8_lossy(&bytes)), kind, when))
 }
 

@@ -6,7 +6,7 @@ use super::frontmatter::Unscoped;
 use super::imports::MAX_HOPS;
 use super::near_miss::Miss;
 use super::{Site, globs};
-use crate::sys::term::nearby_path;
+use crate::ui::term::nearby_path;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Skipped {

@@ -13,7 +13,7 @@ use super::imports::{self, Import};
 use super::markdown::is_space;
 use super::near_miss::{self, NearMiss};
 use super::{Cause, sent};
-use crate::sys::{paths, text};
+use crate::sys::{paths, read};
 
 /// A link from a rules folder can lead to a whole disk.
 const MAX_RULE_ENTRIES: usize = 20_000;
@@ -32,13 +32,13 @@ pub struct Source {
 
 impl Source {
     fn read(path: &Path) -> Result<Self, Cause> {
-        let bytes = text::read_bytes(path, sent::MAX_FILE_BYTES).map_err(|e| match e.kind() {
+        let bytes = read::bytes(path, sent::MAX_FILE_BYTES).map_err(|e| match e.kind() {
             ErrorKind::NotFound if path.is_symlink() => Cause::DanglingLink,
             ErrorKind::NotFound | ErrorKind::NotADirectory => Cause::Missing,
             _ if path.is_dir() => Cause::Folder,
             _ => Cause::Unreadable(e.to_string()),
         })?;
-        // Not `text::decode`: the client reads every file as UTF-8, and keeps the mark.
+        // Not `read::decode`: the client reads every file as UTF-8, and keeps the mark.
         let text = String::from_utf8_lossy(&bytes);
         let body = sent::body(&text);
         if body.chars().all(is_space) {
@@ -53,7 +53,7 @@ impl Source {
             frontmatter: frontmatter::analyse(&text),
             imports: imports::scan(&text),
             near_misses,
-            is_utf16: text::sniff_utf16(&bytes).is_some(),
+            is_utf16: read::sniff_utf16(&bytes).is_some(),
             matcher: OnceCell::new(),
         })
     }

@@ -33,7 +33,7 @@ impl Checkpoint {
         let path = folder_of(session).map(|folder| folder.join(name));
         let file = path.as_ref().and_then(|path| {
             let writable = write::open_private(path, OpenOptions::new().write(true), false);
-            writable.or_else(|_| crate::sys::text::open_regular(path).map(|(file, _)| file)).ok()
+            writable.or_else(|_| crate::sys::read::open_regular(path).map(|(file, _)| file)).ok()
         });
         Self { path, file }
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use crate::lifecycle::{Event, FORMAT};
 use crate::sys::lines::{Lines, Mark};
 use crate::sys::scan::Scanner;
-use crate::sys::{text, write};
+use crate::sys::{read, write};
 pub use names::{Entry, list, path_of};
 
 const LINE_START: &[u8] = br#"{"v":"#;
@@ -70,7 +70,7 @@ impl Ledger {
     pub fn open_to_read(path: &Path) -> io::Result<Self> {
         Ok(Self {
             path: path.to_owned(),
-            file: text::open_regular(path)?.0,
+            file: read::open_regular(path)?.0,
             #[cfg(not(unix))]
             lock: None,
         })

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::figures::{FileRow, Report};
 use super::words::{count, counted, percent};
-use crate::cost::{format_tokens, format_usd};
 use crate::instructions::Kind;
+use crate::ui::format::{format_tokens, format_usd};
 
 /// Fewer sessions show no habit.
 const MIN_SESSIONS: u64 = 3;

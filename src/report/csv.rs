@@ -6,7 +6,7 @@ use anyhow::Result;
 use csv::{QuoteStyle, WriterBuilder};
 
 use super::figures::Report;
-use crate::sys::term::printable;
+use crate::ui::term::printable;
 
 const HEADINGS: [&str; 18] = [
     "path",

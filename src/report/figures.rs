@@ -13,7 +13,7 @@ use super::timeline::Timeline;
 use crate::cost::prices::Prices;
 use crate::instructions::Kind;
 use crate::lifecycle::Usage;
-use crate::sys::term::short_path;
+use crate::ui::term::short_path;
 
 #[derive(Default, Serialize)]
 pub struct Report {

@@ -25,7 +25,7 @@ use crate::cost::prices::Prices;
 use crate::session::{Surveys, find};
 use crate::sys::clock;
 use crate::sys::error::Hint;
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 pub use figures::Report;
 pub use since::Since;
 use totals::Totals;

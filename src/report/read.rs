@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::cost::prices::Prices;
 use crate::session::find::Target;
 use crate::session::{self, Details, Surveys};
-use crate::sys::text;
+use crate::sys::read;
 
 const MAX_THREADS: usize = 4;
 /// This bounds the ledgers that are in memory at once.
@@ -93,7 +93,7 @@ impl Progress {
 
 fn read(target: &Target, prices: &Prices, surveys: &Surveys) -> Result<Details> {
     if let Some(path) = &target.transcript {
-        text::open_regular(path).with_context(|| format!("cannot read {}", path.display()))?;
+        read::open_regular(path).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let details = session::inspect_with(target, prices, &mut |project| surveys.of(project))?;
     if let Some(path) = target.transcript.as_ref().filter(|_| details.unreadable_rows > 0) {

@@ -6,9 +6,9 @@ use anstyle::Style;
 
 use super::figures::Report;
 use super::words::{self, COLUMNS, ESTIMATE, count, counted};
-use crate::cost::{format_tokens, format_usd};
-use crate::sys::table::Table;
-use crate::sys::term::printable;
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::table::Table;
+use crate::ui::term::printable;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

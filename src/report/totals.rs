@@ -16,7 +16,7 @@ use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
 use crate::session::find::Target;
 use crate::session::{Details, Health, Surveys};
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 pub struct Totals<'p> {
     report: Report,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::figures::{BlindEdit, FileRow, Report};
-use crate::cost::{format_tokens, format_usd};
+use crate::ui::format::{format_tokens, format_usd};
 
 pub const ESTIMATE: &str = "an estimate, at API prices with the prompt cache";
 
@@ -68,7 +68,7 @@ pub fn local(time: Timestamp, format: &str) -> String {
 impl Report {
     /// The project's name, or "all projects".
     pub(super) fn subject(&self) -> String {
-        let short = |root: &String| crate::sys::term::short_path(root.as_ref(), "".as_ref());
+        let short = |root: &String| crate::ui::term::short_path(root.as_ref(), "".as_ref());
         self.project.as_ref().map_or_else(|| "all projects".to_owned(), short)
     }
 

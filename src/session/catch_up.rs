@@ -12,7 +12,7 @@ use super::notes::Notes;
 use super::{Effort, Health, Session};
 use crate::client::transcript::{Reader, row_id};
 use crate::sys::lines::{Lines, Mark};
-use crate::sys::text::{self, MIB};
+use crate::sys::read::{self, MIB};
 use crate::sys::{clock, log};
 
 /// With no checkpoint, reading starts this far before the ledger's last row, to learn the open tool
@@ -58,7 +58,7 @@ impl Session {
     /// After `false` the state is not to be used or saved.
     pub fn catch_up(&mut self, effort: Effort) -> bool {
         let Some(path) = self.transcript_path() else { return true };
-        let Ok((file, metadata)) = text::open_regular(&path) else {
+        let Ok((file, metadata)) = read::open_regular(&path) else {
             // The client deletes old transcripts, and the ledger is then all that is left.
             self.memory.lifecycle.close(clock::now(), &mut self.unsaved);
             return true;

@@ -10,7 +10,8 @@ use super::Session;
 use crate::client::transcript::ToolCall;
 use crate::instructions::Coverage;
 use crate::lifecycle::{File, Observation};
-use crate::sys::{paths, shell};
+use crate::sys::paths;
+use crate::text::shell;
 
 /// A file's time comes from a coarser clock than a row's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(20);

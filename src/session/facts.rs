@@ -13,7 +13,8 @@ use crate::client::transcript::{Arrival, Fact, Place, SentFile, ToolCall};
 use crate::cost::tokens;
 use crate::instructions::{Kind, sent};
 use crate::lifecycle::{Load, Observation, Origin, Source, State, reason};
-use crate::sys::{clock, paths, shell, text};
+use crate::sys::{clock, paths, read};
+use crate::text::shell;
 
 pub(super) enum Stop {
     /// A hook that the client waits for leaves new text to the next caller that can afford it.
@@ -214,7 +215,7 @@ fn printed_files(state: &State, call: &ToolCall, output: &str) -> Vec<SentFile> 
     let named = shell::arguments(command, Path::new(cwd), &[]).into_iter().flat_map(shell::expand);
     let file = |path: std::path::PathBuf| {
         let name = path.to_str().filter(|name| is_instruction(state, name))?;
-        let on_disk = text::read(&path, sent::MAX_FILE_BYTES).ok()?.content;
+        let on_disk = read::text(&path, sent::MAX_FILE_BYTES).ok()?.content;
         let text = match on_disk.trim() {
             "" => return None,
             whole if shows_every_line(output, whole) => whole,

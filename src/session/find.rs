@@ -7,12 +7,12 @@ use std::time::SystemTime;
 use anyhow::{Result, anyhow};
 
 use crate::client::{folders, transcript};
+use crate::git::Checkout;
 use crate::ledger::{self, Entry};
 use crate::lifecycle::Event;
 use crate::sys::error::Hint;
-use crate::sys::git::Checkout;
 use crate::sys::lines::Lines;
-use crate::sys::{paths, text};
+use crate::sys::{paths, read};
 
 /// A ledger names its project in one of its first lines.
 const HEAD_BYTES: u64 = 64 << 10;
@@ -155,7 +155,7 @@ fn project_of_ledger(path: &Path) -> Option<String> {
 
 /// The first of a ledger's opening events that is wanted.
 pub(super) fn opening(ledger: &Path, is_wanted: impl Fn(&Event) -> bool) -> Option<Event> {
-    let (file, metadata) = text::open_regular(ledger).ok()?;
+    let (file, metadata) = read::open_regular(ledger).ok()?;
     let mut lines = Lines::new(&file, 0, metadata.len().min(HEAD_BYTES)).ok()?;
     loop {
         let event = ledger::parse_line(lines.next_line().ok()??.bytes?).ok()?;

@@ -15,7 +15,7 @@ use crate::ledger;
 use crate::lifecycle::{Event, What, reason};
 use crate::sys::lines::Lines;
 use crate::sys::stamp::Stamp;
-use crate::sys::{dirs, text, write};
+use crate::sys::{dirs, read, write};
 
 /// A turn's rows come in a burst, which is read once.
 pub const SETTLE: Duration = Duration::from_millis(50);
@@ -160,7 +160,7 @@ fn last_event(
     from: u64,
     is_wanted: impl Fn(&Event) -> bool,
 ) -> Option<(Option<Event>, u64)> {
-    let (file, metadata) = text::open_regular(ledger).ok()?;
+    let (file, metadata) = read::open_regular(ledger).ok()?;
     let (mut lines, mut last) = (Lines::new(&file, from, metadata.len()).ok()?, None);
     while let Some(line) = lines.next_line().ok()? {
         let event = line.bytes.and_then(|line| ledger::parse_line(line).ok()?);

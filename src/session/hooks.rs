@@ -13,10 +13,10 @@ use super::{Effort, Health, Session};
 use crate::client::payload::{self, HookEvent, Payload};
 use crate::client::transcript::{self, ToolCall};
 use crate::cost::tokens;
+use crate::git::Checkout;
 use crate::instructions::sent::{self, When, Window};
 use crate::instructions::{Kind, Loader};
 use crate::lifecycle::{Load, Observation, Source, reason};
-use crate::sys::git::Checkout;
 use crate::sys::{clock, log};
 
 /// How long after a tool has ended its hook may start.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
-use crate::cost::{format_tokens, format_usd};
 use crate::lifecycle::{Bill, Event, Source, State, Usage, What, reason};
-use crate::sys::term::{plural, printable, short_path};
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::term::{plural, printable, short_path};
 
 /// One line about an event.
 pub struct Told {

@@ -10,8 +10,8 @@ use crate::client::transcript::{Fact, Reader, ToolCall};
 use crate::instructions::Kind;
 use crate::lifecycle::{File, What};
 use crate::sys::lines::Lines;
-use crate::sys::shell;
-use crate::sys::text::{self, MIB};
+use crate::sys::read::{self, MIB};
+use crate::text::shell;
 
 const MAX_BYTES: u64 = 64 * MIB;
 const MAX_PATHS: usize = 1000;
@@ -31,7 +31,7 @@ impl Session {
     }
 
     fn touches_in_transcript(&self, turns: u32) -> io::Result<Vec<PathBuf>> {
-        let (file, metadata) = text::open_regular(&self.transcript_path().unwrap_or_default())?;
+        let (file, metadata) = read::open_regular(&self.transcript_path().unwrap_or_default())?;
         let mut prompts = Vec::new();
         self.for_each_event(|event| {
             prompts.extend(

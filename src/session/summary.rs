@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::narrate::cause;
 use super::{Details, FileView, Health, Subagent, View};
-use crate::cost::{format_tokens, format_usd};
 use crate::lifecycle::{Stage, What};
-use crate::sys::table::Table;
-use crate::sys::term::{plural, printable, short_path};
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::table::Table;
+use crate::ui::term::{plural, printable, short_path};
 
 const BLIND_EDITS_SHOWN: usize = 10;
 const SUBAGENTS_SHOWN: usize = 20;

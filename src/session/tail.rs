@@ -15,7 +15,7 @@ use crate::cost::prices::Prices;
 use crate::ledger::{self, Ledger, ReadError};
 use crate::lifecycle::Event;
 use crate::sys::lines::Mark;
-use crate::sys::term::printable_json;
+use crate::ui::term::printable_json;
 
 pub struct Tail<'a, W> {
     out: W,

@@ -11,9 +11,9 @@ use crate::cost::tokens;
 use crate::instructions::Kind;
 use crate::instructions::sent::{self, When, Window};
 use crate::lifecycle::{File, Stage, State};
+use crate::sys::read;
 use crate::sys::stamp::Stamp;
-use crate::sys::term::short_path;
-use crate::sys::text;
+use crate::ui::term::short_path;
 
 /// A file that changed this long before it was sent cannot have changed since.
 const SETTLING_NS: i64 = 2_000_000_000;
@@ -135,7 +135,7 @@ fn hashes_on_disk(file: &File) -> Vec<u64> {
     let forms = [When::Launch, When::OnDemand(Window::Million), When::OnDemand(Window::Standard)];
     let sent =
         forms.into_iter().filter_map(|when| Some(sent::read(path, file.kind, when).ok()?.text));
-    let whole = text::read(path, sent::MAX_FILE_BYTES).ok().map(|text| text.content);
+    let whole = read::text(path, sent::MAX_FILE_BYTES).ok().map(|text| text.content);
     let with_unix_ends = whole.as_ref().map(|text| text.replace("\r\n", "\n"));
     let mut hashes: Vec<_> =
         sent.chain(whole).chain(with_unix_ends).map(|t| tokens::fingerprint(&t)).collect();

@@ -5,8 +5,8 @@ use super::options::{Line, Options};
 use super::segments::Name;
 use crate::client::extensions::Project;
 use crate::client::status_input::StatusInput;
+use crate::git::Checkout;
 use crate::session::{self, Glance, Health, Source, View};
-use crate::sys::git::Checkout;
 
 pub struct Context<'a> {
     pub input: &'a StatusInput,

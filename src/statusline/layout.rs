@@ -6,8 +6,8 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::options::{Line, Part};
-use crate::sys::term::printable;
-use crate::sys::term::shorten;
+use crate::ui::term::printable;
+use crate::ui::term::shorten;
 
 /// How long a form of a segment holds out as the row narrows. The first goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -27,7 +27,7 @@ use crate::client::status_input::{self, StatusInput};
 use crate::client::{command, registered};
 use crate::config::Config;
 use crate::sys::dirs;
-use crate::sys::term::shorten;
+use crate::ui::term::shorten;
 
 const MAX_NOTICE_CELLS: usize = 120;
 

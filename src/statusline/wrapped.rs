@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::family::Family;
 use crate::client::shell;
 use crate::sys::cache::Entry;
-use crate::sys::text::MIB;
+use crate::sys::read::MIB;
 
 /// Set for the wrapped command, so that an inctx which it starts does not wrap it again.
 const MARKER: &str = "INCTX_WRAPPED";

@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{dirs, text, write};
+use super::{dirs, read, write};
 
-const MAX_BYTES: u64 = 64 * text::MIB;
+const MAX_BYTES: u64 = 64 * read::MIB;
 
 /// The place of one value.
 pub struct Entry(Option<PathBuf>);
@@ -22,7 +22,7 @@ impl Entry {
 
     /// `None` if it is missing, damaged or from another release.
     pub fn load<T: DeserializeOwned>(&self) -> Option<T> {
-        let bytes = text::read_bytes(self.0.as_ref()?, MAX_BYTES).ok()?;
+        let bytes = read::bytes(self.0.as_ref()?, MAX_BYTES).ok()?;
         let (body, sum) = bytes.split_last_chunk()?;
         (*sum == checksum(body)).then(|| postcard::from_bytes(body).ok())?
     }

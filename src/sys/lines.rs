@@ -6,7 +6,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::text::MIB;
+use super::read::MIB;
 
 /// A longer line is passed over. The client's longest hold an image, at a few megabytes.
 pub const MAX_LINE: usize = 32 * MIB as usize;

@@ -10,7 +10,7 @@ use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
 const DAYS_KEPT: usize = 14;
 /// A lasting fault is logged at every redraw, and must not fill the disk.
-const MAX_BYTES_A_DAY: u64 = 8 * super::text::MIB;
+const MAX_BYTES_A_DAY: u64 = 8 * super::read::MIB;
 const MAX_MESSAGE_CHARS: usize = 2000;
 
 /// Starts logging if `INCTX_LOG` asks for it. Otherwise the first error does.
@@ -23,7 +23,7 @@ pub fn start_if_asked() {
 /// Records a failure that nobody is there to see.
 pub fn error(error: &dyn std::fmt::Display) {
     start();
-    tracing::error!("{}", super::term::printable(&abridge(format!("{error:#}"))));
+    tracing::error!("{}", super::escape::printable(&abridge(format!("{error:#}"))));
 }
 
 /// Keeps both ends, since the cause comes last.
@@ -49,7 +49,7 @@ pub fn errors_since(since: Timestamp) -> Vec<Logged> {
     let listing = super::dirs::logs().ok().and_then(|folder| folder.read_dir().ok());
     let mut errors = Vec::new();
     for path in listing.into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let Ok((file, _)) = super::text::open_regular(&path) else { continue };
+        let Ok((file, _)) = super::read::open_regular(&path) else { continue };
         for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
             if let Some((time, message)) = String::from_utf8_lossy(&line).split_once(" ERROR ")
                 && let Some(time) = time.parse().ok().filter(|time| *time >= since)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::text::{self, Encoding, MIB};
+use super::read::{self, Encoding, MIB};
 
 /// A payload holds at most one tool result or one summary, a few megabytes with an image.
 const MAX_BYTES: u64 = 32 * MIB;
@@ -61,7 +61,7 @@ impl Scanner {
             return Ok(None); // too short to tell the encoding
         }
         // Windows PowerShell pipes UTF-16.
-        let Some(Encoding::Utf16 { big_endian, .. }) = text::sniff_utf16(bytes) else {
+        let Some(Encoding::Utf16 { big_endian, .. }) = read::sniff_utf16(bytes) else {
             return self.take(bytes);
         };
         let (done, mut decoded) = std::mem::take(&mut self.decoded);

@@ -12,7 +12,7 @@ use crate::lifecycle::Event;
 use crate::session::find::Target;
 use crate::session::narrate::{Narrator, Told};
 use crate::session::{Details, Health, Subagent, View};
-use crate::sys::term::{plural, printable, short_path};
+use crate::ui::term::{plural, printable, short_path};
 
 /// `tail` has the earlier ones.
 const EVENTS_KEPT: usize = 1000;

@@ -7,7 +7,7 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::{cursor, execute, terminal};
 use ratatui::{Frame, Terminal};
 
-use crate::sys::term;
+use crate::ui::term;
 
 /// Rust's own exit code after a panic.
 const PANICKED: i32 = 101;

@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use crate::session::FileView;
-use crate::sys::term::short_path;
+use crate::ui::term::short_path;
 
 pub struct Node<'a> {
     /// The lines that lead to it from its folder.

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
-use crate::sys::term::printable;
+use crate::ui::term::printable;
 
 /// A longer line is cut around its subject.
 const WIDTH: usize = 110;

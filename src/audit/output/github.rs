@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::audit::{Audit, Severity};
-use crate::sys::term::printable;
+use crate::ui::term::printable;
 
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     let data = |text: &str| printable(text).replace('%', "%25");

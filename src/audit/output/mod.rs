@@ -11,7 +11,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::Audit;
-use crate::sys::term;
+use crate::ui::term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

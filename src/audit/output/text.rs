@@ -12,8 +12,8 @@ use crate::audit::score::BUDGET;
 use crate::audit::{Audit, Severity, actions};
 use crate::claims::Block;
 use crate::instructions::Governs;
-use crate::sys::table::Table;
-use crate::sys::term::{plural, printable};
+use crate::ui::table::Table;
+use crate::ui::term::{plural, printable};
 
 const MOST_LOADS: usize = 12;
 const BOLD: Style = Style::new().bold();

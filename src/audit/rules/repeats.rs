@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{File, Finding, Severity, quote};
 use crate::claims::Block;
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 /// A shorter line is the same by chance.
 const LEAST_WORDS: usize = 4;

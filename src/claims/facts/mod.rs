@@ -6,9 +6,10 @@ mod values;
 
 use std::ops::Range;
 
+use super::Repo;
 use super::excuses::{Excuse, excuse};
 use super::markdown::{Block, Document};
-use super::{Repo, git};
+use crate::git;
 
 /// A longer line is no plain statement of a fact.
 const MOST_TOKENS: usize = 200;

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::row::Row;
 use crate::sys::lines::{Lines, read_at, search_back};
+use crate::sys::read::MIB;
 use crate::sys::scan::Raw;
-use crate::sys::text::MIB;
 
 const RECENT_ROWS: usize = 24;
 /// Several times the transcript of a full context window.

@@ -10,7 +10,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use crate::sys::lines::{Lines, MAX_LINE};
-use crate::sys::text;
+use crate::sys::read;
 pub use fact::{Arrival, CacheUse, Fact, Place, Request, SentFile};
 pub use reader::{Reader, row_id};
 pub use tools::ToolCall;
@@ -43,7 +43,7 @@ pub fn subagents(main: &Path) -> Vec<String> {
 
 /// The folder in which the conversation began.
 pub fn first_cwd(transcript: &Path) -> Option<String> {
-    let (file, metadata) = text::open_regular(transcript).ok()?;
+    let (file, metadata) = read::open_regular(transcript).ok()?;
     let mut lines = Lines::new(&file, 0, metadata.len().min(MAX_LINE as u64)).ok()?;
     loop {
         let line = lines.next_line().ok()??;

@@ -13,7 +13,8 @@ use crate::dream::report::{Forecast, Report};
 use crate::dream::survey::Survey;
 use crate::dream::{Context, checks, store, view};
 use crate::sys::error::Hint;
-use crate::sys::{paths, term};
+use crate::sys::paths;
+use crate::ui::term;
 
 /// What to apply. The default is every action, on consent.
 #[derive(Default)]

@@ -17,7 +17,8 @@ use super::report::Forecast;
 use super::store::Store;
 use super::survey::Survey;
 use super::{Context, view};
-use crate::sys::{dirs, term};
+use crate::sys::dirs;
+use crate::ui::term;
 pub use apply::Request;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

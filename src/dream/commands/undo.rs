@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Dream, Ending};
 use crate::dream::{store, view};
-use crate::sys::term;
+use crate::ui::term;
 
 impl Dream {
     pub fn undo(mut self, yes: bool) -> Result<Ending> {

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::links::{self, Link};
 use super::outline::{Outline, Role, Statement, bare};
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
 
 /// Starts the comment in every note that we have put together from other files.
 pub const MARK: &str = "<!-- inctx dream:";

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use super::{Memory, Note};
 use crate::claims::words::listed;
 use crate::sys::error::Hint;
-use crate::sys::text::{self, Encoding, MIB};
+use crate::sys::read::{self, Encoding, MIB};
 
 pub const MAX_NOTE_BYTES: u64 = 2 * MIB;
 const MAX_ENTRIES: usize = 50_000;
@@ -57,7 +57,7 @@ fn read_note(path: &Path, name: &str) -> Note {
         locked: Some(why),
         ..Note::new(name, String::new(), Encoding::Utf8, modified)
     };
-    match text::read(path, MAX_NOTE_BYTES) {
+    match read::text(path, MAX_NOTE_BYTES) {
         Err(error) => unread(format!("it cannot be read: {error}")),
         Ok(text) if text.content.contains('\0') => unread("it is not text".into()),
         Ok(text) => {

@@ -8,7 +8,7 @@ use crate::dream::memory::outline::{bullet, indent};
 use crate::dream::memory::{Memory, Note, index, links};
 use crate::dream::signal::redundancy::{Duplicate, Likeness};
 use crate::dream::signal::words;
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 /// The duplicates were found in `dated`, whose lines are numbered as those of `memory` are.
 pub fn actions(

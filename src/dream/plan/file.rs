@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Kind, Plan};
 use crate::dream::memory::{INDEX, MAX_NOTE_BYTES, Memory};
 use crate::sys::error::Hint;
-use crate::sys::text::{self, MIB};
+use crate::sys::read::{self, MIB};
 
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 128 * MIB;
@@ -97,7 +97,7 @@ impl PlanFile {
             version: u64,
         }
         let parse = || -> Result<Self> {
-            let text = text::read(path, MAX_BYTES)?.content;
+            let text = read::text(path, MAX_BYTES)?.content;
             let options = jsonc_parser::ParseOptions::default();
             let Versioned { version } = jsonc_parser::parse_to_serde_value(&text, &options)?;
             ensure!(

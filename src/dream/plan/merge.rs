@@ -12,7 +12,7 @@ use crate::dream::memory::outline::Role;
 use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::staleness::Level;
 use crate::dream::signal::{self, dates, words};
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
 
 /// Six short notes stay under the length at which a note should be split.
 const MOST_MEMBERS: usize = 6;

@@ -23,7 +23,7 @@ use super::Context;
 use super::memory::{Memory, Note};
 use super::signal::redundancy;
 use crate::sys::error::Hint;
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
 
 pub struct Plan {
     /// In the order of their kinds.

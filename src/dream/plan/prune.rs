@@ -10,7 +10,7 @@ use crate::dream::memory::outline::{Statement, bare};
 use crate::dream::memory::{Memory, Note};
 use crate::dream::signal::staleness::Verdict;
 use crate::dream::signal::words;
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 /// `tidied` is `memory` after its safe dedups: a line that those remove is no longer held there.
 pub fn actions(memory: &Memory, tidied: &Memory, context: &Context) -> Vec<Action> {

@@ -15,7 +15,7 @@ use crate::dream::Context;
 use crate::dream::memory::Note;
 use crate::dream::memory::index::Group;
 use crate::dream::memory::outline::Role;
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 /// Days after which finished work, or a log, is history.
 const DAYS_TO_HISTORY: i32 = 60;

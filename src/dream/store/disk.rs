@@ -8,11 +8,11 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail};
 
 use crate::dream::memory::linked_parent;
-use crate::sys::text;
+use crate::sys::read;
 
 /// One fixed name, so that the run after a kill knows what to clear away.
 const TEMPORARY: &str = ".inctx-dream.tmp";
-const MAX_BYTES: u64 = 256 * text::MIB;
+const MAX_BYTES: u64 = 256 * read::MIB;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Content {
@@ -40,11 +40,7 @@ pub fn read(dir: &Path, name: &str) -> Result<Option<Content>> {
         let mode = Some(std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
         #[cfg(not(unix))]
         let mode = None;
-        Ok(Content {
-            bytes: text::read_bytes(&path, MAX_BYTES)?,
-            modified: metadata.modified()?,
-            mode,
-        })
+        Ok(Content { bytes: read::bytes(&path, MAX_BYTES)?, modified: metadata.modified()?, mode })
     };
     match read() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::memory::{INDEX, Memory, Note};
 use crate::sys::error::Hint;
-use crate::sys::{paths, text, write};
+use crate::sys::{paths, read, write};
 use disk::Content;
 use snapshot::Record;
 pub use snapshot::{Snapshot, State};
@@ -46,7 +46,7 @@ pub struct Restored {
 }
 
 pub fn last_dream(dir: &Path) -> Option<Timestamp> {
-    text::read(&dir.join(STAMP), text::MIB).ok()?.content.trim().parse().ok()
+    read::text(&dir.join(STAMP), read::MIB).ok()?.content.trim().parse().ok()
 }
 
 pub fn is_stamp_current(dir: &Path, now: Timestamp) -> bool {

@@ -12,7 +12,7 @@ use super::disk::{self, Content};
 use super::{Change, STAMP};
 use crate::dream::memory::is_note_name;
 use crate::sys::error::Hint;
-use crate::sys::{text, write};
+use crate::sys::{read, write};
 
 const VERSION: u64 = 1;
 const MANIFEST: &str = "snapshot.json";
@@ -123,7 +123,7 @@ impl Snapshot {
 
     fn read(path: &Path) -> Result<Self> {
         let value: serde_json::Value =
-            serde_json::from_slice(&text::read_bytes(&path.join(MANIFEST), 64 * text::MIB)?)?;
+            serde_json::from_slice(&read::bytes(&path.join(MANIFEST), 64 * read::MIB)?)?;
         let version = &value["version"];
         ensure!(
             *version == VERSION,

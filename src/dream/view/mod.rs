@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::sys::term::printable;
+use crate::ui::term::printable;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();

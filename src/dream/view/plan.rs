@@ -6,9 +6,9 @@ use super::{BOLD, GREEN, YELLOW, phase, say};
 use crate::dream::memory::Memory;
 use crate::dream::plan::Action;
 use crate::dream::report::{Forecast, Totals};
-use crate::sys::git::Checkout;
-use crate::sys::table::Table;
-use crate::sys::term::{self, plural, printable};
+use crate::git::Checkout;
+use crate::ui::table::Table;
+use crate::ui::term::{self, plural, printable};
 
 pub fn opening(out: &mut impl Write, memory: &Memory, actions: &[&Action]) -> io::Result<()> {
     phase(out, "3. Plan")?;

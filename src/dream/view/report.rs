@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{GREEN, RED, YELLOW, phase, say, styled};
 use crate::dream::report::Report;
 use crate::dream::store::{Restored, Snapshot};
-use crate::sys::term::{plural, printable};
+use crate::ui::term::{plural, printable};
 
 const FAILURES_SHOWN: usize = 5;
 

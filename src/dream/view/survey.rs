@@ -8,8 +8,8 @@ use crate::dream::memory::note::{LONG_LINES, SHORT_LINES};
 use crate::dream::signal::redundancy::Likeness;
 use crate::dream::signal::words::clip;
 use crate::dream::survey::{FileSurvey, Signals, Size, Survey};
-use crate::sys::table::Table;
-use crate::sys::term::plural;
+use crate::ui::table::Table;
+use crate::ui::term::plural;
 
 const QUOTED: usize = 70;
 

@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::{COLOURS, colour, percent_of, section};
-use crate::cost::{format_tokens, format_usd};
 use crate::report::figures::Report;
+use crate::ui::format::{format_tokens, format_usd};
 
 const MAX_COLUMNS: i64 = 92;
 /// One day alone would be a slab.

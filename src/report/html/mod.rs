@@ -11,10 +11,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::advice::{Action, Advice};
 use super::figures::{FileRow, Report};
 use super::words::{self, COLUMNS, ESTIMATE, count, counted};
-use crate::cost::{format_tokens, format_usd};
 use crate::sys::error::Hint;
-use crate::sys::term::printable;
 use crate::sys::write;
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::term::printable;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// The dearest files have a colour each, and the rest share one.

@@ -6,11 +6,11 @@ use std::path::Path;
 use maud::{Markup, html};
 
 use super::section;
-use crate::cost::format_tokens;
 use crate::report::figures::{Report, SessionRow};
 use crate::report::timeline::{Lane, Timeline};
 use crate::report::words::{self, count, counted};
-use crate::sys::term::{printable, short_path};
+use crate::ui::format::format_tokens;
+use crate::ui::term::{printable, short_path};
 
 const OPEN_AT_FIRST: usize = 3;
 const LEGEND: [(&str, &str); 7] = [
@@ -55,7 +55,7 @@ fn summary(report: &Report, session: &SessionRow) -> Markup {
                 @if session.compactions > 0 { " · " (counted(session.compactions, "compaction")) }
             }
             @if session.blind_edits > 0 { span.badge.harm { (counted(session.blind_edits, "blind edit")) } }
-            b { (session.cost_usd.map_or_else(tokens, crate::cost::format_usd)) }
+            b { (session.cost_usd.map_or_else(tokens, crate::ui::format::format_usd)) }
         }
     }
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::client::extensions::{Declared, Project, Source};
 use crate::client::settings;
 use crate::sys::cache::Entry;
+use crate::sys::read;
 use crate::sys::stamp::Stamp;
-use crate::sys::text;
 
 #[derive(Serialize, Deserialize)]
 pub struct File {
@@ -69,7 +69,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn parse(&self, source: Source, path: &Path) -> Option<Declared> {
-        let text = text::read(path, settings::MAX_BYTES).ok()?;
+        let text = read::text(path, settings::MAX_BYTES).ok()?;
         Declared::parse(source, &text.content, self.project).ok()
     }
 }

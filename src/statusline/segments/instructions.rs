@@ -1,12 +1,12 @@
 //! The second row: which instructions are in context, and what is wrong with them.
 
-use crate::cost::{format_tokens, format_usd};
 use crate::instructions::Kind;
 use crate::session::{FileView, Health, Stage, View};
 use crate::statusline::context::Context;
 use crate::statusline::layout::{Rank, Segment};
 use crate::statusline::options::Part;
-use crate::sys::term::{plural, short_path};
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::term::{plural, short_path};
 
 const MAX_NAMES: usize = 3;
 

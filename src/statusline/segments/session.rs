@@ -1,10 +1,10 @@
 //! The first row: what the client says of the session.
 
-use crate::cost::{format_tokens, format_usd};
 use crate::statusline::context::Context;
 use crate::statusline::layout::{Rank, Segment};
 use crate::statusline::options::Part;
-use crate::sys::term::shorten;
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::term::shorten;
 
 const BAR_CELLS: usize = 5;
 const SHORT_NAME: usize = 16;

@@ -3,7 +3,7 @@
 
 use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
 use crate::claims::{is_source, name_of};
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 pub const RULE: Rule = Rule {
     id: "hierarchy/orphan",

@@ -1,7 +1,7 @@
 //! Each file reaches the model under a header of its own, which a few lines do not repay.
 
 use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
-use crate::sys::term::plural;
+use crate::ui::term::plural;
 
 pub const RULE: Rule = Rule {
     id: "rule/short",

@@ -13,7 +13,7 @@ use crate::dream::memory::links::{Resolver, Style};
 use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::{self, words};
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS, memory_fit};
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
 use spill::Spill;
 
 /// An entry has fewer characters than this.

@@ -4,8 +4,8 @@ use crate::dream::memory::index::{self, Index, Part};
 use crate::dream::memory::note::MARK;
 use crate::dream::memory::{Memory, Note};
 use crate::dream::signal::{self, words};
-use crate::sys::term::plural;
-use crate::sys::text::Encoding;
+use crate::sys::read::Encoding;
+use crate::ui::term::plural;
 
 /// A section with this many lines of prose, or with a hard rule, gets a note of its own.
 const OWN_NOTE_LINES: usize = 4;

@@ -1,19 +1,13 @@
 //! Shows users' text as text, and asks for consent.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Component, Path, PathBuf};
 
 use unicode_width::UnicodeWidthStr;
 
-/// Replaces whatever a terminal would act on (controls, escapes, reordering marks) with `�`.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(acts) { text.replace(acts, "\u{fffd}").into() } else { text.into() }
-}
-
-fn acts(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use crate::sys::dirs;
+use crate::sys::escape::acts;
+pub use crate::sys::escape::printable;
 
 /// [`printable`] for several lines: line ends and tabs stay.
 pub fn printable_lines(text: &str) -> String {
@@ -35,7 +29,7 @@ pub fn shorten(text: &str, width: usize, ellipsis: &str) -> String {
 
 /// A printable path: relative to `base` if under it, else from `~`, else absolute.
 pub fn short_path(path: &Path, base: &Path) -> String {
-    let from_home = || Some(Path::new("~").join(path.strip_prefix(super::dirs::home()?).ok()?));
+    let from_home = || Some(Path::new("~").join(path.strip_prefix(dirs::home()?).ok()?));
     let short = match path.strip_prefix(base) {
         Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
         Ok(rest) if base.is_absolute() => rest.to_owned(),
@@ -46,7 +40,7 @@ pub fn short_path(path: &Path, base: &Path) -> String {
 
 /// [`short_path`], or a path through `..` where that is shorter and stays below the home folder.
 pub fn nearby_path(path: &Path, base: &Path) -> String {
-    let home = super::dirs::home().unwrap_or_default();
+    let home = dirs::home().unwrap_or_default();
     let mut shared = base.ancestors().take_while(|above| !home.starts_with(above)).enumerate();
     let relative = shared.find_map(|(ups, above)| {
         let parts = std::iter::repeat_n(Component::ParentDir, ups);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::text;
+use crate::sys::read;
 
 pub struct Checkout {
     /// The top of the work tree.
@@ -51,6 +51,6 @@ impl Checkout {
     }
 }
 
-pub fn first_line(path: &Path) -> Option<String> {
-    Some(text::read(path, text::MIB).ok()?.content.lines().next()?.trim().to_owned())
+fn first_line(path: &Path) -> Option<String> {
+    Some(read::text(path, read::MIB).ok()?.content.lines().next()?.trim().to_owned())
 }

@@ -43,7 +43,7 @@ pub fn open_regular(path: &Path) -> io::Result<(File, std::fs::Metadata)> {
 }
 
 /// The bytes of a regular file of at most `limit` bytes.
-pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub fn bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (file, metadata) = open_regular(path)?;
     if metadata.len() > limit {
         let message = format!("it is larger than the limit of {} MiB", limit / MIB);
@@ -55,8 +55,8 @@ pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 /// The text of a regular file of at most `limit` bytes.
-pub fn read(path: &Path, limit: u64) -> io::Result<Text> {
-    read_bytes(path, limit).map(decode)
+pub fn text(path: &Path, limit: u64) -> io::Result<Text> {
+    bytes(path, limit).map(decode)
 }
 
 pub fn decode(bytes: Vec<u8>) -> Text {
@@ -144,6 +144,6 @@ mod tests {
     fn a_file_past_the_limit_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_len(MIB + 1).unwrap();
-        assert_eq!(read(file.path(), MIB).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+        assert_eq!(text(file.path(), MIB).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
     }
 }

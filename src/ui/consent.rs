@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::error::Hint;
 use super::term;
+use crate::sys::error::Hint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consent {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths;
+use crate::sys::paths;
 
 const MAX_PATHS: usize = 256;
 

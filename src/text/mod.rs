@@ -1,0 +1,3 @@
+//! The parsers of text that several features share.
+
+pub mod shell;

@@ -1,0 +1,6 @@
+//! What a person sees in the terminal and answers there: safe text, tables, numbers and questions.
+
+pub mod consent;
+pub mod format;
+pub mod table;
+pub mod term;
