@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::audit::output::{self, Format};
 use crate::audit::{Audit, Severity, fix};
-use crate::sys::error;
+use crate::ui::output::{stderr, stdout};
 
 /// Check a project's instruction files for dead paths, broken imports, secrets and size
 #[derive(clap::Args)]
@@ -52,8 +52,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut audit = Audit::of(&args.dir)?;
     let changed = match args.format {
         _ if !args.fix => false,
-        Format::Text => fix::apply(&audit, args.dry_run, &mut anstream::stdout())?,
-        _ => fix::apply(&audit, args.dry_run, &mut anstream::stderr())?,
+        Format::Text => fix::apply(&audit, args.dry_run, &mut stdout())?,
+        _ => fix::apply(&audit, args.dry_run, &mut stderr())?,
     };
     if changed {
         audit = Audit::of(&args.dir)?;
@@ -61,9 +61,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.run_commands {
         audit.run_commands()?;
     }
-    let written = output::write(&audit, args.format, &mut BufWriter::new(anstream::stdout()));
-    // `| head` must not turn a failed audit into a pass.
-    written.or_else(|error| if error::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    let mut out = BufWriter::new(stdout());
+    output::write(&audit, args.format, &mut out)?;
     let fail_on = match args.fail_on {
         FailOn::Error => Some(Severity::Error),
         FailOn::Warning => Some(Severity::Warning),

@@ -5,6 +5,7 @@ use clap::CommandFactory;
 
 use super::{Cli, Outcome};
 use crate::client::command::PROGRAM;
+use crate::ui::output;
 
 /// Print a completion script for your shell
 #[derive(clap::Args)]
@@ -20,6 +21,6 @@ pub fn run(args: Args) -> Result<Outcome> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), PROGRAM, &mut script);
-    anstream::stdout().write_all(&script)?;
+    output::stdout().write_all(&script)?;
     Ok(Outcome::Fine)
 }

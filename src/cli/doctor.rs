@@ -1,8 +1,9 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Outcome;
 use crate::doctor::{self, ConfigReader};
-use crate::ui::term;
+use crate::sys::dirs;
+use crate::ui::{output, term};
 use crate::{audit, guard, statusline};
 
 /// Check the installation, and say how to mend what is wrong
@@ -23,8 +24,8 @@ const CONFIG_READERS: &[ConfigReader] =
     }];
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let here = std::env::current_dir().context("cannot find the working directory")?;
-    let (report, mut out) = (doctor::examine(&here, CONFIG_READERS), anstream::stdout());
+    let here = dirs::working()?;
+    let (report, mut out) = (doctor::examine(&here, CONFIG_READERS), output::stdout());
     if args.json {
         term::write_json(&mut out, &report)?;
     } else {

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Outcome;
 use crate::config::Config;
 use crate::cost::model;
 use crate::cost::prices::Prices;
 use crate::explain::{self, Question};
-use crate::ui::term;
+use crate::sys::dirs;
+use crate::ui::{output, term};
 
 const EXAMPLES: &str = "Examples:
   inctx explain                        What loads when Claude Code starts here
@@ -35,14 +36,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let cwd = std::env::current_dir().context("cannot find the working directory")?;
+    let cwd = dirs::working()?;
     for dir in &args.add_dir {
         ensure!(dir.is_dir(), "--add-dir needs a folder, and {} is not one", dir.display());
     }
     let question =
         Question { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };
     let explanation = explain::explain(question, &Prices::new(&Config::load()?)?);
-    let mut out = anstream::stdout().lock();
+    let mut out = output::stdout();
     if args.json {
         term::write_json(&mut out, &explanation)?;
     } else {

@@ -5,6 +5,7 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 
 use super::{Cli, Outcome};
+use crate::ui::output;
 
 /// Print the manual page
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub fn run(Args {}: Args) -> Result<Outcome> {
     writeln!(page, ".SH COMMANDS")?;
     write_commands(&mut page, &cli)?;
     write!(page, "{EXIT_STATUS}")?;
-    anstream::stdout().write_all(&page)?;
+    output::stdout().write_all(&page)?;
     Ok(Outcome::Fine)
 }
 

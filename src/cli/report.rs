@@ -4,10 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::Outcome;
+use crate::client::boundary::{Boundary, ChosenBy};
 use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::report::{Report, Since};
-use crate::ui::term;
+use crate::sys::dirs;
+use crate::ui::{output, term};
 
 /// Show what each instruction file has cost over many sessions, past ones included.
 #[derive(clap::Args)]
@@ -33,13 +35,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = Prices::new(&Config::load()?)?;
-    let folder = (!args.all_projects).then(std::env::current_dir).transpose()?;
+    let folder = (!args.all_projects).then(dirs::working).transpose()?;
     let report = Report::gather(folder.as_deref(), args.since, &prices)?;
     if let Some(page) = &args.html {
+        let way_out = "Name another file, or give that real path to --html.";
+        let boundary = Boundary::around(&dirs::working().unwrap_or_default());
+        boundary.permit(page, ChosenBy::User, way_out)?;
         report.save_html(page)?;
-        writeln!(anstream::stderr(), "Wrote {}", term::printable(&page.to_string_lossy()))?;
+        writeln!(output::stderr(), "Wrote {}", term::printable(&page.to_string_lossy()))?;
     }
-    let mut out = anstream::stdout().lock();
+    let mut out = output::stdout();
     if args.json {
         term::write_json(&mut out, &report)?;
     } else if args.csv {

@@ -5,7 +5,8 @@ use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::session::summary::Summary;
 use crate::session::{self, find};
-use crate::ui::term;
+use crate::sys::dirs;
+use crate::ui::{output, term};
 
 /// Show which instruction files are in a session's context, and what each has cost.
 #[derive(clap::Args)]
@@ -23,9 +24,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = Prices::new(&Config::load()?)?;
-    let target = find::one(args.session.as_deref(), &std::env::current_dir()?)?;
+    let target = find::one(args.session.as_deref(), &dirs::working()?)?;
     let details = session::inspect(&target, &prices)?;
-    let (summary, mut out) = (Summary::of(&details), anstream::stdout().lock());
+    let (summary, mut out) = (Summary::of(&details), output::stdout());
     if args.json {
         term::write_json(&mut out, &summary)?;
     } else {

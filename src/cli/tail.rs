@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::session::find;
 use crate::session::tail::Tail;
+use crate::sys::dirs;
 use crate::ui::term;
 
 /// Print a session's events: loads, drops, compactions, blind edits and bills.
@@ -26,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = Prices::new(&Config::load()?)?;
-    let (id, folder) = (args.session.as_deref(), std::env::current_dir()?);
+    let (id, folder) = (args.session.as_deref(), dirs::working()?);
     let mut tail = Tail::new(anstream::stdout().lock(), args.json, &prices);
     if args.follow {
         // After `| head` there may never be another write to fail.

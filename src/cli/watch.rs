@@ -3,6 +3,7 @@
 use super::Outcome;
 use crate::config::Config;
 use crate::cost::prices::Prices;
+use crate::sys::dirs;
 
 /// Watch instruction files enter and leave a session's context, live.
 #[derive(clap::Args)]
@@ -22,6 +23,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = Prices::new(&Config::load()?)?;
-    crate::watch::run(args.session.as_deref(), std::env::current_dir()?, prices)?;
+    crate::watch::run(args.session.as_deref(), dirs::working()?, prices)?;
     Ok(Outcome::Fine)
 }

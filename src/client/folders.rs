@@ -84,6 +84,8 @@ pub struct AutoMemory {
     pub switched_off_by: Option<&'static str>,
     /// An `autoMemoryDirectory` that the client ignores, such as a relative one.
     pub ignored_setting: Option<String>,
+    /// Whether the project's own settings chose the folder.
+    pub is_chosen_by_project: bool,
 }
 
 impl AutoMemory {
@@ -101,6 +103,7 @@ impl AutoMemory {
         };
         Self {
             ignored_setting: settings.memory_dir.clone().filter(|_| chosen.is_none()),
+            is_chosen_by_project: chosen.is_some() && settings.memory_dir_is_projects,
             switched_off_by: settings.memory_off(),
             dir: chosen.or_else(default),
         }

@@ -65,6 +65,8 @@ pub struct LoadSettings {
     pub extra_folders: Vec<String>,
     /// `autoMemoryDirectory` as written.
     pub memory_dir: Option<String>,
+    /// Whether that setting is in the project's own files, and so may have come with a clone.
+    pub memory_dir_is_projects: bool,
     /// Files that the client ignores as a whole, each with the cause.
     pub problems: Vec<String>,
     memory_enabled: Option<bool>,
@@ -109,6 +111,9 @@ impl LoadSettings {
         let mut merged = Self::default();
         let mut plugin_on = true;
         for (scope, path) in layers {
+            // In the home folder the project's file is the user's own.
+            let is_projects = matches!(scope, Scope::Project | Scope::Local)
+                && path.parent() != folders::config_dir().as_deref();
             let file: File = settings::read(&path).map_or_else(
                 |error| {
                     merged.problems.push(format!("{error:#}"));
@@ -136,7 +141,10 @@ impl LoadSettings {
             }
             merged.excludes.extend(file.claude_md_excludes);
             merged.extra_folders.extend(file.permissions.additional_directories);
-            merged.memory_dir = file.auto_memory_directory.or(merged.memory_dir);
+            if file.auto_memory_directory.is_some() {
+                merged.memory_dir = file.auto_memory_directory;
+                merged.memory_dir_is_projects = is_projects;
+            }
             merged.memory_enabled = file.auto_memory_enabled.or(merged.memory_enabled);
             merged.env.extend(file.env);
         }

@@ -1,6 +1,7 @@
 //! All that Claude Code defines: payloads, transcript rows, settings and folders.
 //! No raw field name leaves this module.
 
+pub mod boundary;
 pub mod folders;
 
 pub mod loading;

@@ -171,7 +171,7 @@ pub fn statusline(layers: &Layers) -> Check {
 
 pub fn memory(here: &Path) -> Option<Check> {
     let topic = Topic("memory");
-    let AutoMemory { dir, switched_off_by, ignored_setting } = AutoMemory::find(here);
+    let AutoMemory { dir, switched_off_by, ignored_setting, .. } = AutoMemory::find(here);
     let dir = shown(&dir?);
     Some(match (ignored_setting, switched_off_by) {
         (Some(value), _) => topic.warn(

@@ -1,19 +1,22 @@
 //! Shows a change to a settings file, asks, keeps a backup, and makes it.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
 use super::file::SettingsFile;
 use super::record::{Record, Store};
+use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::settings::Scope;
 use crate::sys::error::Hint;
-use crate::sys::read;
+use crate::sys::{dirs, draft, paths, read, write};
 use crate::ui::consent::{Consent, Ending};
+use crate::ui::output::{self, say};
 use crate::ui::term;
 
 const TRIES: usize = 5;
+const LINK_HINT: &str =
+    "Run the command in a terminal to agree to that path, or remove the link, or use --scope user.";
 
 pub struct Change {
     /// The file afterwards; `None` for no file.
@@ -42,6 +45,15 @@ pub fn carry_out(
     plan: impl Fn(&SettingsFile) -> Result<Change>,
 ) -> Result<Ending> {
     let name = term::short_path(path, Path::new(""));
+    // A dry run writes nothing, but its diff would still quote the file behind the link.
+    if scope != Scope::User {
+        Boundary::around(&dirs::working()?).permit(path, ChosenBy::User, LINK_HINT)?;
+    }
+    if consent != Consent::DryRun
+        && let Ok(target) = write::link_target(path)
+    {
+        draft::remove_abandoned(paths::folder_of(&target));
+    }
     for _ in 0..TRIES {
         let file = SettingsFile::open(path)?;
         let change = plan(&file)?;
@@ -104,15 +116,10 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
 fn show(name: &str, file: &SettingsFile, change: &Change) {
     let content = |bytes: &Option<Vec<u8>>| read::decode(bytes.clone().unwrap_or_default()).content;
     let _ = term::write_diff(
-        &mut anstream::stdout(),
+        &mut output::stdout(),
         name,
         &content(&file.bytes),
         &content(&change.bytes),
     );
     change.notes.iter().for_each(|note| say(note));
-}
-
-/// A closed pipe is ignored: `inctx install --yes | head` must not end as if it had installed.
-fn say(line: &str) {
-    let _ = writeln!(anstream::stdout(), "{}", term::printable(line));
 }

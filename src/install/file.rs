@@ -51,11 +51,11 @@ impl SettingsFile {
         let save = || {
             let target = write::link_target(&self.path)?;
             fs::create_dir_all(target.parent().unwrap_or(&target))?;
-            if shared && self.bytes.is_none() {
-                // Made the ordinary way for its mode, which then follows the umask.
-                fs::File::create_new(&target)?;
+            if shared {
+                write::replace_shared(&target, bytes)
+            } else {
+                write::replace(&target, bytes)
             }
-            write::replace(&target, bytes)
         };
         save()
             .with_context(|| format!("cannot write {}", self.path.display()))

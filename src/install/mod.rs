@@ -22,6 +22,7 @@ use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
 use crate::client::settings::Scope;
 use crate::client::version::Version;
+use crate::sys::dirs;
 use crate::sys::error::Hint;
 use crate::ui::consent::{Consent, Ending};
 
@@ -122,7 +123,7 @@ fn wider_hooks(layers: &Layers, scope: Scope, path: &Path) -> Vec<Hook> {
 }
 
 fn locate(scope: Scope) -> Result<(PathBuf, Layers)> {
-    let here = std::env::current_dir().context("cannot find the working directory")?;
+    let here = dirs::working()?;
     let path = scope.file(&here).ok_or_else(|| anyhow!("there is no home folder"));
     let path = std::path::absolute(path.hint("Set HOME or CLAUDE_CONFIG_DIR.")?)?;
     Ok((path, Layers::read(&here)))

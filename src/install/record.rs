@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{MAX_BYTES, SettingsFile};
 use crate::sys::error::Hint;
-use crate::sys::{clock, dirs, read, write};
+use crate::sys::{clock, dirs, draft, read, write};
 
 const VERSION: u64 = 1;
 const WAY_OUT: &str = "Make the folder writable, or name another in INCTX_STATE_DIR.";
@@ -59,6 +59,7 @@ impl Store {
             .hint(WAY_OUT)?;
         // Some network file systems have no locks; the file is compared before the write anyway.
         let _ = lock.lock();
+        draft::remove_abandoned(&self.folder);
         Ok(lock)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::error::Hint;
 
@@ -15,6 +15,13 @@ pub fn from_env(name: &str) -> Option<PathBuf> {
 /// write into a home that the caller meant to keep us out of.
 pub fn home() -> Option<PathBuf> {
     if cfg!(unix) { from_env("HOME") } else { dirs::home_dir() }
+}
+
+/// The folder in which the command was started. It is an error if that folder has been deleted.
+pub fn working() -> Result<PathBuf> {
+    std::env::current_dir()
+        .context("cannot find the working directory")
+        .hint("It may have been deleted. Change to a folder that exists.")
 }
 
 /// The folder that holds everything below.

@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod clock;
 pub mod dirs;
+pub mod draft;
 pub mod error;
 pub mod escape;
 pub mod lines;

@@ -1,8 +1,12 @@
-//! Spellings of a path.
+//! The spellings of a path, and where its links lead.
 
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use super::dirs;
+
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
 
 /// Removes `.` and `..` by spelling alone, as Node's `path.resolve` does.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -19,26 +23,81 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// What a path written in a file means: from the home folder after `~/`, else from `base`.
 pub fn resolve(base: &Path, written: &str) -> PathBuf {
-    let from_home = || Some(dirs::home()?.join(written.strip_prefix("~/")?));
-    normalize(&from_home().unwrap_or_else(|| base.join(written)))
+    if let Some(rest) = written.strip_prefix("~/")
+        && let Some(home) = dirs::home()
+    {
+        return normalize(&home.join(rest));
+    }
+    normalize(&base.join(written))
 }
 
 /// The absolute path with symlinks resolved, as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = path.ancestors().find_map(|start| {
-        Some(plain(start.canonicalize().ok()?).join(path.strip_prefix(start).ok()?))
+        let real_start = without_verbatim_prefix(start.canonicalize().ok()?);
+        Some(real_start.join(path.strip_prefix(start).ok()?))
     });
     normalize(&resolved.unwrap_or(path))
 }
 
-/// On Windows `canonicalize` adds `\\?\`, which the client's paths never have.
-fn plain(path: PathBuf) -> PathBuf {
-    let drive_path = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
-    drive_path.filter(|rest| !rest.starts_with("UNC")).map(PathBuf::from).unwrap_or(path)
+/// The way that the system takes through a path.
+#[derive(Default)]
+pub struct Route {
+    /// Where each symlink on the way lies.
+    pub links: Vec<PathBuf>,
+    /// The absolute path at which the way ends. It need not exist.
+    pub end: PathBuf,
 }
 
-/// For `serialize_with`: serde's own way fails on a name that is not UTF-8.
+/// Follows every symlink in a path. Unlike [`real`], it also follows a link whose target is
+/// missing, as a write would.
+pub fn follow_links(path: &Path) -> io::Result<Route> {
+    let mut route = Route::default();
+    route.walk(&std::path::absolute(path)?)?;
+    Ok(route)
+}
+
+impl Route {
+    fn walk(&mut self, path: &Path) -> io::Result<()> {
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(self.end.pop()),
+                Component::Prefix(_) | Component::RootDir => self.end.push(part),
+                Component::Normal(name) => {
+                    self.end.push(name);
+                    let Ok(target) = fs::read_link(&self.end) else { continue };
+                    if self.links.len() == MAX_LINKS {
+                        return Err(io::Error::other("it is a loop of symbolic links"));
+                    }
+                    self.links.push(self.end.clone());
+                    self.end.pop();
+                    self.walk(&without_verbatim_prefix(target))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The folder that holds a file, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
+}
+
+/// On Windows a resolved path starts with `\\?\`, which the client's paths never do.
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    match path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(rest) if !rest.starts_with("UNC") => rest.into(),
+        _ => path,
+    }
+}
+
+/// Serializes a path for `serialize_with`. Serde's own way fails on a name that is not UTF-8.
 pub fn serialize<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&path.to_string_lossy())
 }

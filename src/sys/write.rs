@@ -1,10 +1,13 @@
-//! The one way to write a file: no reader ever sees half of it.
+//! Writes files so that no reader ever sees half of one.
+//!
+//! The new content goes into a [`Draft`] in the same folder, which then takes the file's name.
 
-use std::fs::{self, DirBuilder, OpenOptions, Permissions};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-const MAX_LINKS: usize = 40;
+use super::draft::{self, Draft};
+use super::paths::{self, folder_of};
 
 /// Creates a folder and its parents, open to the user alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -14,65 +17,83 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Follows a chain of symlinks to the file that it names, which need not exist.
+/// The file that a path names once its symlinks are followed. It need not exist.
 pub fn link_target(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = folder_of(&path).join(target);
-    }
-    Err(io::Error::other("it is a loop of symbolic links"))
+    Ok(paths::follow_links(path)?.end)
 }
 
-/// Replaces a user's file durably, through symlinks and with its mode. A new file is private.
+/// Replaces a user's file durably, through symlinks, and keeps its mode and its owner.
+/// A new file is private.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_through_links(path, bytes, draft::PRIVATE)
+}
+
+/// Like [`replace`], but a new file gets the ordinary mode that the umask allows.
+pub fn replace_shared(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_through_links(path, bytes, draft::SHARED)
+}
+
+/// Like [`replace`], but with these permissions, and a symlink at `path` is itself replaced.
+pub fn replace_with(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+    save(Draft::new(folder_of(path), draft::PRIVATE)?, path, bytes, permissions)
+}
+
+fn replace_through_links(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let target = link_target(path)?;
     let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
-    replace_with(&target, bytes, permissions)
+    let mode = if permissions.is_some() { draft::PRIVATE } else { new_mode };
+    save(Draft::new(folder_of(&target), mode)?, &target, bytes, permissions)
 }
 
-/// Like [`replace`], with these permissions, and a symlink at `path` is itself replaced.
-pub fn replace_with(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
-    let file = sibling(path, bytes)?;
-    if let Some(permissions) = permissions {
-        file.as_file().set_permissions(permissions)?;
+fn save(draft: Draft, path: &Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {
+    draft.file().write_all(bytes)?;
+    // The owner comes before the mode, because a change of owner clears some bits of the mode.
+    #[cfg(unix)]
+    keep_owner(draft.file(), path);
+    if let Some(mode) = mode {
+        draft.file().set_permissions(mode)?;
     }
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    // Not every platform can sync a folder, and the rename has happened either way.
-    let _ = fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+    draft.file().sync_all()?;
+    draft.publish(path)?;
+    // Not every platform can sync a folder, and the file has its name either way.
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
     Ok(())
 }
 
-/// Replaces a cache file, creating its folder. Not synced, since a cache can be rebuilt.
+/// Gives `new` the owner of the file that it replaces, or of its folder if there is no such file.
+/// Otherwise one run under `sudo` would lock users out of their own settings.
+#[cfg(unix)]
+fn keep_owner(new: &File, path: &Path) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    // Only root may give a file away, so a refusal is the normal case and no error.
+    if let Ok(old) = fs::symlink_metadata(path) {
+        let _ = fchown(new, None, Some(old.gid()));
+        let _ = fchown(new, Some(old.uid()), None);
+    } else if let (Ok(folder), Ok(own)) = (fs::metadata(folder_of(path)), new.metadata())
+        && folder.uid() != own.uid()
+    {
+        let _ = fchown(new, Some(folder.uid()), Some(folder.gid()));
+    }
+}
+
+/// Replaces a cache file, and creates its folder. It is not synced, since a cache can be rebuilt.
 pub fn replace_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let file = sibling(path, bytes)
-        .or_else(|_| create_private_dir(folder_of(path)).and_then(|()| sibling(path, bytes)))?;
-    file.persist(path)?;
-    Ok(())
+    let folder = folder_of(path);
+    let draft = Draft::new(folder, draft::PRIVATE).or_else(|_| {
+        create_private_dir(folder)?;
+        Draft::new(folder, draft::PRIVATE)
+    })?;
+    draft.file().write_all(bytes)?;
+    draft.publish(path)
 }
 
-fn sibling(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    let mut file = tempfile::Builder::new().prefix(".inctx-").tempfile_in(folder_of(path))?;
-    file.write_all(bytes)?;
-    Ok(file)
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Opens one of our own files to read and to write in place. A new one is private, and with
-/// `make_folder` so is its new folder.
-pub fn open_private(
-    path: &Path,
-    options: &mut OpenOptions,
-    make_folder: bool,
-) -> io::Result<fs::File> {
+/// Opens one of our own files to read it and to write it in place. A new file is private.
+/// With `make_folder`, a missing folder is created.
+pub fn open_private(path: &Path, options: &mut OpenOptions, make_folder: bool) -> io::Result<File> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::OpenOptionsExt;
-        options.mode(0o600).custom_flags(libc::O_NONBLOCK);
+        options.mode(draft::PRIVATE).custom_flags(libc::O_NONBLOCK);
     }
     match options.read(true).open(path) {
         Err(error) if make_folder && error.kind() == io::ErrorKind::NotFound => {
@@ -83,7 +104,8 @@ pub fn open_private(
     }
 }
 
-pub fn write_at_start(file: &fs::File, bytes: &[u8]) -> io::Result<()> {
+/// Overwrites the start of an open file.
+pub fn write_at_start(file: &File, bytes: &[u8]) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::FileExt::write_all_at(file, bytes, 0);
     #[cfg(windows)]
@@ -92,20 +114,18 @@ pub fn write_at_start(file: &fs::File, bytes: &[u8]) -> io::Result<()> {
 
 /// Whether the file's disk has no block left for this user.
 #[cfg(unix)]
-pub fn is_disk_full(file: &fs::File) -> bool {
-    use std::os::fd::AsRawFd;
-    // SAFETY: `statvfs` is plain data, for which zeroes are valid, and `fstatvfs` only fills it.
-    unsafe {
-        let mut disk: libc::statvfs = std::mem::zeroed();
-        libc::fstatvfs(file.as_raw_fd(), &mut disk) == 0
-            && disk.f_blocks > 0
-            && disk.f_bavail == 0
-            && (disk.f_bfree == 0 || libc::geteuid() != 0)
-    }
+pub fn is_disk_full(file: &File) -> bool {
+    let Ok(disk) = rustix::fs::fstatvfs(file) else { return false };
+    // SAFETY: `geteuid` takes no arguments and cannot fail.
+    let is_root = unsafe { libc::geteuid() } == 0;
+    // Root may also use the reserved blocks. A virtual file system has no blocks at all.
+    let free_blocks = if is_root { disk.f_bfree } else { disk.f_bavail };
+    disk.f_blocks > 0 && free_blocks == 0
 }
 
+/// Other platforms learn of a full disk from the next write.
 #[cfg(not(unix))]
-pub fn is_disk_full(_: &fs::File) -> bool {
+pub fn is_disk_full(_: &File) -> bool {
     false
 }
 

@@ -1,10 +1,8 @@
 //! What `--yes` and `--dry-run` mean for a change that has been shown.
 
-use std::io::Write;
-
 use anyhow::{Result, anyhow};
 
-use super::term;
+use super::{output, term};
 use crate::sys::error::Hint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +39,7 @@ impl Consent {
             Self::Ask if term::confirm(question)? => return Ok(None),
             Self::Ask => (Ending::Declined, "Nothing was changed."),
         };
-        let _ = writeln!(anstream::stdout(), "{said}");
+        output::say(said);
         Ok(Some(ending))
     }
 }

@@ -2,5 +2,6 @@
 
 pub mod consent;
 pub mod format;
+pub mod output;
 pub mod table;
 pub mod term;
