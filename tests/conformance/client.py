@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import platform
+import queue
+import secrets
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -20,7 +22,10 @@ from mock_api import MockApi
 DEFAULT_VERSION = "2.1.358"
 API_KEY = "not-a-key"
 TURN_SECONDS = 120
-TOOLS = ["--allowedTools", "Read,Edit,Write,Bash,Agent,Task,EnterWorktree"]
+TOOLS = [
+    "--allowedTools",
+    "Read,Edit,Write,Bash,Agent,Task,EnterWorktree,Workflow,Skill,ToolSearch,mcp__db,mcp__docs",
+]
 
 
 def without_network() -> None:
@@ -85,14 +90,20 @@ def wait_until(done: Callable[[], object], what: str, seconds: float = 60) -> No
         raise TimeoutError(f"no {what} within {seconds} s")
 
 
+def children(pid: int, pattern: str = ".") -> set[bytes]:
+    found = subprocess.run(["pgrep", "-P", str(pid), "-f", pattern], capture_output=True)
+    return set(found.stdout.split())
+
+
 def wait_for_quiet(pid: int, activity: Callable[[], object]) -> None:
     """Waits until the client runs no hook and writes nothing, which a busy machine delays."""
 
     def quiet() -> bool:
         before = activity()
         time.sleep(0.2)
-        children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False)
-        return not children.stdout and activity() == before
+        # An MCP server runs for as long as the client does.
+        hooks = children(pid) - children(pid, r"server\.py")
+        return not hooks and activity() == before
 
     # A scenario may leave a child running on purpose, so this is no failure.
     holds_soon(quiet, seconds=10)
@@ -121,21 +132,28 @@ class Headless:
             stdout=subprocess.PIPE,
         )
         self.pid = self.process.pid
+        # True for each turn that ended, and False once the client has exited.
+        self.turns: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        threading.Thread(target=self.follow_output, daemon=True).start()
+
+    def follow_output(self) -> None:
+        assert self.process.stdout
+        for line in self.process.stdout:
+            if json.loads(line)["type"] == "result":
+                self.turns.put(True)
+        self.turns.put(False)
 
     def say(self, text: str) -> None:
-        assert self.process.stdin and self.process.stdout
-        print(
-            json.dumps({"type": "user", "message": {"role": "user", "content": text}}),
-            file=self.process.stdin,
-            flush=True,
-        )
-        watchdog = threading.Timer(TURN_SECONDS, self.process.kill)
-        watchdog.daemon = True
-        watchdog.start()
-        ended = any(json.loads(line)["type"] == "result" for line in self.process.stdout)
-        watchdog.cancel()
-        if not ended and self.process.wait() == -signal.SIGKILL:
-            raise TimeoutError(f"no end of turn within {TURN_SECONDS} s")
+        # The end of a background task brings a turn that no prompt asked for.
+        while not self.turns.empty():
+            if not self.turns.get():
+                raise RuntimeError("the client has exited")
+        prompt = {"type": "user", "message": {"role": "user", "content": text}}
+        print(json.dumps(prompt), file=self.process.stdin, flush=True)
+        try:
+            ended = self.turns.get(timeout=TURN_SECONDS)
+        except queue.Empty:
+            raise TimeoutError(f"no end of turn within {TURN_SECONDS} s") from None
         if not ended:
             raise RuntimeError("the client exited in the middle of a turn")
         time.sleep(0.3)  # InstructionsLoaded hooks and transcript writes trail the turn
@@ -145,7 +163,8 @@ class Headless:
 
     def close(self) -> None:
         assert self.process.stdin
-        self.process.stdin.close()
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.close()
         try:
             self.process.wait(10)
         except subprocess.TimeoutExpired:
@@ -159,7 +178,7 @@ class Terminal:
         self, binary: Path, args: list[str], cwd: Path, env: dict[str, str], api: MockApi
     ) -> None:
         self.api = api
-        self.socket = str(Path(env["HOME"]).parent / "tmux.sock")
+        self.socket = str(Path(env["HOME"]).parent / f"tmux-{secrets.token_hex(2)}")
         settings = [f"{key}={value}" for key, value in (env | {"TERM": "xterm-256color"}).items()]
         command = shlex.join(["exec", "env", "-i", *settings, str(binary), *args, *TOOLS])
         self.tmux("new-session", "-d", "-x", "140", "-y", "45", "-c", str(cwd), command)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import threading
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -20,6 +21,14 @@ COMPACTION_PROMPTS = ("CRITICAL: Respond with TEXT ONLY", "create a detailed sum
 class Request:
     kind: str  # main, subagent, compaction or side (titles and the like)
     body: Json
+    usage: Json = field(default_factory=dict)  # as the reply reported it
+    written: list[Json] = field(default_factory=list)  # the blocks that the cache did not have
+    is_last: bool = False  # the reply called no tool, and so ended a turn
+
+
+def blocks_of(message: Json) -> list[Json]:
+    content = message["content"]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 
 def classify(body: Json) -> str:
@@ -29,7 +38,45 @@ def classify(body: Json) -> str:
         return "compaction"
     if not body.get("tools"):
         return "side"
-    return "subagent" if SUBAGENT_PROMPT in json.dumps(messages[0]) else "main"
+    # A forked subagent has its task at the end of its parent's conversation.
+    for message in messages:
+        for block in blocks_of(message) if message["role"] == "user" else []:
+            text = block.get("text", "")
+            if SUBAGENT_PROMPT in text and "<task-notification" not in text:
+                return "subagent"
+    return "main"
+
+
+class PromptCache:
+    """A prefix cache for each model, with entries at a request's breakpoints."""
+
+    def __init__(self) -> None:
+        self.prefixes: set[str] = set()
+
+    def serve(self, request: Request) -> Json:
+        """Returns the request's usage, in which four bytes stand for a token."""
+        body = request.body
+        blocks: list[Json] = [{"tools": body.get("tools")}]
+        blocks += [part for part in body.get("system", []) if "billing-header" not in part["text"]]
+        blocks += [block for message in body["messages"] for block in blocks_of(message)]
+        digest = hashlib.sha256(body["model"].encode())
+        prefixes, sizes = [], []
+        for block in blocks:
+            content = {key: value for key, value in block.items() if key != "cache_control"}
+            text = json.dumps(content, sort_keys=True)
+            digest.update(text.encode())
+            prefixes.append(digest.hexdigest())
+            sizes.append(len(text) // 4)
+        breakpoints = [index for index, block in enumerate(blocks) if "cache_control" in block]
+        end = max(breakpoints, default=-1) + 1
+        hit = max((i + 1 for i in range(end) if prefixes[i] in self.prefixes), default=0)
+        self.prefixes.update(prefixes[index] for index in breakpoints)
+        request.written = blocks[hit:end]
+        return {
+            "cache_read_input_tokens": sum(sizes[:hit]),
+            "cache_creation_input_tokens": sum(sizes[hit:end]),
+            "input_tokens": sum(sizes[end:]) + 3,
+        }
 
 
 def tool_block(call: ToolCall) -> tuple[Json, Json]:
@@ -42,7 +89,8 @@ def text_block(text: str) -> tuple[Json, Json]:
 
 
 class MockApi:
-    def __init__(self) -> None:
+    def __init__(self, cache: PromptCache | None = None) -> None:
+        self.cache = cache
         self.requests: list[Request] = []
         # The calls of each reply.
         self.script: dict[str, list[list[ToolCall]]] = {"main": [], "subagent": []}
@@ -72,9 +120,10 @@ class MockApi:
 
     def answer(self, body: Json, size: int) -> list[Json]:
         kind = classify(body)
-        self.requests.append(Request(kind, body))
         replies = self.script.get(kind)
         calls = replies.pop(0) if replies else []
+        request = Request(kind, body, is_last=not calls)
+        self.requests.append(request)
         tokens = size // 4
         if kind == "main" and self.claim_tokens:
             tokens, self.claim_tokens = self.claim_tokens, 0
@@ -82,6 +131,9 @@ class MockApi:
             self.turn_ended.set()
         usage = {"input_tokens": 10, "cache_creation_input_tokens": 90, "output_tokens": 1}
         usage["cache_read_input_tokens"] = max(tokens - 100, 0)
+        if self.cache:
+            usage |= self.cache.serve(request)
+        request.usage = usage
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
         events: list[Json] = [
             {

@@ -7,29 +7,39 @@ import json
 import re
 import subprocess
 from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import plugin
-from client import API_KEY, DEFAULT_VERSION, Headless, Terminal, holds_soon, wait_for_quiet
-from mock_api import SUBAGENT_PROMPT, Json, MockApi, Request, ToolCall
-from world import World, on_the_wire
+from baseline import HooksOnly
+from client import DEFAULT_VERSION, holds_soon
+from mock_api import Json, Request
+from stage import Stage
+from world import on_the_wire
+
+# The items that `explain` cannot predict, since they depend on what runs in the session.
+UNPREDICTED = ("skill:", "hook_output:", "mcp_instructions:", "tool:", "output_style:")
+
+
+def requests_carrying(bodies: Iterable[Json]) -> Counter[str]:
+    """For each file and item, the number of these requests that had it."""
+    return Counter(name for body in bodies for name in on_the_wire(body))
 
 
 class Play:
-    def __init__(self, scenario: Json, root: Path, options: argparse.Namespace) -> None:
-        self.scenario, self.options = scenario, options
-        self.world, self.api = World(root, scenario), MockApi()
-        self.hooks_only: dict[str, bool] = {}  # file -> loaded at launch
-        self.hooks_seen = 0
+    def __init__(
+        self, scenario: Json, root: Path, options: argparse.Namespace, log: Callable[[str], None]
+    ) -> None:
+        self.scenario = scenario
+        self.options = options
+        self.log = log
+        self.stage = Stage(scenario, root, options.binary, options.terminal)
+        self.world = self.stage.world
+        self.api = self.stage.api
+        self.baseline = HooksOnly(self.world)
         self.checks: list[tuple[str, bool]] = []
-        self.started: Headless | Terminal | None = None
         # Expectations and predictions hold for one version.
         self.pinned = options.bin and options.client == DEFAULT_VERSION
-
-    @property
-    def client(self) -> Headless | Terminal:
-        assert self.started
-        return self.started
 
     def product(self, *args: str) -> str:
         done = subprocess.run(
@@ -48,185 +58,99 @@ class Play:
             )
         return done.stdout
 
-    def session_id(self) -> str:
-        events = self.world.hook_events()
-        telling = [e for e in events if e["hook_event_name"] in ("SessionStart", "Stop")]
-        return str(telling[-1]["session_id"])
+    def ask(self, command: str, *args: str) -> Json:
+        document: Json = json.loads(self.product(command, "--json", *args))
+        return document
 
-    def launch(self, args: list[str]) -> None:
-        env = self.world.env | {
-            "ANTHROPIC_BASE_URL": self.api.url,
-            "ANTHROPIC_API_KEY": API_KEY,
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        }
-        driver = Terminal if self.options.terminal or self.scenario.get("terminal") else Headless
-        args = [
-            arg.replace("{root}", str(self.world.root))
-            for arg in self.scenario.get("args", []) + args
-        ]
-        self.started = driver(self.options.binary, args, self.world.cwd, env, self.api)
+    def status(self) -> Json:
+        return self.ask("status", "--session", self.stage.session_id())
 
-    def calls(self, step: Json) -> list[ToolCall]:
-        def read(names: list[str]) -> list[ToolCall]:
-            return [("Read", {"file_path": str(self.world.path(name))}) for name in names]
+    def entries(self, document: Json) -> list[tuple[str, Json]]:
+        """The files, and those of the other items that the scenario marks as `KIND:NAME`."""
+        entries = [(self.world.name(file["path"]), file) for file in document["files"]]
+        scenario = json.dumps(self.scenario, ensure_ascii=False)
+        for item in document.get("items", []):
+            name = f"{item['kind']}:{item['name']}"
+            if f"RIGMARK[{name}]" in scenario:
+                entries.append((name, item))
+        return entries
 
-        calls = read(step.get("read", []))
-        if "tool" in step:
-            calls.append(
-                (
-                    step["tool"],
-                    json.loads(json.dumps(step["input"]).replace("{root}", str(self.world.root))),
-                )
-            )
-        if "subagent_reads" in step:
-            self.api.script["subagent"] = [[call] for call in read(step["subagent_reads"])]
-            task = {
-                "description": "look",
-                "prompt": SUBAGENT_PROMPT,
-                "subagent_type": step.get("subagent", "general-purpose"),
-            }
-            calls.append(("Agent", task | {"run_in_background": False}))
-        return calls
-
-    def act(self, step: Json) -> None:
-        if "write" in step:
-            self.world.write(step["write"])
-        elif "shell" in step:
-            self.world.shell(step["shell"])
-        elif "keys" in step:
-            if not isinstance(self.client, Terminal):
-                raise ValueError("`keys` needs `terminal = true`")
-            self.client.keys(*step["keys"])
-        elif "restart" in step:
-            session = self.session_id()
-            self.client.close()
-            self.launch([arg.replace("{session}", session) for arg in step["restart"]])
-        else:
-            calls = self.calls(step)
-            self.api.script["main"] = (
-                [calls] if step.get("parallel") else [[call] for call in calls]
-            )
-            self.api.claim_tokens = step.get("claim_tokens", 0)
-            self.client.say(step.get("say", "go on"))
-        if "write" not in step and "shell" not in step:
-            wait_for_quiet(self.client.pid, self.world.activity)
-
-    def follow_hooks(self) -> list[str]:
-        """The baseline: a careful tracker that believes the hooks alone."""
-        events = self.world.hook_events()[self.hooks_seen :]
-        self.hooks_seen += len(events)
-        shown = []
-        for event in events:
-            name = event["hook_event_name"]
-            agent = " (subagent)" if "agent_id" in event else ""
-            if name == "InstructionsLoaded":
-                file = self.world.name(event["file_path"])
-                if not agent:
-                    self.hooks_only[file] = "trigger_file_path" not in event
-                shown.append(f"{event['load_reason']}:{file}{agent}")
-            else:
-                if name == "PostCompact" or event.get("source") == "clear":
-                    self.hooks_only = {
-                        file: True for file, at_launch in self.hooks_only.items() if at_launch
-                    }
-                shown.append(
-                    name
-                    + "".join(
-                        f":{event[key]}" for key in ("source", "trigger", "reason") if key in event
-                    )
-                )
-        return shown
-
-    def status(self) -> dict[str, Json]:
-        files = json.loads(self.product("status", "--session", self.session_id(), "--json"))[
-            "files"
-        ]
-        return {self.world.name(file["path"]): file for file in files}
+    def total(self, document: Json, field: str) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for name, entry in self.entries(document):
+            total[name] += entry.get(field, 0)
+        return +total
 
     def claimed(self) -> Counter[str]:
         if not self.options.bin:
-            return Counter(list(self.hooks_only))
-        return Counter(
-            {name: file["copies"] for name, file in self.status().items() if file["in_context"]}
-        )
+            return self.baseline.in_context()
+        copies: Counter[str] = Counter()
+        for name, entry in self.entries(self.status()):
+            if entry["in_context"]:
+                copies[name] += entry["copies"]
+        return copies
+
+    def bodies(self, kind: str) -> list[Json]:
+        return [request.body for request in self.api.requests if request.kind == kind]
 
     def compare(self, label: str, claim: Counter[str], wire: Counter[str]) -> None:
         self.checks.append((label, claim == wire))
         if claim != wire and (self.options.bin or self.options.verbose):
             missed, extra = dict(wire - claim), dict(claim - wire)
-            print(f"    WRONG {label}: missed {missed}, claimed but not sent {extra}")
+            self.log(f"    WRONG {label}: missed {missed}, claimed but not sent {extra}")
 
     def check(self, label: str, ok: bool, seen: object) -> None:
         self.checks.append((label, ok))
         if not ok:
-            print(f"    WRONG {label}: {seen}")
+            self.log(f"    WRONG {label}: {seen}")
 
     def shows(self, pattern: str) -> bool:
-        return holds_soon(lambda: re.search(pattern, self.client.screen().rstrip()), seconds=5)
+        return holds_soon(lambda: re.search(pattern, self.stage.screen()), seconds=5)
 
     def check_expectations(self, number: int, step: Json, wire: Counter[str]) -> None:
-        for name, state in step.get("states", {}).items():
-            seen = self.status().get(name, {}).get("state")
-            self.check(f"step {number}, {name} is {state}", seen == state, seen)
+        states = {name: {"state": state} for name, state in step.get("states", {}).items()}
+        for name, fields in [*states.items(), *step.get("fields", {}).items()]:
+            entry = dict(self.entries(self.status())).get(name, {})
+            seen = {field: entry.get(field) for field in fields}
+            self.check(f"step {number}, {name} has {fields}", seen == fields, seen)
+        if "blind" in step:
+            edited = {self.world.name(edit["path"]) for edit in self.status()["blind_edits"]}
+            label = f"step {number}, blind edits are {step['blind']}"
+            self.check(label, edited == set(step["blind"]), sorted(edited))
         for pattern in step.get("screen", []):
             shown = self.shows(pattern)
-            rows = self.client.screen().rstrip().splitlines()[-4:]
+            rows = self.stage.screen().splitlines()[-4:]
             self.check(f"step {number}, screen shows {pattern}", shown, rows)
         for pattern in step.get("not_on_screen", []):
-            found = re.search(pattern, self.client.screen())
+            found = re.search(pattern, self.stage.screen())
             self.check(f"step {number}, screen lacks {pattern}", not found, found)
         for name, copies in step.get("sent", {}).items():
             self.check(f"step {number}, {copies} of {name} sent", wire[name] == copies, wire[name])
 
     def check_billing(self) -> None:
-        sent = Counter(
-            name for r in self.api.requests if r.kind == "main" for name in on_the_wire(r.body)
-        )
-        self.compare(
-            "requests",
-            +Counter({name: file["requests"] for name, file in self.status().items()}),
-            sent,
-        )
+        sent = requests_carrying(self.bodies("main"))
+        self.compare("requests", self.total(self.status(), "requests"), sent)
+
+    def check_cache(self) -> None:
+        main = [request for request in self.api.requests if request.kind == "main"]
+        written = requests_carrying({"messages": request.written} for request in main)
+        self.compare("cache writes", self.total(self.status(), "cache_writes"), written)
 
     def check_report(self) -> None:
         """Over all of the scenario's sessions, forks and subagents included."""
-        report = json.loads(self.product("report", "--all-projects", "--json"))
+        report = self.ask("report", "--all-projects")
         for kind, field in (("main", "requests"), ("subagent", "subagent_requests")):
-            wire = [request.body for request in self.api.requests if request.kind == kind]
+            wire = self.bodies(kind)
             self.check(f"report, {len(wire)} {field}", report[field] == len(wire), report[field])
-            self.compare(
-                f"report, {field} by file",
-                +Counter({self.world.name(file["path"]): file[field] for file in report["files"]}),
-                Counter(name for body in wire for name in on_the_wire(body)),
-            )
+            sent = requests_carrying(wire)
+            self.compare(f"report, {field} by file", self.total(report, field), sent)
 
-    def predict(self) -> Counter[str]:
-        touched = [
-            str(self.world.path(name))
-            for step in self.scenario["steps"]
-            for name in step.get("read", [])
-        ]
-        return Counter(
-            self.world.name(file["path"])
-            for file in json.loads(self.product("explain", "--json", *touched))["files"]
-        )
-
-    def narrate(self, number: int, step: Json, hooks: list[str], requests: list[Request]) -> None:
-        print(f"  {number}. {json.dumps(step)[:150]}\n    hooks: {' '.join(hooks)}")
-        for kind in ("subagent", "main"):
-            for request in [r for r in requests if r.kind == kind][-1:]:
-                copies = on_the_wire(request.body).items()
-                print(f"    {kind} wire:", *(f if n == 1 else f"{f}×{n}" for f, n in copies))
-        for line in self.client.screen().rstrip().splitlines()[-self.options.rows :]:
-            print(f"    | {line}")
-
-    def install(self) -> None:
-        mode = self.scenario.get("plugin")
-        if mode:
-            plugin.install(self.world, self.options.binary)
-        if mode == "with-binary":
-            plugin.put_on_path(self.world, self.options.bin)
-        self.product("install", "--yes", *self.scenario.get("install", []))
+    def check_prediction(self, wire: Counter[str]) -> None:
+        touched = [name for step in self.scenario["steps"] for name in step.get("read", [])]
+        prediction = self.ask("explain", *(str(self.world.path(name)) for name in touched))
+        predicted = Counter(name for name, _ in self.entries(prediction))
+        sent = Counter(name for name in wire if not name.startswith(UNPREDICTED))
+        self.compare("explain", predicted, sent)
 
     def check_plugin(self) -> None:
         """The transcript alone would pass the other checks, so see that the hooks really ran."""
@@ -237,41 +161,65 @@ class Play:
         expected = {"SessionStart", "InstructionsLoaded", "UserPromptSubmit", "Stop"}
         self.check("the plugin's hooks ran", expected <= events, events)
 
-    def run(self) -> None:
-        if self.options.bin:
-            self.install()
-        self.launch([])
+    def narrate(self, number: int, step: Json, hooks: list[str], requests: list[Request]) -> None:
+        self.log(f"  {number}. {json.dumps(step, ensure_ascii=False)[:150]}")
+        self.log(f"    hooks: {' '.join(hooks)}")
+        for kind in ("subagent", "main"):
+            for request in [r for r in requests if r.kind == kind][-1:]:
+                copies = on_the_wire(request.body).items()
+                names = [name if count == 1 else f"{name}×{count}" for name, count in copies]
+                self.log(f"    {kind} wire: {' '.join(names)}")
+        for line in self.stage.screen().splitlines()[-self.options.rows :]:
+            self.log(f"    | {line}")
+
+    def install(self) -> None:
+        mode = self.scenario.get("plugin")
+        if mode:
+            plugin.install(self.world, self.options.binary)
+        if mode == "with-binary":
+            plugin.put_on_path(self.world, self.options.bin)
+        self.product("install", "--yes", *self.scenario.get("install", []))
+
+    def play_steps(self) -> Counter[str]:
+        """Returns what the last request of the main conversation carried."""
+        # Nobody can know what the guard or the client's items will add after a compaction.
+        compaction_is_known = "install" not in self.scenario and not self.scenario.get("items")
         wire: Counter[str] = Counter()
         after_compaction = None
         for number, step in enumerate(self.scenario["steps"], 1):
             first = len(self.api.requests)
-            self.act(step)
-            hooks = self.follow_hooks()
+            self.stage.act(step)
+            hooks = self.baseline.follow()
             requests = self.api.requests[first:]
-            main = [request for request in requests if request.kind == "main"]
+            main = [on_the_wire(request.body) for request in requests if request.kind == "main"]
             if self.options.verbose:
                 self.narrate(number, step, hooks, requests)
             if main:
-                wire = on_the_wire(main[-1].body)
+                wire = main[-1]
                 if after_compaction is not None:
-                    self.compare(
-                        f"right after step {number - 1}",
-                        after_compaction,
-                        on_the_wire(main[0].body),
-                    )
+                    self.compare(f"right after step {number - 1}", after_compaction, main[0])
                 self.compare(f"step {number}", self.claimed(), wire)
-            after_compaction = (
-                self.claimed()
-                if step.get("say") == "/compact" and "install" not in self.scenario
-                else None
-            )
+            after_compaction = None
+            if step.get("say") == "/compact" and compaction_is_known:
+                after_compaction = self.claimed()
             if self.pinned:
                 self.check_expectations(number, step, wire)
-        if self.options.bin and self.scenario.get("plugin") == "with-binary":
+        return wire
+
+    def run(self) -> None:
+        if self.options.bin:
+            self.install()
+        self.stage.start()
+        wire = self.play_steps()
+        if not self.options.bin:
+            return
+        if self.scenario.get("plugin") == "with-binary":
             self.check_plugin()
-        if self.options.bin and self.scenario.get("billing"):
+        if self.scenario.get("billing"):
             self.check_billing()
-        if self.pinned:
+        if self.scenario.get("cache"):
+            self.check_cache()
+        if self.pinned or self.scenario.get("report"):
             self.check_report()
         if self.pinned and self.scenario.get("predictable") and not self.options.no_explain:
-            self.compare("explain", self.predict(), Counter(set(wire)))
+            self.check_prediction(wire)

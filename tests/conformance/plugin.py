@@ -1,7 +1,8 @@
-"""Validates this repository's plugin with the client, and installs it as a user would."""
+"""Installs plugins with the client, as a user would."""
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 import shutil
@@ -14,29 +15,40 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PARTS = [".claude-plugin", "hooks", "skills"]
 
 
+def run_plugin_command(world: World, client: Path, *args: str) -> None:
+    done = subprocess.run(
+        [client, "plugin", *args],
+        cwd=world.cwd,
+        env=world.env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+    if done.returncode:
+        raise RuntimeError(f"`plugin {' '.join(args)}`: {done.stdout}{done.stderr}")
+
+
 def install(world: World, client: Path) -> None:
+    """Validates and installs this repository's plugin."""
     source = world.root / "plugin"
     for part in PARTS:
         shutil.copytree(REPOSITORY / part, source / part)
-    env = world.env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    for args in (
-        ["validate", f"{source}/.claude-plugin/marketplace.json"],
-        ["validate", f"{source}/.claude-plugin/plugin.json"],
-        ["marketplace", "add", str(source)],
-        ["install", "inctx@inctx"],
-    ):
-        done = subprocess.run(
-            [client, "plugin", *args],
-            cwd=world.cwd,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-        if done.returncode:
-            raise RuntimeError(f"`plugin {' '.join(args)}`: {done.stdout}{done.stderr}")
+    run_plugin_command(world, client, "validate", f"{source}/.claude-plugin/marketplace.json")
+    run_plugin_command(world, client, "validate", f"{source}/.claude-plugin/plugin.json")
+    run_plugin_command(world, client, "marketplace", "add", str(source))
+    run_plugin_command(world, client, "install", "inctx@inctx")
+
+
+def install_from_market(world: World, client: Path, names: list[str]) -> None:
+    """Installs a scenario's own plugins, whose files it puts in `../market/NAME`."""
+    plugins = [{"name": name, "source": f"./{name}"} for name in names]
+    market = {"name": "market", "owner": {"name": "rig"}, "plugins": plugins}
+    world.write({"../market/.claude-plugin/marketplace.json": json.dumps(market)})
+    run_plugin_command(world, client, "marketplace", "add", str(world.path("../market")))
+    for name in names:
+        run_plugin_command(world, client, "install", f"{name}@market")
 
 
 def put_on_path(world: World, product: str) -> None:

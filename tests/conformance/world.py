@@ -25,9 +25,20 @@ HOOK_EVENTS = [
 ]
 MARK = re.compile(r"RIGMARK\[(.*?)\]")
 EDIT_NOTICE = re.compile(
-    r"^Note: \S+ (?:was modified|changed on disk).*\n(?:(?: *\d+[\t→].*)?\n)*(?: *\d+[\t→].*)?",
+    r"^Note: .+? (?:was modified|changed on disk).*\n(?:(?: *\d+[\t→].*)?\n)*(?: *\d+[\t→].*)?",
     re.MULTILINE,
 )
+
+
+def filled(text: str) -> str:
+    """`{filler N}` is N characters of plain sentences, and `{mcp}` a small MCP server's source."""
+
+    def filler(found: re.Match[str]) -> str:
+        size = int(found[1])
+        return ("Keep each change small.\n" * size)[:size]
+
+    server = (Path(__file__).parent / "mcp_server.py").read_text()
+    return re.sub(r"\{filler (\d+)\}", filler, text).replace("{mcp}", server)
 
 
 class World:
@@ -83,14 +94,18 @@ class World:
         )
 
     def write(self, files: dict[str, str]) -> None:
-        """Ends each Markdown file with a line that names it, unless the text places `{mark}`."""
+        """Ends each Markdown file with a line that names it, unless it has a marker already."""
         for name, text in files.items():
             if name.endswith(".md"):
-                text = text if "{mark}" in text else text + "\n\n{mark}\n"
+                if not re.search(r"\{(no)?mark\}|RIGMARK\[", text):
+                    text += "\n\n{mark}\n"
                 text = text.replace("{mark}", f"RIGMARK[{name}]").replace("{nomark}", "")
             path = self.path(name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.replace("{root}", str(self.root)).encode())
+            path.write_bytes(self.rooted(filled(text)).encode())
+
+    def rooted(self, text: str) -> str:
+        return text.replace("{root}", str(self.root))
 
     def shell(self, script: str) -> None:
         subprocess.run(["sh", "-ec", script], cwd=self.repo, env=self.env, check=True)
@@ -105,10 +120,11 @@ class World:
             "hasTrustDialogAccepted": True,
             "hasClaudeMdExternalIncludesApproved": scenario.get("approve_imports", False),
         }
+        folders = [self.cwd, self.repo, *map(self.path, scenario.get("trust", []))]
         state = {
             "hasCompletedOnboarding": True,
             "customApiKeyResponses": {"approved": [API_KEY], "rejected": []},
-            "projects": {str(self.cwd): trusted, str(self.repo): trusted},
+            "projects": {str(folder): trusted for folder in folders},
         }
         ((self.config if "config_dir" in scenario else self.home) / ".claude.json").write_text(
             json.dumps(state)
@@ -127,7 +143,7 @@ class World:
 
 
 def on_the_wire(body: Json) -> Counter[str]:
-    """Copies of each file in a request, as instructions or as a Read. An edit notice is no copy."""
+    """Copies of each file and item in a request. A Read is a copy, and an edit notice is not."""
 
     def strings(value: Any) -> list[str]:
         if isinstance(value, dict):
@@ -136,5 +152,5 @@ def on_the_wire(body: Json) -> Counter[str]:
             return [text for item in value for text in strings(item)]
         return [value] if isinstance(value, str) else []
 
-    texts = strings([body.get("system"), body["messages"]])
+    texts = strings([body.get("system"), body.get("tools"), body["messages"]])
     return Counter(name for text in texts for name in MARK.findall(EDIT_NOTICE.sub("", text)))
