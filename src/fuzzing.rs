@@ -16,6 +16,7 @@ use crate::session::View;
 use crate::session::narrate::Narrator;
 use crate::sys::lines::Lines;
 use crate::sys::stdin;
+use crate::text::markdown::Document;
 use crate::text::shell;
 use crate::ui::term::printable;
 
@@ -113,6 +114,45 @@ pub fn imports(bytes: &[u8]) {
     sent::memory_fit(&text);
 }
 
+/// The shared Markdown model. Every span must be whole characters of the text, in its parent.
+pub fn markdown(bytes: &[u8]) {
+    let document = Document::parse(&String::from_utf8_lossy(bytes));
+    for block in &document.blocks {
+        document.slice(&block.span);
+        if let Some(parent) = block.parent {
+            assert!(block.span.end <= document.blocks[parent].span.end);
+        }
+    }
+    for section in document.sections() {
+        assert!(document.slice(&section.span).contains(document.slice(&section.heading)));
+    }
+    for link in &document.links {
+        assert!(document.slice(&link.span).contains(document.slice(&link.target)));
+    }
+    for passage in &document.passages {
+        assert!(document.lines_in(passage).all(|line| !line.contains(['\r', '\n'])));
+        document.sentences(passage);
+        document.lead_words(passage);
+        for piece in &passage.pieces {
+            assert!(piece.span.end <= passage.span.end);
+            document.around(passage, &piece.span);
+        }
+    }
+}
+
+/// The shell lexer. Tokens must follow one another, and a quoted text must come back as one word.
+pub fn shell(bytes: &[u8]) {
+    let script = String::from_utf8_lossy(bytes);
+    let mut end = 0;
+    for token in shell::tokens(&script) {
+        assert!(token.span.start >= end && !script[token.span.clone()].is_empty());
+        end = token.span.end;
+    }
+    shell::writable_paths(&script, Path::new("/project"));
+    let quoted = shell::tokens(&shell::quote(&script));
+    assert!(matches!(&quoted[..], [word] if word.text == script && !word.is_operator()));
+}
+
 /// The seeds include every input that once made a target fail.
 #[test]
 fn every_seed_passes() {
@@ -122,6 +162,8 @@ fn every_seed_passes() {
         ("ledger", ledger),
         ("frontmatter", frontmatter),
         ("imports", imports),
+        ("markdown", markdown),
+        ("shell", shell),
     ];
     for (name, target) in targets {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name);

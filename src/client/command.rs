@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::words::{self, Word};
 use crate::sys::dirs;
+use crate::text::shell::{self, Token};
 
 pub const PROGRAM: &str = "inctx";
 
@@ -28,7 +28,7 @@ pub fn is_ours(command: &str) -> bool {
 
 /// Whether a command that somebody composed, such as a pipeline, runs us among other things.
 pub fn mentions_us(command: &str) -> bool {
-    let words = words::split(command);
+    let words = shell::tokens(command);
     words.windows(2).any(|pair| match (pair[0].text.as_str(), pair[1].text.as_str()) {
         ("-c" | "-lc" | "-Command", script) => mentions_us(script),
         (program, argument) => is_our_program(program) && is_entry_point(argument),
@@ -37,11 +37,12 @@ pub fn mentions_us(command: &str) -> bool {
 
 impl Call {
     pub fn parse(command: &str) -> Option<Self> {
-        let words = words::split(command);
+        let words = shell::tokens(command);
         let start = words.iter().position(|word| !is_preamble(word))?;
         let (program, rest) = words[start..].split_first()?;
-        let (args, tail) = rest.split_at(rest.iter().take_while(|word| !word.operator).count());
-        if program.operator || !only_silences(tail) {
+        let (args, tail) =
+            rest.split_at(rest.iter().take_while(|word| !word.is_operator()).count());
+        if program.is_operator() || !only_silences(tail) {
             return None;
         }
         let call = Self::direct(&program.text, args.iter().map(|arg| arg.text.clone()).collect())?;
@@ -117,16 +118,16 @@ fn is_our_program(program: &str) -> bool {
 }
 
 /// `NAME=value`, `env`, `exec`, or PowerShell's `&`.
-fn is_preamble(word: &Word) -> bool {
+fn is_preamble(word: &Token) -> bool {
     let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
     matches!(word.text.as_str(), "env" | "/usr/bin/env" | "exec" | "command" | "&")
         || word.text.split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
 /// Such as `2>/dev/null || true`.
-fn only_silences(tail: &[Word]) -> bool {
+fn only_silences(tail: &[Token]) -> bool {
     let harmless = ["/dev/null", "true", ":", "1", "2"];
-    tail.iter().all(|word| word.operator || harmless.contains(&word.text.as_str()))
+    tail.iter().all(|word| word.is_operator() || harmless.contains(&word.text.as_str()))
 }
 
 #[cfg(test)]
@@ -183,7 +184,7 @@ mod tests {
     #[test]
     fn the_wrapped_command_comes_back_as_it_was() {
         for theirs in ["echo mine", r#"jq -r '"\(.a)"' | tr \\ "$x""#, "it's", "a\nb\t#c", "é *"] {
-            let call = Call::parse(&format!("inctx statusline --wrap {}", words::quote(theirs)));
+            let call = Call::parse(&format!("inctx statusline --wrap {}", shell::quote(theirs)));
             assert_eq!(call.unwrap().wrapped(), Some(theirs));
         }
         assert_eq!(Call::parse("inctx statusline --wrap=date").unwrap().wrapped(), Some("date"));

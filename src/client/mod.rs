@@ -12,7 +12,6 @@ pub mod settings;
 
 pub mod command;
 pub mod registered;
-pub mod words;
 
 pub mod extensions;
 

@@ -9,7 +9,7 @@ use super::program::Program;
 use crate::client::command::Call;
 use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline, TYPE};
 use crate::client::registration::Registration;
-use crate::client::words;
+use crate::text::shell;
 
 const STATUSLINE_COMMAND: &[Step] = &[Key(STATUSLINE), Key(COMMAND)];
 
@@ -64,7 +64,7 @@ pub fn any(settings: &Value) -> bool {
 }
 
 fn add_statusline(document: &mut Document, wanted: &Wanted) -> Result<()> {
-    let program = words::quote_program(wanted.program.path());
+    let program = shell::quote_program(wanted.program.path());
     let line = match registered::statusline(document.value()) {
         Statusline::Composed => return Ok(()),
         Statusline::Ours(_, call) if wanted.program.is_started_by(&call) => return Ok(()),
@@ -74,7 +74,7 @@ fn add_statusline(document: &mut Document, wanted: &Wanted) -> Result<()> {
                 .concat()
         }
         Statusline::Theirs(theirs) => {
-            format!("{program} statusline --wrap {}", words::quote(theirs))
+            format!("{program} statusline --wrap {}", shell::quote(theirs))
         }
         Statusline::Unset => {
             let inherit = if wanted.inherit { " --inherit" } else { "" };

@@ -1,11 +1,12 @@
 //! A file's frontmatter, and the `paths` that scope a rule.
 
 use std::fmt;
-use std::ops::Range;
 
 use super::globs::{self, Glob};
-use super::markdown::{Lines, is_space};
+use super::markdown::is_space;
 use super::yaml::{self, Entry};
+use crate::text::frontmatter::{FrontmatterSpan, as_the_client_reads_it};
+use crate::text::line_index::LineIndex;
 
 const FENCE: &str = "---";
 
@@ -55,23 +56,14 @@ impl fmt::Display for Unscoped {
 
 /// The offset of the text after the frontmatter; 0 when there is none.
 pub fn body_start(text: &str) -> usize {
-    locate(text).map_or(0, |(_, body)| body)
-}
-
-/// The YAML and the start of the body. The next `---` closes it, even in the middle of a line.
-fn locate(text: &str) -> Option<(Range<usize>, usize)> {
-    let opened = text.strip_prefix('\u{feff}').unwrap_or(text).strip_prefix(FENCE)?;
-    let gap = &opened[..opened.len() - opened.trim_start_matches(is_space).len()];
-    let start = text.len() - opened.len() + gap.rfind('\n')? + 1;
-    let end = start + text[start..].find(FENCE)?;
-    let body = text[end + FENCE.len()..].trim_start_matches(is_space);
-    Some((start..end, text.len() - body.len()))
+    as_the_client_reads_it(text).map_or(0, |frontmatter| frontmatter.body_start)
 }
 
 /// Reads the whole text of a file as the client would. Lines count from 1.
 pub fn analyse(text: &str) -> Frontmatter {
     let unscoped = |found| Frontmatter { globs: Vec::new(), unscoped: found };
-    let Some((range, body)) = locate(text) else {
+    let Some(FrontmatterSpan { yaml: range, body_start: body }) = as_the_client_reads_it(text)
+    else {
         if text.starts_with("---\r") && text.contains("\rpaths:") {
             return unscoped(Some((1, Unscoped::LineEnds)));
         }
@@ -79,7 +71,7 @@ pub fn analyse(text: &str) -> Frontmatter {
         let cause = if opens == Some(FENCE) { Unscoped::Unclosed } else { Unscoped::NotAtStart };
         return unscoped(attempt(text).map(|line| (line, cause)));
     };
-    let above = Lines::of(&text[..range.start]).at(range.start) - 1;
+    let above = LineIndex::new(&text[..range.start]).line_of(range.start) - 1;
     let yaml = &text[range.clone()];
     let entries = match yaml::entries(yaml) {
         Ok(entries) => entries,

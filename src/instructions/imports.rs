@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::frontmatter;
-use super::markdown::{self, Lines, is_space};
+use super::markdown::{self, is_space};
 use crate::sys::paths;
+use crate::text::line_index::LineIndex;
 
 /// An import of an import of … loads this far from the file that the client found by itself.
 pub const MAX_HOPS: usize = 4;
@@ -71,7 +72,7 @@ pub fn scan(text: &str) -> Vec<Import> {
     let mut stretches: Vec<_> = prose.unparsed.into_iter().chain(prose.plain).collect();
     stretches.sort_by_key(|stretch| stretch.start);
 
-    let lines = Lines::of(text);
+    let lines = LineIndex::new(text);
     let mut imports: Vec<Import> = Vec::new();
     let mut index_at = HashMap::new();
     let words = stretches.into_iter().flat_map(|stretch| {
@@ -100,7 +101,7 @@ fn word_starts(text: &str, stretch: Range<usize>) -> impl Iterator<Item = usize>
 }
 
 /// Reads the word whose `@` begins `rest`.
-fn read(text: &str, rest: Range<usize>, lines: &Lines) -> Option<Import> {
+fn read(text: &str, rest: Range<usize>, lines: &LineIndex) -> Option<Import> {
     let word = word(&text[rest.start + 1..rest.end]);
     let whole = word.split('#').next()?;
     let written = whole.trim_end_matches(CLOSING_PUNCTUATION);
@@ -108,7 +109,7 @@ fn read(text: &str, rest: Range<usize>, lines: &Lines) -> Option<Import> {
         Path::new(written).extension().is_some_and(|own| own.eq_ignore_ascii_case("md"));
     let is_closed_well = written == whole || (is_markdown && !written.ends_with('/'));
     (has_valid_start(written) && is_closed_well).then(|| Import {
-        line: lines.at(rest.start),
+        line: lines.line_of(rest.start),
         span: rest.start..rest.start + 1 + written.len(),
         path: written.replace("\\ ", " "),
         before_punctuation: written != whole,

@@ -5,10 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-/// JavaScript's white space, which takes in the byte order mark.
-pub fn is_space(c: char) -> bool {
-    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
-}
+pub use crate::text::frontmatter::is_javascript_space as is_space;
 
 /// Removes the HTML comments that begin a top-level block. Others stay, as the client leaves them.
 pub fn strip_comments(text: &str) -> Cow<'_, str> {
@@ -112,20 +109,6 @@ pub fn prose(text: &str) -> Prose {
 
 fn is_inline(tag: TagEnd) -> bool {
     matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image)
-}
-
-/// Finds the line of a byte offset.
-pub struct Lines(Vec<usize>);
-
-impl Lines {
-    pub fn of(text: &str) -> Self {
-        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
-    }
-
-    /// Counted from 1.
-    pub fn at(&self, offset: usize) -> usize {
-        self.0.partition_point(|&end| end < offset) + 1
-    }
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::frontmatter;
 use super::imports::{self, has_text_extension, has_valid_start};
-use super::markdown::{self, Lines, is_space};
+use super::markdown::{self, is_space};
 use crate::sys::paths;
+use crate::text::line_index::LineIndex;
 
 /// How far past an `@` the end of a file name is looked for.
 const MAX_PATH_CHARS: usize = 200;
@@ -76,7 +77,7 @@ pub fn scan(text: &str) -> Vec<NearMiss> {
     }
     let read_as: HashMap<_, _> =
         imports::scan(text).into_iter().map(|import| (import.span.start, import.path)).collect();
-    let (offset, lines) = (frontmatter::body_start(text), Lines::of(text));
+    let (offset, lines) = (frontmatter::body_start(text), LineIndex::new(text));
     let plain = markdown::prose(&text[offset..]).plain.into_iter();
     let signs = plain.flat_map(|stretch| {
         let start = offset + stretch.start;
@@ -88,7 +89,7 @@ pub fn scan(text: &str) -> Vec<NearMiss> {
             return None;
         }
         let (span, path, cause) = diagnose(text, at, read_as.is_some())?;
-        Some(NearMiss { line: lines.at(at), span, path, cause })
+        Some(NearMiss { line: lines.line_of(at), span, path, cause })
     };
     signs.take(imports::MAX_WORDS).filter_map(near_miss).collect()
 }

@@ -31,7 +31,8 @@ proptest! {
         let misses = near_miss::scan(&text).into_iter().map(|miss| (miss.span, miss.line));
         for (span, line) in imports.chain(misses) {
             prop_assert!(text[span.clone()].starts_with('@'));
-            prop_assert_eq!(text[..span.start].matches('\n').count() + 1, line);
+            let above = text[..span.start].replace("\r\n", "\n");
+            prop_assert_eq!(above.matches(['\n', '\r']).count() + 1, line);
         }
     }
 

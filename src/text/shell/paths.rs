@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::lexer::{TokenKind, tokens};
 use crate::sys::paths;
 
 const MAX_PATHS: usize = 256;
@@ -12,13 +13,14 @@ const READERS: [&str; 24] = [
     "printf", "pwd", "rg", "sleep", "stat", "tail", "test", "tr", "tree", "wc", "which",
 ];
 
+/// One program with its arguments, and the files that its output goes to.
 #[derive(Debug, Default, PartialEq)]
-struct Simple {
+struct SimpleCommand {
     words: Vec<String>,
     redirected_to: Vec<String>,
 }
 
-impl Simple {
+impl SimpleCommand {
     fn only_reads(&self) -> bool {
         let edits_in_place = |word: &String| {
             word.starts_with("--in-place")
@@ -38,8 +40,11 @@ impl Simple {
 /// The paths that the command could change.
 pub fn writable_paths(command: &str, cwd: &Path) -> Vec<PathBuf> {
     named(command, cwd, |simple| {
-        let arguments = simple.words.iter().skip(1).filter(|_| !simple.only_reads());
-        arguments.chain(&simple.redirected_to).collect()
+        if simple.only_reads() {
+            simple.redirected_to.iter().collect()
+        } else {
+            simple.words.iter().skip(1).chain(&simple.redirected_to).collect()
+        }
     })
 }
 
@@ -55,12 +60,18 @@ pub fn arguments(command: &str, cwd: &Path, programs: &[&str]) -> Vec<PathBuf> {
 
 /// Whether the command is `cat FILE` and nothing else, so that its output is that file.
 pub fn is_plain_cat(command: &str) -> bool {
-    matches!(&split(command)[..], [Simple { words, redirected_to }]
+    matches!(&split(command)[..], [SimpleCommand { words, redirected_to }]
         if words.len() == 2 && words[0] == "cat" && redirected_to.is_empty())
 }
 
-fn named(command: &str, cwd: &Path, choose: impl Fn(&Simple) -> Vec<&String>) -> Vec<PathBuf> {
-    let (mut folder, mut found) = (None::<PathBuf>, Vec::<PathBuf>::new());
+/// The paths among the words that `choose` picks from each simple command.
+fn named(
+    command: &str,
+    cwd: &Path,
+    choose: impl Fn(&SimpleCommand) -> Vec<&String>,
+) -> Vec<PathBuf> {
+    let mut folder: Option<PathBuf> = None;
+    let mut found: Vec<PathBuf> = Vec::new();
     for simple in split(command) {
         for word in choose(&simple) {
             let word = match word.split_once('=') {
@@ -101,33 +112,24 @@ pub fn expand(path: PathBuf) -> Vec<PathBuf> {
     matching.map(|entry| entry.path()).take(MAX_PATHS).collect()
 }
 
-fn split(command: &str) -> Vec<Simple> {
-    let (mut commands, mut current) = (Vec::new(), Simple::default());
-    let (mut word, mut quote, mut is_target) = (String::with_capacity(command.len()), None, false);
-    let mut chars = command.chars().chain(['\n']);
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(open), _) if c == open => quote = None,
-            (None | Some('"'), '\\') => word.extend(chars.next().filter(|&next| next != '\n')),
-            (Some(_), _) => word.push(c),
-            (None, '\'' | '"') => quote = Some(c),
-            (None, ' ' | '\t' | '<' | '>' | '\n' | ';' | '&' | '|' | '(' | ')' | '`') => {
-                if !word.is_empty() {
-                    let is_target = std::mem::take(&mut is_target);
-                    let list =
-                        if is_target { &mut current.redirected_to } else { &mut current.words };
-                    // A copy, so that `word` need not grow again.
-                    list.push(word.clone());
-                    word.clear();
-                }
-                is_target |= c == '>';
-                if !is_target && !matches!(c, ' ' | '\t' | '<') && current != Simple::default() {
-                    commands.push(std::mem::take(&mut current));
-                }
-            }
-            (None, _) => word.push(c),
+/// The simple commands of a command line, in order.
+fn split(command: &str) -> Vec<SimpleCommand> {
+    let mut commands = vec![SimpleCommand::default()];
+    let mut is_output_next = false;
+    for token in tokens(command) {
+        let current = commands.last_mut().expect("there is always one");
+        match token.kind {
+            TokenKind::Word if is_output_next => current.redirected_to.push(token.text),
+            TokenKind::Word => current.words.push(token.text),
+            TokenKind::Separator => commands.push(SimpleCommand::default()),
+            TokenKind::Output
+            | TokenKind::Input
+            | TokenKind::Descriptor
+            | TokenKind::HereDocument => {}
         }
+        is_output_next = token.kind == TokenKind::Output;
     }
+    commands.retain(|command| *command != SimpleCommand::default());
     commands
 }
 
@@ -143,6 +145,8 @@ mod tests {
     fn these_can_change_the_file() {
         for command in [
             "sed -i s/a/b/ 'api/a b.ts'",
+            "# it's the one\ntouch 'api/a b.ts'",
+            "cat <<'EOF' > other\nit's text\nEOF\ntouch 'api/a b.ts'",
             "echo x>api/a\\ b.ts",
             "cd api && cat <<EOF >> \"a b.ts\"\nx\nEOF",
             "ls | tee ./api/../api/a\\ b.ts",
@@ -154,7 +158,13 @@ mod tests {
 
     #[test]
     fn these_only_read_it() {
-        for command in ["cat a.ts > b.ts", "sed -n 1p a.ts", "git diff a.ts; grep -i x a.ts | wc"] {
+        for command in [
+            "cat a.ts > b.ts",
+            "ls # rm a.ts",
+            "cat <<EOF\nrm a.ts\nEOF",
+            "sed -n 1p a.ts",
+            "git diff a.ts; grep -i x a.ts | wc",
+        ] {
             assert!(!may_write(command, "/r/a.ts"), "{command}");
         }
     }

@@ -1,0 +1,9 @@
+//! Shell command lines: their tokens, the paths that they name, and how to quote a word for one.
+
+mod lexer;
+mod paths;
+mod quote;
+
+pub use lexer::{Token, TokenKind, tokens};
+pub use paths::{arguments, expand, is_plain_cat, writable_paths};
+pub use quote::{quote, quote_program};
