@@ -21,10 +21,10 @@ WARN = f"command -v inctx >/dev/null || echo '{json.dumps({'systemMessage': NOTI
 def registered(guard: str) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         binary = HERE.parent / "target" / "debug" / "inctx"
-        install = [str(binary), "install", "--yes", "--scope", "project", guard]
+        install = [str(binary), "install", "--yes", guard]
         subprocess.run(install, cwd=scratch, env={"HOME": scratch}, capture_output=True, check=True)
         text = Path(scratch, ".claude", "settings.json").read_text()
-    return json.loads(text.replace(" --inherit", ""))
+    return json.loads(text.replace(str(binary), "inctx"))
 
 
 def for_plugin(hooks: Any) -> Any:

@@ -11,6 +11,14 @@ pub const PROGRAM: &str = "inctx";
 /// The client puts the folder where it was started in its place, with or without a shell.
 const PROJECT_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}/";
 
+/// Starts a shell command that does nothing, and succeeds, for somebody who does not have inctx.
+const IF_INSTALLED: &str = "command -v inctx >/dev/null || exit 0; ";
+
+/// The shell command that runs the `inctx` on the PATH with these arguments, if there is one.
+pub fn if_installed(args: &[&str]) -> String {
+    format!("{IF_INSTALLED}exec {PROGRAM} {}", args.join(" "))
+}
+
 /// A command line that runs our hook or statusline and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
@@ -19,6 +27,8 @@ pub struct Call {
     /// The program as a shell gets it, and where in the line; `None` if no shell reads it.
     pub spelled: Option<(String, Range<usize>)>,
     pub args: Vec<String>,
+    /// It does nothing where the program is missing; see [`if_installed`].
+    pub is_optional: bool,
 }
 
 /// Whether a shell command is our hook or statusline.
@@ -37,7 +47,11 @@ pub fn mentions_us(command: &str) -> bool {
 
 impl Call {
     pub fn parse(command: &str) -> Option<Self> {
-        let words = shell::tokens(command);
+        let is_optional = command.starts_with(IF_INSTALLED);
+        let mut words = shell::tokens(command);
+        if is_optional {
+            words.retain(|word| word.span.start >= IF_INSTALLED.len());
+        }
         let start = words.iter().position(|word| !is_preamble(word))?;
         let (program, rest) = words[start..].split_first()?;
         let (args, tail) =
@@ -47,13 +61,13 @@ impl Call {
         }
         let call = Self::direct(&program.text, args.iter().map(|arg| arg.text.clone()).collect())?;
         let spelled = command[program.span.clone()].to_owned();
-        Some(Self { spelled: Some((spelled, program.span.clone())), ..call })
+        Some(Self { spelled: Some((spelled, program.span.clone())), is_optional, ..call })
     }
 
     /// A program and arguments that the client starts without a shell.
     pub fn direct(program: &str, args: Vec<String>) -> Option<Self> {
         let ours = is_our_program(program) && args.first().is_none_or(|arg| is_entry_point(arg));
-        ours.then(|| Self { program: program.to_owned(), spelled: None, args })
+        ours.then(|| Self { program: program.to_owned(), spelled: None, args, is_optional: false })
     }
 
     pub fn has_flag(&self, flag: &str) -> bool {
@@ -150,6 +164,7 @@ mod tests {
             "NO_COLOR=1 exec inctx statusline",
             "inctx hook 2>/dev/null || true",
             "inctx hook >/dev/null 2>&1",
+            &if_installed(&["hook", "--guard"]),
         ] {
             assert!(is_ours(command), "{command}");
         }

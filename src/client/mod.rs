@@ -9,6 +9,7 @@ pub mod loading;
 pub mod registration;
 
 pub mod settings;
+pub mod sources;
 
 pub mod command;
 pub mod registered;

@@ -22,6 +22,8 @@ pub struct Hook {
     pub group: usize,
     pub index: usize,
     pub call: Call,
+    /// Its `command` and `args` as they are written.
+    spelling: [Value; 2],
     matcher: Option<String>,
     background: bool,
     /// The client skips a hook without its `type`.
@@ -31,6 +33,11 @@ pub struct Hook {
 impl Hook {
     pub fn guards(&self) -> bool {
         self.call.has_flag("--guard")
+    }
+
+    /// Whether the client takes the two for one hook, and so runs it once.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.event == other.event && self.spelling == other.spelling
     }
 
     /// Whether this makes `wanted` needless. A guard's hook does the plain one's work as well.
@@ -59,6 +66,7 @@ pub fn hooks(settings: &Value) -> Vec<Hook> {
             group,
             index,
             call: call(entry)?,
+            spelling: [entry[COMMAND].clone(), entry["args"].clone()],
             matcher,
             background,
             typed: entry[TYPE] == COMMAND,
@@ -149,8 +157,9 @@ fn is_our_plugin(id: &str) -> bool {
     id.split('@').next() == Some(PROGRAM)
 }
 
-/// A matcher group that holds one hook of ours. It has `args`, so the client starts no shell.
-pub fn hook_group(program: &str, registration: &Registration) -> impl Serialize {
+/// A matcher group that holds one hook of ours. With the path of a `program` it has `args`, so the
+/// client starts no shell. Without one it is for a shared file, and needs a shell to look for inctx.
+pub fn hook_group(program: Option<&str>, registration: &Registration) -> impl Serialize {
     #[derive(Serialize)]
     struct Group {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,7 +168,11 @@ pub fn hook_group(program: &str, registration: &Registration) -> impl Serialize 
     }
     let Registration { matcher, background, args, .. } = *registration;
     let timeout = registration.timeout_seconds();
-    Group { matcher, hooks: [Command { args, background, timeout, ..Command::new(program) }] }
+    let command = match program {
+        Some(program) => Command { args, ..Command::new(program) },
+        None => Command::new(&command::if_installed(args)),
+    };
+    Group { matcher, hooks: [Command { background, timeout, ..command }] }
 }
 
 pub fn statusline_entry(line: &str) -> impl Serialize + use<> {

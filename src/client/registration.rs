@@ -33,7 +33,6 @@ pub fn registrations(with_guard: bool) -> Vec<Registration> {
     let mut hooks = vec![
         hook("SessionStart", true),
         hook("InstructionsLoaded", true),
-        hook("PostCompact", false),
         hook("Stop", true),
         hook("SubagentStop", true),
         hook("SessionEnd", false),
@@ -44,6 +43,9 @@ pub fn registrations(with_guard: bool) -> Vec<Registration> {
     ];
     if with_guard {
         hooks.extend([
+            // The guard must know of a compaction before the next prompt. Client 2.1.358 adds a line
+            // to the context for any hook on this event, so without the guard `SessionStart` serves.
+            hook("PostCompact", false),
             guard("UserPromptSubmit", None),
             guard("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit")),
             guard("PostToolBatch", None),

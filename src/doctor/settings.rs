@@ -107,6 +107,7 @@ pub fn hooks(layers: &Layers) -> Vec<Check> {
         let guard = if guard { "on" } else { "off" };
         checks.push(HOOKS.ok(format!("from {}; the guard is {guard}", sources.join(" and "))));
     }
+    checks.extend(outdated(&hooks, guard));
     if plugin && !registered::plugin_installed() {
         let remedy =
             "Run `claude plugin install inctx@inctx`, or disable it and run `inctx install`.";
@@ -115,12 +116,32 @@ pub fn hooks(layers: &Layers) -> Vec<Check> {
     checks
 }
 
+/// An entry that an earlier release wrote, which works and has a cost that today's have not.
+fn outdated(hooks: &[(&Layer, Hook)], guard: bool) -> Option<Check> {
+    hooks.iter().find_map(|(layer, hook)| {
+        let cost = if layer.scope == Scope::Project && !hook.call.is_optional {
+            "its hooks fail for a teammate who does not have inctx"
+        } else if hook.event == "PostCompact" && !guard {
+            "its PostCompact hook adds a line to the context, and only the guard needs it"
+        } else {
+            return None;
+        };
+        let remedy = format!("Run `{}`.", install_command(layer.scope));
+        Some(HOOKS.warn(format!("{} is out of date: {cost}", shown(&layer.path)), remedy))
+    })
+}
+
 fn doubled(hooks: &[(&Layer, Hook)], from_plugin: &[Registration]) -> Option<Check> {
     // The plugin is the source with no file.
     let mut sources: BTreeMap<(&str, bool), Vec<Option<&Layer>>> =
         from_plugin.iter().map(|hook| ((hook.event, false), vec![None])).collect();
-    for (layer, hook) in hooks {
-        sources.entry((&hook.event, hook.guards())).or_default().push(Some(layer));
+    for (at, (layer, hook)) in hooks.iter().enumerate() {
+        let is_run_once = hooks[..at]
+            .iter()
+            .any(|(other_layer, other)| other_layer.path != layer.path && other.is_same_as(hook));
+        if !is_run_once {
+            sources.entry((&hook.event, hook.guards())).or_default().push(Some(layer));
+        }
     }
     sources.retain(|_, sources| sources.len() > 1);
     let (first, second) = sources.values().next().map(|sources| (sources[0], sources[1]))?;
@@ -146,6 +167,11 @@ fn doubled(hooks: &[(&Layer, Hook)], from_plugin: &[Registration]) -> Option<Che
 
 pub fn statusline(layers: &Layers) -> Check {
     let Some(layer) = layers.statusline() else {
+        if layers.hooks().iter().any(|(layer, _)| layer.scope == Scope::Project) {
+            let command = install_command(Scope::Local);
+            return STATUSLINE
+                .info(format!("a shared file gets none; `{command}` shows it to you"));
+        }
         return STATUSLINE.fail("not registered", "Run `inctx install`.");
     };
     if let Some(by) = layers.statusline_switched_off() {

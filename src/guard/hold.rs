@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Options, is_missing, settled};
+use super::context::{is_missing, settled};
+use super::options::Options;
+use super::permitted::Permitted;
 use crate::client::payload::Payload;
 use crate::instructions::{Instruction, Loader};
 use crate::lifecycle::{Observation, Source, What};
@@ -21,6 +23,8 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
         return None;
     }
     session.commit();
+    let permitted = Permitted::find(payload, &session, &loader);
+    governing.retain(|file| permitted.covers(file));
     unread(&session, &governing)?;
 
     let mut session = settled(session, payload)?;
@@ -36,8 +40,9 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
         return None;
     }
     let why = format!(
-        "This edit was not made, because instructions that govern this file are not in your context. \
-         Read {} first, then make the edit again. It will not be held a second time.",
+        "This edit was not made, because the instructions that govern this file are not in the \
+         context. They are in {}, which the Read tool can open. The same edit will not be held a \
+         second time.",
         missing.join(" and ")
     );
     session.record(

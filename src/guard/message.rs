@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::client::context_text::{self, MAX_UNITS};
 use crate::ui::term::printable;
 
-const OPENING: &str = "These instruction files apply to code that you are working on, and were not in \
-                       your context. Follow them as you would any CLAUDE.md.";
+/// The client's docs advise statements of fact: a hook's command can be taken for a prompt injection.
+const OPENING: &str = "The instruction files below apply to code that this conversation is working on, \
+                       as any CLAUDE.md does. They were missing from the context.";
 const GAP: &str = "\n\n";
 
 #[derive(Default)]
@@ -33,9 +34,10 @@ pub fn whole(path: &Path, text: &str) -> Option<String> {
     Some(context_text::guard_file(name, text)).filter(|block| Message::default().add(block))
 }
 
-pub fn request_to_read(path: &Path) -> String {
+/// What stands in for a file that no message could hold.
+pub fn too_large(path: &Path) -> String {
     format!(
-        "Read {} before you go on: it is too large to include here.",
+        "{} applies too, and is too large to include here. The Read tool can open it.",
         printable(&path.to_string_lossy())
     )
 }

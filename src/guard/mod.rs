@@ -3,9 +3,11 @@
 //! It asks the loader what the client would load for the files that were used lately, and sends the
 //! part of that which is missing. So it never sends what the client itself would refuse.
 
+mod context;
 mod hold;
 mod message;
 mod options;
+mod permitted;
 mod resend;
 
 use std::path::{Path, PathBuf};
@@ -13,16 +15,10 @@ use std::time::Duration;
 
 use crate::client::payload::{HookEvent, Payload};
 use crate::client::touches;
-use crate::instructions::Instruction;
 use crate::lifecycle::Observation;
 use crate::session::{self, Effort, Health, Session};
 use crate::sys::log;
 pub use options::Options;
-
-/// How long to wait for the lock, or for a compaction to reach the transcript. Only a guard that has
-/// something to do waits, and the client's own request has nearly always taken longer.
-const PATIENCE: Duration = Duration::from_millis(250);
-const POLL: Duration = Duration::from_millis(20);
 
 /// Does all that a plain hook does, and gives the answer for the client if there is one.
 pub fn on_hook(payload: &Payload) -> Option<String> {
@@ -67,42 +63,15 @@ fn resend(
         return None;
     }
     let options = options()?;
-    let mut session = settled(session, payload)?;
-    let text = resend::decide(&mut session, changed, &touched_now(), &options);
+    let mut session = context::settled(session, payload)?;
+    let text = resend::decide(&mut session, payload, changed, &touched_now(), &options);
     session.commit();
     // What could not be recorded would be sent again at every hook.
     text.filter(|_| session.health == Health::Recording).map(|text| payload.add_context(&text))
-}
-
-/// The session with its lock, so that concurrent hooks act once, and with the last compaction in its
-/// transcript, so that it is known what the client has restored. Otherwise the next hook tries again.
-fn settled(mut session: Session, payload: &Payload) -> Option<Session> {
-    if !session.has_lock() {
-        drop(session);
-        session = session::open_for_hook(payload, PATIENCE, None);
-    }
-    for _ in 0..PATIENCE.as_millis() / POLL.as_millis() {
-        if !session.has_lock() || !session.catch_up(Effort::GUARD) {
-            return None;
-        }
-        session.commit();
-        if session.state().pending_compaction.is_none() || !session.follows_transcript() {
-            return Some(session).filter(|session| session.health == Health::Recording);
-        }
-        std::thread::sleep(POLL);
-    }
-    None
 }
 
 /// With a broken configuration the guard does nothing, since it may be what limits the guard.
 fn options() -> Option<Options> {
     let options = crate::config::Config::load().and_then(|config| Options::new(&config));
     options.inspect_err(|error| log::error(&format_args!("the guard is off: {error:#}"))).ok()
-}
-
-fn is_missing(session: &Session, file: &Instruction) -> bool {
-    let path = file.path.to_string_lossy();
-    session.state().knows_its_loads()
-        && !session.state().file(&path).is_some_and(|known| known.is_in_context())
-        && !session.was_authored(&path)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::config::Config;
-use crate::instructions::Coverage;
+use crate::instructions::{Coverage, Instruction};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,6 +34,12 @@ impl Default for Options {
 impl Options {
     pub fn new(config: &Config) -> anyhow::Result<Self> {
         config.get("guard")
+    }
+
+    /// Whether the path filters allow this file, and each file through which it is imported.
+    pub(super) fn allow_with_importers(&self, file: &Instruction, project: &Path) -> bool {
+        self.allow(&file.path, project)
+            && file.imported_by.iter().all(|site| self.allow(&site.file, project))
     }
 
     /// Whether the path filters let the guard act on this instruction file. Patterns start from the

@@ -1,11 +1,15 @@
 //! Chooses the files to send, and records each choice so that it is made once.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::context::is_missing;
 use super::message::{self, Message};
-use super::{Options, is_missing};
-use crate::instructions::{Instruction, Loader};
+use super::options::Options;
+use super::permitted::Permitted;
+use crate::client::payload::Payload;
+use crate::instructions::{Governs, Instruction, Loader};
 use crate::lifecycle::{Found, Load, Observation, Source, reason};
 use crate::session::{self, Session};
 
@@ -13,61 +17,90 @@ use crate::session::{self, Session};
 /// changed, and `touched_now` those for which the client is about to load instructions itself.
 pub fn decide(
     session: &mut Session,
+    payload: &Payload,
     changed: &[PathBuf],
     touched_now: &[PathBuf],
     options: &Options,
 ) -> Option<String> {
     let loader = Loader::new(Path::new(session.state().project.as_ref()?));
-    let paths_of = |touched| -> HashSet<_> {
-        loader.touch(touched).files.into_iter().map(|f| f.path).collect()
-    };
-    let (governs_change, about_to_load) = (paths_of(changed), paths_of(touched_now));
+    let permitted = Permitted::find(payload, session, &loader);
+    let about_to_load = governing(&loader, touched_now);
     let awaited = session.state().files.iter().filter(|file| file.awaits_guard);
     let mut undecided: Vec<_> = awaited.map(|file| PathBuf::from(&file.path)).collect();
     let mut used = changed.to_vec();
     if !undecided.is_empty() {
         used.extend(session.recent_touches(options.recent_turns));
     }
+    let mut wanted = governing(&loader, changed);
+    wanted.extend(undecided.iter().cloned());
 
     let mut plan = Plan::new(options.max_tokens.saturating_sub(session.state().guard_tokens));
-    let mut wanted: HashSet<_> = undecided.iter().cloned().chain(governs_change).collect();
-    for file in loader.touch(&used).files {
-        if !wanted.contains(&file.path)
-            && !file.parent().is_some_and(|parent| wanted.contains(parent))
-        {
-            continue;
-        }
-        wanted.insert(file.path.clone());
+    for file in candidates(&loader, &used, wanted) {
         let was_awaited = undecided.contains(&file.path);
+        undecided.retain(|path| *path != file.path);
         let known = session.state().file(&file.path.to_string_lossy());
-        let is_allowed = |path: &Path| options.allow(path, loader.cwd());
-        let verdict = if !is_missing(session, &file) || changed.contains(&file.path) {
+        let verdict = if !permitted.covers(&file) {
+            Err("left_out")
+        } else if !is_missing(session, &file) || changed.contains(&file.path) {
             Err("in_context")
         } else if about_to_load.contains(&file.path) {
             Err("client_loads_it")
-        } else if !is_allowed(&file.path)
-            || !file.imported_by.iter().all(|site| is_allowed(&site.file))
-        {
+        } else if !options.allow_with_importers(&file, loader.cwd()) {
             Err("filtered")
         } else if known.is_some_and(|known| known.was_requested) {
             Err("requested")
         } else {
             plan.add(&file, was_awaited)
         };
-        undecided.retain(|path| *path != file.path);
-        if let (Err(why), true) = (verdict, was_awaited) {
+        if was_awaited && let Err(why) = verdict {
             plan.skip(&file.path, why);
         }
     }
-    undecided.iter().for_each(|path| plan.skip(path, "not_used_lately"));
+    for path in &undecided {
+        plan.skip(path, "not_used_lately");
+    }
     session.record(Source::Disk, [Observation::Found(plan.found)]);
     session.record(Source::Guard, plan.choices);
     plan.message.into_text()
 }
 
+/// The instruction files that the client loads for these paths.
+fn governing(loader: &Loader, touched: &[PathBuf]) -> HashSet<PathBuf> {
+    loader.touch(touched).files.into_iter().map(|file| file.path).collect()
+}
+
+/// The `wanted` files that govern a `used` path, with their imports, in the order of sending.
+///
+/// `used` has the latest edits first, and the files keep that order. Among the files of one path the
+/// most specific comes first, so that a short rule for that very file never waits behind long
+/// general ones.
+fn candidates(loader: &Loader, used: &[PathBuf], mut wanted: HashSet<PathBuf>) -> Vec<Instruction> {
+    let mut files = Vec::new();
+    for file in loader.touch(used).files {
+        let is_wanted_import = file.parent().is_some_and(|parent| wanted.contains(parent));
+        if is_wanted_import || wanted.contains(&file.path) {
+            wanted.insert(file.path.clone());
+            files.push(file);
+        }
+    }
+    for of_one_path in files.chunk_by_mut(|a, b| a.trigger == b.trigger) {
+        of_one_path.sort_by_key(|file| Reverse(specificity(file)));
+    }
+    files
+}
+
+/// A rule with globs is more specific than any folder, and a deep folder more than a shallow one.
+fn specificity(file: &Instruction) -> usize {
+    match &file.governs {
+        Governs::Globs { .. } => usize::MAX,
+        Governs::Folder(folder) => folder.components().count(),
+        Governs::Everything => 0,
+    }
+}
+
+/// One hook's answer as it is put together, and what the ledger is to learn of it.
 struct Plan {
     message: Message,
-    is_full: bool,
     tokens_left: u64,
     found: Vec<Found>,
     choices: Vec<Observation>,
@@ -75,46 +108,30 @@ struct Plan {
 
 impl Plan {
     fn new(tokens_left: u64) -> Self {
-        Self {
-            message: Message::default(),
-            is_full: false,
-            tokens_left,
-            found: Vec::new(),
-            choices: Vec::new(),
-        }
+        Self { message: Message::default(), tokens_left, found: Vec::new(), choices: Vec::new() }
     }
 
-    /// Sends a file now, asks for it to be read, or leaves it for the next hook.
+    /// Sends a file now, names it if it could never fit, or leaves it for the next hook.
     fn add(&mut self, file: &Instruction, was_awaited: bool) -> Result<(), &'static str> {
         let found = session::describe(file);
-        let (path, tokens, hash) = (found.path.clone(), found.on_disk.tokens, found.on_disk.hash);
+        let tokens = found.on_disk.tokens;
         if tokens > self.tokens_left {
             return Err("over_budget");
         }
-        let whole = message::whole(&file.path, &file.text);
-        let is_whole = whole.is_some();
-        let block = whole.unwrap_or_else(|| message::request_to_read(&file.path));
-        // Once one has to wait, so do the rest, and the most recently used still come first.
-        self.is_full = self.is_full || !self.message.add(&block);
-        self.choices.extend(match (self.is_full, is_whole) {
-            (true, _) => (!was_awaited)
-                .then_some(Observation::Deferred { path, trigger: name(&file.trigger) }),
-            (false, false) => Some(Observation::Requested { path }),
-            (false, true) => {
+        let path = found.path.clone();
+        let (block, choice) = match message::whole(&file.path, &file.text) {
+            Some(block) => {
+                // A file that has to wait keeps its share, which later ones must not use up.
                 self.tokens_left -= tokens;
-                Some(Observation::Load(Load {
-                    path,
-                    kind: file.kind,
-                    reason: reason::GUARD.to_owned(),
-                    trigger: name(&file.trigger),
-                    importer: found.importer.clone(),
-                    launch: false,
-                    tokens,
-                    hash,
-                    cut: file.cut,
-                }))
+                (block, Observation::Load(load(file, &found)))
             }
-        });
+            None => (message::too_large(&file.path), Observation::Requested { path: path.clone() }),
+        };
+        if self.message.add(&block) {
+            self.choices.push(choice);
+        } else if !was_awaited {
+            self.choices.push(Observation::Deferred { path, trigger: trigger_of(file) });
+        }
         self.found.push(found);
         Ok(())
     }
@@ -124,6 +141,20 @@ impl Plan {
     }
 }
 
-fn name(path: &Option<PathBuf>) -> Option<String> {
-    path.as_ref().map(|path| path.to_string_lossy().into_owned())
+fn load(file: &Instruction, found: &Found) -> Load {
+    Load {
+        path: found.path.clone(),
+        kind: file.kind,
+        reason: reason::GUARD.to_owned(),
+        trigger: trigger_of(file),
+        importer: found.importer.clone(),
+        launch: false,
+        tokens: found.on_disk.tokens,
+        hash: found.on_disk.hash,
+        cut: file.cut,
+    }
+}
+
+fn trigger_of(file: &Instruction) -> Option<String> {
+    file.trigger.as_ref().map(|path| path.to_string_lossy().into_owned())
 }

@@ -39,7 +39,11 @@ pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
         document.push(&event, &registered::hook_group(wanted.program.path(), registration))?;
     }
     remove_hooks(document, &surplus, None)?;
-    add_statusline(document, wanted)?;
+    match wanted.program.path() {
+        Some(path) => add_statusline(document, wanted, path)?,
+        // A shared statusline would hide a teammate's own, and without inctx nothing could run that.
+        None => remove_statusline(document)?,
+    }
     if registered::statusline_lacks_type(document.value()) {
         document.set(&[Key(STATUSLINE), Key(TYPE)], &COMMAND)?;
     }
@@ -49,6 +53,11 @@ pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
 /// Takes out all that is ours. An empty list or object that `original` had too stays.
 pub fn remove(document: &mut Document, original: Option<&Document>) -> Result<()> {
     remove_hooks(document, &registered::hooks(document.value()), original)?;
+    remove_statusline(document)
+}
+
+/// Puts back the statusline that ours wraps, if it wraps one.
+fn remove_statusline(document: &mut Document) -> Result<()> {
     while let Statusline::Ours(_, call) = registered::statusline(document.value()) {
         match call.wrapped() {
             Some(theirs) => document.set(STATUSLINE_COMMAND, &theirs)?,
@@ -63,8 +72,8 @@ pub fn any(settings: &Value) -> bool {
         || matches!(registered::statusline(settings), Statusline::Ours(..))
 }
 
-fn add_statusline(document: &mut Document, wanted: &Wanted) -> Result<()> {
-    let program = shell::quote_program(wanted.program.path());
+fn add_statusline(document: &mut Document, wanted: &Wanted, path: &str) -> Result<()> {
+    let program = shell::quote_program(path);
     let line = match registered::statusline(document.value()) {
         Statusline::Composed => return Ok(()),
         Statusline::Ours(_, call) if wanted.program.is_started_by(&call) => return Ok(()),

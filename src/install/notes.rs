@@ -15,6 +15,9 @@ use crate::client::version::Version;
 use crate::sys::paths;
 use crate::ui::term::short_path;
 
+const NO_SHARED_STATUSLINE: &str = "A shared file gets no statusline, which would hide each \
+    teammate's own. `inctx install --scope local` shows ours to you.";
+
 pub fn on_install(
     file: &SettingsFile,
     scope: Scope,
@@ -27,7 +30,9 @@ pub fn on_install(
     if scope == Scope::Project && Scope::User.file(Path::new("")).is_some_and(is_users) {
         notes.push("In this folder the project's file is your user settings.".into());
     }
-    if let Statusline::Theirs(theirs) = registered::statusline(settings) {
+    if scope == Scope::Project {
+        notes.push(NO_SHARED_STATUSLINE.into());
+    } else if let Statusline::Theirs(theirs) = registered::statusline(settings) {
         notes.push(format!("Your statusline `{theirs}` keeps showing, with ours under it."));
     }
     if let Some(layer) = layers.statusline().filter(|layer| layer.scope > scope)
@@ -41,9 +46,7 @@ pub fn on_install(
         notes.push(format!("`{switch}` in {file} keeps our hooks from running."));
     }
     if matches!(program, Program::OnPath) && command::find_on_path(PROGRAM).is_none() {
-        notes.push(
-            "`inctx` is not on your PATH. Everyone who uses this file needs it there.".into(),
-        );
+        notes.push("`inctx` is not on your PATH. These hooks do nothing until it is.".into());
     }
     notes
 }

@@ -23,15 +23,17 @@ impl Program {
         Ok(Self::At(text.hint("Move inctx to a folder whose name JSON can hold.")?.to_owned()))
     }
 
-    pub fn path(&self) -> &str {
+    /// The full path, unless the program is to be looked for on each person's PATH.
+    pub fn path(&self) -> Option<&str> {
         match self {
-            Self::OnPath => PROGRAM,
-            Self::At(path) => path,
+            Self::OnPath => None,
+            Self::At(path) => Some(path),
         }
     }
 
+    /// Whether a command in the settings starts this program, and so can stay as it is.
     pub fn is_started_by(&self, call: &Call) -> bool {
-        let Self::At(path) = self else { return call.program == PROGRAM };
+        let Self::At(path) = self else { return call.program == PROGRAM && call.is_optional };
         call.locate().is_some_and(|found| {
             found == Path::new(path) || call.program == PROGRAM && same_file(&found, path.as_ref())
         })

@@ -27,7 +27,10 @@ pub fn on_hook(payload: &Payload) {
     match &payload.event {
         HookEvent::Start { source } => {
             let start = Observation::Start { source: source.clone() };
-            let session = open_for_hook(payload, Duration::ZERO, Some(start));
+            let mut session = open_for_hook(payload, Duration::ZERO, Some(start));
+            if source == reason::COMPACT {
+                report_compaction(&mut session, None);
+            }
             survey_and_catch_up(session, payload, true);
         }
         HookEvent::Load(load) => {
@@ -44,11 +47,9 @@ pub fn on_hook(payload: &Payload) {
             );
         }
         HookEvent::Compacted { trigger } => {
-            let compaction = Observation::Compaction { trigger: trigger.clone(), kept: Vec::new() };
-            finish(
-                open_for_hook(payload, Duration::ZERO, Some(compaction)),
-                Some(Effort::BLOCKING),
-            );
+            let mut session = open_for_hook(payload, Duration::ZERO, None);
+            report_compaction(&mut session, trigger.clone());
+            finish(session, Some(Effort::BLOCKING));
         }
         HookEvent::AfterTools { calls, took_ms } => after_tools(payload, calls, *took_ms),
         HookEvent::Stop => {
@@ -138,6 +139,19 @@ fn project(known: Option<&str>, payload: &Payload) -> Option<String> {
             Some(new.root.to_string_lossy().into_owned())
         }
         _ => before.or(Some(cwd)),
+    }
+}
+
+/// `SessionStart` reports each compaction, and with the guard on so does `PostCompact`. A second
+/// report at the same moment, with nothing more to drop, is of the same compaction.
+fn report_compaction(session: &mut Session, trigger: Option<String>) {
+    let state = session.state();
+    let is_just_reported = state.pending_compaction.is_some_and(|pending| {
+        clock::now().as_millisecond() - pending.time_ms <= HOOK_DELAY.as_millis() as i64
+    });
+    let has_more_to_drop = state.files.iter().any(|file| file.in_context().any(|own| !own.launch));
+    if !is_just_reported || has_more_to_drop {
+        session.record(Source::Hook, [Observation::Compaction { trigger, kept: Vec::new() }]);
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 64 * MIB;
 const MAX_PATHS: usize = 1000;
 
 impl Session {
-    /// The paths touched in the last `turns` turns, the latest first.
+    /// The paths touched in the last `turns` turns: the edited ones first, and then the latest first.
     pub fn recent_touches(&self, turns: u32) -> Vec<PathBuf> {
         let state = self.state();
         let is_recent =
@@ -47,24 +47,27 @@ impl Session {
         let mut reader = Reader::new(self.state().agent.is_some(), start);
         let (mut lines, mut facts, mut touches) =
             (Lines::new(&file, start, end)?, Vec::new(), Vec::new());
+        let mut edits = Vec::new();
         while let Some(line) = lines.next_line()? {
             reader.read(&line, &file, &|_| false, &mut facts)?;
             for fact in facts.drain(..) {
                 match fact {
                     Fact::Call(ToolCall::Shell { command, cwd }) => {
                         let cwd = Path::new(&cwd);
-                        let named = [
-                            shell::arguments(&command, cwd, &[]),
-                            shell::writable_paths(&command, cwd),
-                        ];
-                        touches.extend(named.into_iter().flatten().filter(|path| path.is_file()));
+                        let named = shell::arguments(&command, cwd, &[]).into_iter();
+                        touches.extend(named.filter(|path| path.is_file()));
+                        let written = shell::writable_paths(&command, cwd).into_iter();
+                        edits.extend(written.filter(|path| path.is_file()));
+                    }
+                    Fact::Call(ToolCall::Edit { path } | ToolCall::Write { path }) => {
+                        edits.push(path.into());
                     }
                     Fact::Call(call) => touches.extend(call.path().map(PathBuf::from)),
                     _ => {}
                 }
             }
         }
-        Ok(touches)
+        Ok([touches, edits].concat())
     }
 }
 

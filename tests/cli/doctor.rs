@@ -53,8 +53,8 @@ fn with_nothing_installed_it_says_so_and_creates_nothing() {
 #[test]
 fn a_missing_hook_is_named() {
     let world = installed();
-    edit(&world, SETTINGS, |settings| settings["hooks"]["PostCompact"] = json!([]));
-    expect(&world, "hooks", "fail", "missing or out of date: PostCompact");
+    edit(&world, SETTINGS, |settings| settings["hooks"]["Stop"] = json!([]));
+    expect(&world, "hooks", "fail", "missing or out of date: Stop");
 }
 
 #[test]

@@ -283,7 +283,7 @@ fn what_does_not_fit_waits_and_what_never_could_is_asked_for() {
     let talk = compacted(&world);
     let answer = guard(&talk, "UserPromptSubmit", json!({}));
     assert_eq!(sent(&world, &answer), [API, IMPORT]);
-    let request = format!("\nRead {} before", world.path(WEB).display());
+    let request = format!("\n{} applies too", world.path(WEB).display());
     assert!(answer["additionalContext"].as_str().unwrap().contains(&request));
     assert_eq!(guard(&talk, "UserPromptSubmit", json!({})), Value::Null);
 }
@@ -333,4 +333,75 @@ fn an_edit_is_held_only_when_asked_and_only_once() {
     assert!(refusal["permissionDecisionReason"].as_str().unwrap().contains(API));
     world.write(".claude/rules/ts.md", "---\npaths: api/a.ts\n---\nNew.");
     assert_eq!([write("api/a.ts"), write("api/b.ts")], [Value::Null, Value::Null]);
+}
+
+#[test]
+fn what_governs_the_latest_edit_comes_before_what_was_read_since() {
+    let world = monorepo();
+    let rule = ".claude/rules/handlers.md";
+    world.write(rule, "---\npaths: api/a.ts\n---\nHandlers are pure.");
+    world.write(API, "api ".repeat(2000));
+    world.write(WEB, "web ".repeat(2000));
+    let mut talk = started(&world);
+    talk.edit("api/a.ts");
+    talk.nested(API);
+    talk.nested(rule);
+    talk.read("web/w.ts");
+    talk.nested(WEB);
+    talk.compact(&[]);
+    let first = guard(&talk, "UserPromptSubmit", json!({}));
+    let text = first["additionalContext"].as_str().unwrap();
+    assert!(text.find("Handlers are pure.").unwrap() < text.find("api api").unwrap());
+    assert_eq!([sent(&world, &first), at_prompt(&talk)], [[API], [WEB]]);
+}
+
+/// What the guard answers to a shell edit and to a Write in `web/`, with this process as the client.
+fn answers_in_web(talk: &Conversation, client: Option<u32>) -> [bool; 2] {
+    let world = talk.world;
+    world.configure("[guard]\nhold_edits = true");
+    write_at(world, "web/w.ts", NOW.parse().unwrap());
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": world.path("web/w.ts")}});
+    let shell = json!({"tool_name": "Bash", "tool_input": {"command": "echo x > web/w.ts"}});
+    [("PreToolUse", write), ("PostToolBatch", json!({"tool_calls": [shell]}))].map(
+        |(event, fields)| {
+            let mut hook = world.command(&["hook", "--guard"]);
+            hook.envs(client.map(|pid| ("CLAUDE_PID", pid.to_string())));
+            !world::run(&mut hook, &talk.payload(event, fields)).ok().is_empty()
+        },
+    )
+}
+
+#[cfg(unix)]
+#[test]
+fn a_client_that_was_told_to_leave_the_project_out_gets_none_of_it() {
+    for (sources, acts) in [("user", false), ("user,local", false), ("user,project", true)] {
+        let world = monorepo();
+        let mut client = world.program("sh");
+        client.args(["-c", "echo; read -r _", "claude", "--setting-sources", sources]);
+        let mut client = crate::process::Process::start(&mut client);
+        // Its first output shows that it runs with its own command line.
+        std::io::Read::read_exact(client.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        assert_eq!(answers_in_web(&started(&world), Some(client.0.id())), [acts; 2], "{sources}");
+    }
+}
+
+#[test]
+fn so_does_one_that_has_left_out_the_projects_launch_file() {
+    let world = monorepo();
+    let mut talk = Conversation::new(&world, "s");
+    talk.hook_start();
+    talk.prompt();
+    talk.reply();
+    assert_eq!(answers_in_web(&talk, None), [false; 2]);
+}
+
+#[test]
+fn a_compaction_is_known_from_the_start_hook_alone_and_counted_once() {
+    let world = monorepo();
+    let talk = Conversation::new(&world, "s");
+    talk.hook_load(WEB, "nested_traversal");
+    talk.hook("SessionStart", json!({"source": "compact"}));
+    assert_eq!(talk.file(WEB)["state"], "dropped");
+    talk.hook("PostCompact", json!({}));
+    assert_eq!(talk.status()["compactions"], 1);
 }

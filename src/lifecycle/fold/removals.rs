@@ -8,7 +8,7 @@ use crate::lifecycle::{Event, File, Source, State, What, reason};
 impl State {
     /// A hook's compaction takes every copy out until the transcript says which stayed.
     pub(super) fn expect_compaction(&mut self, event: &Event) {
-        let is_known = std::mem::take(&mut self.compaction_awaits_hook) || self.just_compacted;
+        let is_known = self.compaction_awaits_hook || self.just_compacted;
         if is_known && event.offset.is_some() {
             return;
         }

@@ -34,7 +34,9 @@ fn every_hook_that_the_conversation_waits_for_has_a_timeout() {
         let waits = hook["async"] != true && event != "SessionEnd";
         assert_eq!(hook["timeout"], json!(waits.then_some(10)), "{event}");
     }
-    edit(&world, SETTINGS, |all| all["hooks"]["PostCompact"][0]["hooks"][0]["timeout"] = json!(3));
+    edit(&world, SETTINGS, |all| {
+        all["hooks"]["UserPromptSubmit"][0]["hooks"][0]["timeout"] = json!(3)
+    });
     assert!(install(&world, &[]).contains("Already installed"));
 }
 

@@ -76,7 +76,7 @@ fn a_respelled_path_is_still_ours() {
         edit(&world, SETTINGS, |settings| {
             settings["statusLine"]["command"] = json!(format!("{spelled} statusline"));
             let hook = json!({"type": "command", "command": format!("{spelled} hook")});
-            settings["hooks"]["PostCompact"][0]["hooks"][0] = hook;
+            settings["hooks"]["UserPromptSubmit"][0]["hooks"][0] = hook;
         });
         let respelled = json(&world, SETTINGS);
         install();
@@ -158,8 +158,8 @@ fn project_scope_holds_nobodys_path_or_command() {
     let mine = r#"{"statusLine":{"type":"command","command":"echo mine"}}"#;
     world.write(SETTINGS, mine);
     assert!(install(&world, &["--scope", "project"]).contains("not on your PATH"));
-    assert_eq!(json(&world, PROJECT)["statusLine"]["command"], "inctx statusline --inherit");
-    assert!(!world.read(PROJECT).contains('/'));
+    assert_eq!(json(&world, PROJECT).get("statusLine"), None);
+    assert!(!world.read(PROJECT).replace("/dev/null", "").contains('/'));
     assert_eq!(world.read(SETTINGS), mine);
     assert!(uninstall(&world, &[]).contains("inctx uninstall --scope project"));
     uninstall(&world, &["--scope", "project"]);
@@ -194,15 +194,17 @@ fn with_the_plugin_only_the_statusline_and_the_guard_are_added() {
     install(&world, &["--guard"]);
     let text = world.read(SETTINGS);
     assert!(text.contains("--guard"));
-    assert_eq!(text.matches("\"hook\"").count(), text.matches("--guard").count());
+    let events = json(&world, SETTINGS)["hooks"].as_object().unwrap().clone();
+    let events: Vec<_> = events.keys().collect();
+    assert_eq!(events, ["PostCompact", "PostToolBatch", "PreToolUse", "UserPromptSubmit"]);
 }
 
 #[test]
 fn the_configuration_for_registering_by_hand_is_what_install_writes() {
     for (file, guard) in [("settings.json", "--no-guard"), ("settings-guard.json", "--guard")] {
         let world = World::new();
-        install(&world, &["--scope", "project", guard]);
-        let written = world.read(PROJECT).replace(" --inherit", "");
+        install(&world, &[guard]);
+        let written = world.read(SETTINGS).replace(BINARY, "inctx");
         let path = format!("{}/hooks/{file}", env!("CARGO_MANIFEST_DIR"));
         assert_eq!(fs::read_to_string(path).unwrap(), written, "run hooks/regenerate.py");
     }

@@ -7,6 +7,7 @@ mod files;
 mod plugin;
 mod round_trip;
 mod script;
+mod teammates;
 
 use std::path::PathBuf;
 
