@@ -8,6 +8,7 @@ pub mod fix;
 mod load_map;
 mod mask;
 pub mod output;
+mod outside;
 mod project;
 mod rules;
 mod run_commands;

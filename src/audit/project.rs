@@ -1,6 +1,6 @@
 //! The audited folder: its instruction files, as the client's loader finds them, and its tree.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -32,6 +32,8 @@ pub struct Project {
     pub files: Vec<File>,
     /// What somebody could expect to load, and does not.
     pub skipped: Vec<Skipped>,
+    /// The files that link out of the project, each with its real path. No rule sees their text.
+    pub outside: BTreeMap<PathBuf, PathBuf>,
     /// The client's settings files that could not be read.
     pub problems: Vec<String>,
     pub secrets: Secrets,
@@ -58,7 +60,10 @@ impl Project {
         });
         let folder = repo.relative(&dir).unwrap_or_default();
         let holders = holders(&repo, &folder);
-        let Loads { files: loaded, skipped } = with_on_demand(launch, &loader, &repo, &holders);
+        let mut loads = with_on_demand(launch, &loader, &repo, &holders);
+        let mut outside = super::outside::set_aside(&mut loads, &dir);
+        outside.retain(|link, _| !settings.excludes(&relative(link, &dir)));
+        let Loads { files: loaded, skipped } = loads;
 
         let texts: Vec<_> = loaded.iter().map(whole_text).collect();
         let secrets = Secrets::of(&texts);
@@ -88,6 +93,7 @@ impl Project {
             settings,
             files,
             skipped,
+            outside,
             problems,
             secrets,
             coverage,

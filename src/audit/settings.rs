@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::finding::{Finding, Severity};
 use super::rules;
 use crate::config::Config;
+use crate::git;
 use crate::sys::error::Hint;
 use crate::sys::read;
 
@@ -78,6 +79,8 @@ pub struct Settings {
     excluded: Gitignore,
 }
 
+const MAX_EXCLUDES: usize = 1000;
+
 impl Settings {
     pub fn load(dir: &Path) -> Result<Self> {
         let mut table: Table = Config::load()?.get("audit")?;
@@ -94,7 +97,12 @@ impl Settings {
             table.command_seconds = own.command_seconds.or(table.command_seconds);
         }
         let mut excluded = GitignoreBuilder::new(".");
-        for pattern in &table.exclude {
+        for (at, pattern) in table.exclude.iter().enumerate() {
+            if at == MAX_EXCLUDES || !git::ignore::is_tame(pattern) {
+                let error =
+                    anyhow::anyhow!("`audit.exclude` has too many patterns, or too long a one");
+                return Err(error).hint("Name whole folders, in at most 1,000 short patterns.");
+            }
             let added = excluded.add_line(None, pattern).context("cannot use `audit.exclude`");
             added.hint("Write each pattern as in a .gitignore file.")?;
         }

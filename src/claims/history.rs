@@ -275,9 +275,8 @@ fn main_line(root: &Path, watched: &[String]) -> (Vec<Commit>, HashMap<String, u
         args.extend(["--always", "--no-ext-diff", "HEAD", "--"]);
         args.extend(watched.iter().map(String::as_str));
     }
-    let Some(mut child) = git::spawn(root, &args) else { return (commits, last_changes) };
-    let records = child.stdout.take().map(|out| BufReader::new(out).split(0));
-    for record in records.into_iter().flatten().map_while(Result::ok) {
+    let Some(log) = git::stream(root, &args) else { return (commits, last_changes) };
+    for record in BufReader::new(log).split(0).map_while(Result::ok) {
         let record = String::from_utf8_lossy(&record);
         if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
             let all_dated = last_changes.len() >= watched.len();
@@ -289,8 +288,6 @@ fn main_line(root: &Path, watched: &[String]) -> (Vec<Commit>, HashMap<String, u
             last_changes.entry(record.trim_start_matches('\n').to_owned()).or_insert(at);
         }
     }
-    let _ = child.kill();
-    let _ = child.wait();
     (commits, last_changes)
 }
 

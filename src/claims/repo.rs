@@ -12,6 +12,7 @@ use super::targets::Targets;
 use super::words::listed;
 use crate::git;
 use crate::git::Checkout;
+use crate::git::ignore::{Ignores, text_of};
 use crate::sys::{paths, read};
 
 /// Without git the walk stops here, so that starting in a home folder is harmless.
@@ -181,9 +182,13 @@ impl Repo {
         self.history().removal(path, &|path| self.exists(path))?.renamed_to
     }
 
-    /// The text of a file of at most 1 MiB.
+    /// The text of a file of at most 1 MiB, unless a link leads it out of the repository.
     pub fn read(&self, path: &str) -> Option<String> {
-        read::text(&self.root.join(path), read::MIB).ok().map(|text| text.content)
+        let real = paths::real(&self.root.join(path));
+        if !real.starts_with(&self.root) || real.starts_with(self.root.join(".git")) {
+            return None;
+        }
+        read::text(&real, read::MIB).ok().map(|text| text.content)
     }
 
     /// Whether a `.gitignore` near the top names a path that ends like this one.
@@ -218,9 +223,9 @@ impl Repo {
         let mut known = self.ignores.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let read = || {
             let mut builder = GitignoreBuilder::new(".");
-            let exclude = folder.is_empty().then(|| self.read(".git/info/exclude")).flatten();
-            let own = self.read(&join(folder, ".gitignore").unwrap_or_default());
-            for line in exclude.iter().chain(&own).flat_map(|text| text.lines()) {
+            let exclude = folder.is_empty().then(|| text_of(&self.root.join(".git/info/exclude")));
+            let own = text_of(&self.root.join(folder).join(".gitignore"));
+            for line in exclude.iter().chain([&own]).flat_map(|text| text.lines()) {
                 // Git skips a pattern that it cannot read, too.
                 let _ = builder.add_line(None, line);
             }
@@ -247,9 +252,12 @@ fn list(root: &Path) -> Option<Vec<String>> {
 }
 
 fn walk(root: &Path) -> Vec<String> {
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false).git_ignore(true).require_git(false);
-    walk.filter_entry(|entry| !listed(UNWALKED, &entry.file_name().to_string_lossy()));
+    let (mut walk, ignores) = (Ignores::unfiltered_walk(root), Ignores::below(root));
+    walk.filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        !listed(UNWALKED, &entry.file_name().to_string_lossy())
+            && !ignores.ignore(entry.path(), is_folder)
+    });
     let file = |entry: ignore::DirEntry| {
         let is_folder = entry.file_type()?.is_dir();
         let path = if is_folder { entry.path().join(LOCAL_FILE) } else { entry.into_path() };

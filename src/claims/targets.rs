@@ -143,9 +143,7 @@ impl Defined {
     }
 
     fn add_taskfile(&mut self, text: &str) {
-        // Aliases can multiply a small document past any memory, and tasks have no need of many.
-        let documents =
-            (text.matches(" *").count() < 200).then(|| YamlLoader::load_from_str(text).ok());
+        let documents = is_tame_yaml(text).then(|| YamlLoader::load_from_str(text).ok());
         let Some(root) = documents.flatten().and_then(|all| all.into_iter().next()) else {
             self.open |= text.contains("\ntasks:");
             return;
@@ -158,4 +156,38 @@ impl Defined {
         let includes = root["includes"].as_hash().into_iter().flatten();
         self.possible.extend(includes.filter_map(|(name, _)| name.as_str().map(str::to_owned)));
     }
+}
+
+/// Whether a document is safe to load. The loader copies what an alias names, so a few nested aliases
+/// multiply a small document past any memory, and it recurses once for each level of nesting.
+fn is_tame_yaml(text: &str) -> bool {
+    use yaml_rust2::parser::{Event, Parser};
+    const MAX_SIZE: usize = 2 << 20;
+    const MAX_DEPTH: usize = 64;
+    const NODE_SIZE: usize = 16;
+    let mut parser = Parser::new_from_str(text);
+    let mut sizes_by_anchor = std::collections::HashMap::new();
+    let mut open = Vec::new();
+    let mut size = 0;
+    while size <= MAX_SIZE && open.len() <= MAX_DEPTH {
+        match parser.next_token() {
+            Err(_) => return false,
+            Ok((Event::StreamEnd, _)) => return true,
+            Ok((Event::Alias(anchor), _)) => size += sizes_by_anchor.get(&anchor).unwrap_or(&0),
+            Ok((Event::Scalar(value, _, anchor, _), _)) => {
+                size += NODE_SIZE + value.len();
+                sizes_by_anchor.insert(anchor, NODE_SIZE + value.len());
+            }
+            Ok((Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _), _)) => {
+                open.push((anchor, size));
+                size += NODE_SIZE;
+            }
+            Ok((Event::SequenceEnd | Event::MappingEnd, _)) => {
+                let Some((anchor, size_before)) = open.pop() else { return false };
+                sizes_by_anchor.insert(anchor, size - size_before);
+            }
+            Ok(_) => {}
+        }
+    }
+    false
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::audit::output::{self, Format};
 use crate::audit::{Audit, Severity, fix};
+use crate::sys::dirs;
 use crate::ui::output::{stderr, stdout};
 
 /// Check a project's instruction files for dead paths, broken imports, secrets and size
@@ -49,6 +50,10 @@ enum FailOn {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    if args.dir.is_relative() {
+        // A folder that has been deleted still lists as empty, and would pass.
+        dirs::working()?;
+    }
     let mut audit = Audit::of(&args.dir)?;
     let changed = match args.format {
         _ if !args.fix => false,

@@ -1,9 +1,11 @@
-use std::time::Duration;
+//! `inctx clean`: deletes old ledgers.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::Outcome;
 use crate::clean;
+use crate::sys::when;
 use crate::ui::consent::Consent;
 
 /// Delete the ledgers of old sessions
@@ -14,9 +16,9 @@ use crate::ui::consent::Consent;
 
 Settings backups and memory snapshots are never deleted.")]
 pub struct Args {
-    /// How long ago a ledger was last written: hours, days or weeks, such as 90d
-    #[arg(long, value_name = "AGE", value_parser = clean::parse_age)]
-    older_than: Duration,
+    /// Ledgers last written before then: 36h, 90d, 12w, 3mo, yesterday, or a date
+    #[arg(long, value_name = "AGE", value_parser = when::parse_unambiguous)]
+    older_than: Timestamp,
     /// List them and delete none
     #[arg(long)]
     dry_run: bool,

@@ -16,7 +16,7 @@ use crate::ui::{output, term};
 #[command(after_help = "Examples:\n  inctx report --since 30d\n  \
     inctx report --all-projects --html report.html\n  inctx report --csv > files.csv")]
 pub struct Args {
-    /// Only what happened since then: 12h, 30d, 8w, or a date such as 2026-06-01 [default: all]
+    /// Only what happened since then: 12h, 30d, 8w, yesterday, or a date such as 2026-06-01 [default: all]
     #[arg(long, value_name = "WHEN")]
     since: Option<Since>,
     /// Every project on this machine, and not only this one

@@ -51,7 +51,10 @@ impl Boundary {
             .hint("Nothing was changed. Remove or correct the link.")?;
         let is_led_by_project = chosen_by == ChosenBy::Project
             || route.links.iter().any(|link| self.is_link_of_project(link));
-        if is_led_by_project && !self.holds(&route.end) {
+        if is_led_by_project
+            && !self.is_in_project(&route.end)
+            && !self.is_in_client_folder(&route.end)
+        {
             return Ok(Some(route.end));
         }
         Ok(None)
@@ -73,12 +76,21 @@ impl Boundary {
         Err(anyhow!("{fact}, so nothing was written there")).hint(way_out)
     }
 
-    fn holds(&self, real: &Path) -> bool {
-        // Git runs what is written in its own folder, so that folder counts as outside.
-        let is_in_project = real
-            .strip_prefix(&self.project)
-            .is_ok_and(|rest| !rest.iter().any(|name| name.eq_ignore_ascii_case(".git")));
-        is_in_project || self.is_in_client_folder(real)
+    /// The real path of a file that seems to be the project's and is not, because a link leads it
+    /// elsewhere or it is in `.git`. A report must quote nothing of it. Here the client's folder counts
+    /// as outside too, since it holds credentials.
+    pub fn foreign_file(&self, path: &Path) -> Option<PathBuf> {
+        let real = paths::real(path);
+        if path.starts_with(&self.project) && !self.is_in_project(&real) {
+            return Some(real);
+        }
+        None
+    }
+
+    /// Git runs what is written in its own folder and keeps tokens there, so that counts as outside.
+    fn is_in_project(&self, real: &Path) -> bool {
+        let Ok(rest) = real.strip_prefix(&self.project) else { return false };
+        !rest.iter().any(|name| name.eq_ignore_ascii_case(".git"))
     }
 
     fn is_link_of_project(&self, link: &Path) -> bool {

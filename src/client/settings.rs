@@ -11,7 +11,9 @@ use crate::git::Checkout;
 use crate::sys::read;
 
 /// `.claude.json` grows with every project that the user opens.
-pub const MAX_BYTES: u64 = 256 * read::MIB;
+const MAX_USER_BYTES: u64 = 256 * read::MIB;
+/// A project's file may have come with a clone, and parsed JSON takes many times its size.
+const MAX_PROJECT_BYTES: u64 = 2 * read::MIB;
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,9 +72,17 @@ pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
     layers
 }
 
+/// The text of one of the client's JSON files, within the limit for a file in that place.
+pub fn text(path: &Path) -> std::io::Result<read::Text> {
+    let own_places =
+        [folders::config_dir(), folders::global_state_file(), Some(folders::managed_dir())];
+    let is_users = own_places.iter().flatten().any(|place| path.starts_with(place));
+    read::text(path, if is_users { MAX_USER_BYTES } else { MAX_PROJECT_BYTES })
+}
+
 /// Reads the fields of `T` from one of the client's JSON files. A missing or blank file is `None`.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let text = match read::text(path, MAX_BYTES) {
+    let text = match text(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }

@@ -72,7 +72,7 @@ fn arguments_of(pid: u32) -> Option<Vec<String>> {
 fn arguments_of(pid: u32) -> Option<Vec<String>> {
     let mut ps = std::process::Command::new("/bin/ps");
     ps.args(["-ww", "-o", "args=", "-p", &pid.to_string()]);
-    let line = crate::sys::probe::first_line(&mut ps).ok()?;
+    let line = crate::sys::probe::first_line(ps).ok()?;
     Some(line.split(' ').filter(|word| *word != "--").map(str::to_owned).collect())
 }
 

@@ -1,11 +1,9 @@
 //! Counts tokens in the vocabulary of Opus 4.7 and later; `Model::scale` gives older models'.
 
-use std::path::PathBuf;
-
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::sys::{dirs, read, write};
+use crate::sys::cache::Entry;
 
 /// Names the cache's folder, so that a new tokenizer never reads old counts.
 const VOCABULARY: &str = "tokens-v5_5";
@@ -25,31 +23,20 @@ pub fn fingerprint(text: &str) -> u64 {
 
 /// The count from an earlier [`count_cached`], if there was one.
 pub fn cached(text: &str) -> Option<u64> {
-    let hash = fingerprint(text);
-    let entry = read::bytes(&cache_file(hash)?, read::MIB).ok()?;
-    let tokens = u64::from_le_bytes(*entry.first_chunk()?);
-    (entry == cache_entry(hash, tokens)).then_some(tokens)
+    cache_entry(text).load()
 }
 
 /// [`count`], remembered by content.
 pub fn count_cached(text: &str) -> u64 {
     cached(text).unwrap_or_else(|| {
-        let (hash, tokens) = (fingerprint(text), count(text));
-        if let Some(file) = cache_file(hash) {
-            // Without a cache the next count is slower, and as right.
-            let _ = write::replace_cache(&file, &cache_entry(hash, tokens));
-        }
+        let tokens = count(text);
+        cache_entry(text).store(&tokens);
         tokens
     })
 }
 
-fn cache_file(hash: u64) -> Option<PathBuf> {
-    Some(dirs::cache().ok()?.join(VOCABULARY).join(format!("{hash:016x}")))
-}
-
-/// The count and a check on it, so that a damaged entry is never believed.
-fn cache_entry(hash: u64, tokens: u64) -> Vec<u8> {
-    [tokens.to_le_bytes(), xxh3_64(&(hash ^ tokens).to_le_bytes()).to_le_bytes()].concat()
+fn cache_entry(text: &str) -> Entry {
+    Entry::new(VOCABULARY, &[text.trim().as_bytes()])
 }
 
 #[cfg(test)]

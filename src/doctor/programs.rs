@@ -55,7 +55,7 @@ fn starts(scope: Scope, call: &Call) -> Check {
     let is_this = |found: &Path| paths::real(found) == paths::real(&this);
     let answer = match (&call.spelled, found) {
         (Some((word, _)), _) if trusted => {
-            probe::first_line(&mut shell::command(format!("{word} --version").as_ref()))
+            probe::first_line(shell::command(format!("{word} --version").as_ref()))
         }
         (_, None) => return COMMAND.fail(format!("{name} does not exist"), reinstall),
         (_, Some(found)) if trusted || call.program == PROGRAM || is_this(&found) => {

@@ -12,8 +12,8 @@ use crate::client::layers::{Layer, Layers, PLUGINS_ONLY, Switch};
 use crate::client::loading::LoadSettings;
 use crate::client::registered::{self, Hook, Statusline};
 use crate::client::registration::{Registration, registrations};
-use crate::client::settings::{MAX_BYTES, Scope};
-use crate::sys::read::{self, Encoding};
+use crate::client::settings::{self, Scope};
+use crate::sys::read::Encoding;
 
 const SETTINGS: Topic = Topic("settings");
 const HOOKS: Topic = Topic("hooks");
@@ -61,7 +61,7 @@ pub fn last_changed(layers: &Layers) -> Option<Timestamp> {
 }
 
 fn encoding(layer: &Layer) -> Option<Check> {
-    let peculiar = match read::text(&layer.path, MAX_BYTES).ok()?.encoding {
+    let peculiar = match settings::text(&layer.path).ok()?.encoding {
         Encoding::Utf8 => return None,
         Encoding::Utf8Bom => "starts with a byte order mark (BOM)",
         Encoding::Utf16 { .. } => "is UTF-16",

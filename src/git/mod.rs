@@ -1,7 +1,9 @@
-//! Git: a checkout as its files describe it, and the one safe way to run the `git` program.
+//! Git: a checkout and its ignore rules as their files describe them, and the one safe way to run
+//! the `git` program.
 
 mod checkout;
 mod command;
+pub mod ignore;
 
 pub use checkout::Checkout;
-pub use command::{output, spawn};
+pub use command::{Refusal, output, refusal, stream};

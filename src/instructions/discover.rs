@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use ignore::overrides::{Override, OverrideBuilder};
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkState};
 
 use super::pass::Pass;
 use super::{Instruction, Loader, Skipped};
 use crate::git::Checkout;
+use crate::git::ignore::Ignores;
 use crate::sys::{dirs, paths};
 
 /// The walk's limits. Files do not count, since they cost no more than their directory entry.
@@ -62,11 +62,17 @@ impl Loader {
 fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
     let (visited, capped) = (AtomicUsize::new(0), AtomicBool::new(false));
     let deadline = Instant::now() + MAX_TIME;
+    let ignores = Ignores::as_git_sees(root);
     let (holders, received) = mpsc::channel();
     let visit = |entry: DirEntry| {
         let is_below = entry.depth() > 0;
         if is_below && NAMES.iter().any(|name| entry.file_name() == *name) {
             let _ = holders.send(entry.path().with_file_name(""));
+            return WalkState::Skip;
+        }
+        // The names come first, so that an ignored `CLAUDE.local.md` is found.
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        if is_below && (!is_folder || ignores.ignore(entry.path(), true)) {
             return WalkState::Skip;
         }
         if visited.fetch_add(1, Relaxed) >= max_folders || Instant::now() > deadline {
@@ -76,26 +82,10 @@ fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
         let is_foreign = entry.file_name() == ".git" || is_worktree(entry.path());
         if is_below && is_foreign { WalkState::Skip } else { WalkState::Continue }
     };
-    WalkBuilder::new(root)
-        .hidden(false)
-        .ignore(false)
-        .require_git(false)
-        // Unit tests must not read the developer's own git configuration.
-        .git_global(!cfg!(test))
-        .overrides(only_our_names(root))
+    Ignores::unfiltered_walk(root)
         .build_parallel()
         .run(|| Box::new(|entry| entry.map_or(WalkState::Continue, visit)));
     (received.try_iter().map(|folder| paths::normalize(&folder)).collect(), capped.into_inner())
-}
-
-/// An override outranks `.gitignore`, so an ignored `CLAUDE.local.md` is found. It also drops every
-/// other file before any `.gitignore` is asked, and leaves folders to git.
-fn only_our_names(root: &Path) -> Override {
-    let mut builder = OverrideBuilder::new(root);
-    for name in NAMES {
-        builder.add(name).expect("a plain name is a valid glob");
-    }
-    builder.build().expect("plain names are valid globs")
 }
 
 /// A submodule also has a `.git` file, and is part of the project.

@@ -7,6 +7,10 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::globs::{Glob, Matcher};
 use crate::client::loading::DeniedRead;
+use crate::git::ignore::is_tame;
+
+/// Each pattern is compiled by itself, and a cloned repository can list any number.
+const MAX_PATTERNS: usize = 500;
 
 /// Globs that are matched against a file's absolute path.
 pub struct Excludes(Vec<Exclude>);
@@ -20,13 +24,16 @@ impl Excludes {
     /// A pattern that does not parse excludes nothing.
     pub fn new(patterns: &[String]) -> Self {
         let compile = |glob: &String| {
+            if !is_tame(glob) {
+                return None;
+            }
             Some(GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher())
         };
         let exclude = |written: &String| Exclude {
             written: written.clone(),
             readings: readings(written).iter().filter_map(compile).collect(),
         };
-        Self(patterns.iter().map(exclude).collect())
+        Self(patterns.iter().take(MAX_PATTERNS).map(exclude).collect())
     }
 
     /// The first pattern that excludes `path`. One with `!` undoes nothing: it excludes all else.

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::git::ignore::is_tame;
+
 /// Braces that would take a rule past this many patterns, or stand in a longer one, stay as written.
 const MAX_EXPANSIONS: usize = 1000;
 const MAX_EXPANDED_BYTES: usize = 1024;
@@ -117,7 +119,7 @@ pub struct Matcher(Gitignore);
 impl Matcher {
     pub fn new<'a>(globs: impl IntoIterator<Item = &'a Glob>) -> Self {
         let mut builder = GitignoreBuilder::new(".");
-        for glob in globs {
+        for glob in globs.into_iter().filter(|glob| is_tame(&glob.pattern)).take(MAX_EXPANSIONS) {
             // A pattern that does not parse matches nothing, and the others still count.
             let _ = builder.add_line(None, &translate(glob.effective()));
         }

@@ -1,6 +1,6 @@
 //! Reads and parses each file and each rules folder once, however often the loader asks.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
@@ -17,6 +17,10 @@ use crate::sys::{paths, read};
 
 /// A link from a rules folder can lead to a whole disk.
 const MAX_RULE_ENTRIES: usize = 20_000;
+/// A small clone can unpack into thousands of huge files. Past this weight no more are read.
+const MAX_TOTAL_WEIGHT: usize = 32 << 20;
+/// What a glob or an import weighs, as if it were this many bytes of text.
+const REFERENCE_WEIGHT: usize = 512;
 
 pub struct Source {
     pub real: PathBuf,
@@ -96,13 +100,32 @@ pub struct RuleEntry {
 #[derive(Default)]
 pub struct Sources {
     files: RefCell<HashMap<PathBuf, Result<Rc<Source>, Cause>>>,
+    weight: Cell<usize>,
     rule_folders: RefCell<HashMap<PathBuf, Rc<[RuleEntry]>>>,
 }
 
 impl Sources {
     pub fn file(&self, path: &Path) -> Result<Rc<Source>, Cause> {
         let mut files = self.files.borrow_mut();
-        files.entry(path.to_owned()).or_insert_with(|| Source::read(path).map(Rc::new)).clone()
+        files.entry(path.to_owned()).or_insert_with(|| self.read_within_limit(path)).clone()
+    }
+
+    fn read_within_limit(&self, path: &Path) -> Result<Rc<Source>, Cause> {
+        let too_much = Cause::Unreadable("the instruction files are past 32 MiB in all".to_owned());
+        let bytes = path.metadata().map_or(0, |file| file.len());
+        if (1..=sent::MAX_FILE_BYTES).contains(&bytes) && path.is_file() {
+            self.weight.set(self.weight.get() + bytes as usize);
+            if self.weight.get() > MAX_TOTAL_WEIGHT {
+                return Err(too_much);
+            }
+        }
+        let source = Source::read(path)?;
+        let references = source.frontmatter.globs.len() + source.imports.len();
+        self.weight.set(self.weight.get() + references * REFERENCE_WEIGHT);
+        if self.weight.get() > MAX_TOTAL_WEIGHT {
+            return Err(too_much);
+        }
+        Ok(Rc::new(source))
     }
 
     /// Sorted by name. The client takes them in the order of the file system.

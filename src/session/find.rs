@@ -1,8 +1,9 @@
 //! Finds sessions, by their ledgers and by the client's transcripts.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow};
 
@@ -62,8 +63,18 @@ pub fn all() -> Result<Vec<Target>> {
         }
     }
     let mut sessions: Vec<_> = sessions.into_values().collect();
-    sessions.sort_by(|a, b| (b.active, &b.id).cmp(&(a.active, &a.id)));
+    let now = SystemTime::now();
+    sessions
+        .sort_by_cached_key(|own| Reverse((believed(own.active, now), own.active, own.id.clone())));
     Ok(sessions)
+}
+
+/// A file's time in the future was written before the clock was set back. Such a session counts as
+/// a day old: older than any of today, and newer than those that it had followed.
+fn believed(active: SystemTime, now: SystemTime) -> SystemTime {
+    const CLOCK_SKEW: Duration = Duration::from_secs(60);
+    const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+    if active > now + CLOCK_SKEW { now - DAY } else { active }
 }
 
 /// The sessions of one project.

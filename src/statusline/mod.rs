@@ -2,7 +2,6 @@
 
 mod context;
 mod counts;
-mod family;
 mod layout;
 mod options;
 mod request;

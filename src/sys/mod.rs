@@ -1,6 +1,7 @@
 //! The operating system as every feature meets it: the clock, folders and files.
 
 pub mod cache;
+pub mod child;
 pub mod clock;
 pub mod dirs;
 pub mod draft;
@@ -10,9 +11,11 @@ pub mod lines;
 pub mod log;
 pub mod paths;
 pub mod probe;
+mod process_group;
 mod quotes;
 pub mod read;
 pub mod scan;
 pub mod stamp;
 pub mod stdin;
+pub mod when;
 pub mod write;

@@ -34,6 +34,8 @@ pub fn all() -> Vec<Rule> {
     vec![
         secret::RULE,
         file::unreadable::RULE,
+        file::git::RULE,
+        file::outside::RULE,
         file::name::RULE,
         import::missing::RULE,
         import::cycle::RULE,

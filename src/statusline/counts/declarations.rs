@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::client::extensions::{Declared, Project, Source};
 use crate::client::settings;
 use crate::sys::cache::Entry;
-use crate::sys::read;
 use crate::sys::stamp::Stamp;
 
 #[derive(Serialize, Deserialize)]
@@ -69,7 +68,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn parse(&self, source: Source, path: &Path) -> Option<Declared> {
-        let text = read::text(path, settings::MAX_BYTES).ok()?;
+        let text = settings::text(path).ok()?;
         Declared::parse(source, &text.content, self.project).ok()
     }
 }

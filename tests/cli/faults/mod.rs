@@ -6,6 +6,7 @@ mod damage;
 mod input;
 mod limits;
 mod names;
+mod repositories;
 mod storage;
 
 use std::io;

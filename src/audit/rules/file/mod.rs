@@ -1,4 +1,6 @@
 //! Files that the client cannot use.
 
+pub mod git;
 pub mod name;
+pub mod outside;
 pub mod unreadable;
