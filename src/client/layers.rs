@@ -34,8 +34,13 @@ pub struct Layers {
 
 impl Layers {
     pub fn read(project: &Path) -> Self {
+        Self::read_files(settings::layers(project))
+    }
+
+    /// Reads these files, which are in rising order of precedence.
+    pub fn read_files(files: Vec<(Scope, PathBuf)>) -> Self {
         let (mut all, mut seen) = (Self::default(), Vec::new());
-        for (scope, path) in settings::layers(project) {
+        for (scope, path) in files {
             // In the home folder the project's file is the user's.
             let real = paths::real(&path);
             if seen.contains(&real) {

@@ -15,6 +15,9 @@ pub mod command;
 pub mod registered;
 
 pub mod extensions;
+#[allow(dead_code)]
+pub mod owners;
+pub mod plugins;
 
 mod object;
 
