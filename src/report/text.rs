@@ -44,7 +44,13 @@ impl Report {
         let headings = COLUMNS.map(|heading| format!(">{heading}"));
         let headings: Vec<_> =
             ["File"].into_iter().chain(headings.iter().map(String::as_str)).collect();
-        let mut table = Table::new(&headings);
+        let mut table = Table::new(&headings).may_drop(&[
+            "Re-bills",
+            "Loads",
+            "Turns dropped",
+            "In context",
+            "Sessions",
+        ]);
         for file in self.loaded().take(FILES_SHOWN) {
             table.row([self.name(&file.path)].into_iter().chain(words::cells(file)));
         }

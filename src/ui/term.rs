@@ -27,6 +27,28 @@ pub fn shorten(text: &str, width: usize, ellipsis: &str) -> String {
     format!("{}{ellipsis}", kept.unwrap_or(""))
 }
 
+/// The end of `text` in at most `width` cells, with a mark if some is missing.
+pub fn shorten_start(text: &str, width: usize, ellipsis: &str) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let ellipsis = if ellipsis.width() < width { ellipsis } else { "" };
+    let ends = text.char_indices().rev().take(8 * width).map(|(start, _)| &text[start..]);
+    let kept = ends.take_while(|end| end.width() + ellipsis.width() <= width).last();
+    format!("{ellipsis}{}", kept.unwrap_or(""))
+}
+
+/// The width that output must fit: `COLUMNS`, or else that of the terminal on stdout.
+pub fn columns() -> Option<usize> {
+    let chosen = std::env::var("COLUMNS").ok().and_then(|text| text.trim().parse().ok());
+    let columns = match chosen {
+        Some(columns @ 1..) => columns,
+        _ if io::stdout().is_terminal() => ratatui::crossterm::terminal::size().ok()?.0.into(),
+        _ => return None,
+    };
+    (columns > 0).then_some(columns)
+}
+
 /// A printable path: relative to `base` if under it, else from `~`, else absolute.
 pub fn short_path(path: &Path, base: &Path) -> String {
     let from_home = || Some(Path::new("~").join(path.strip_prefix(dirs::home()?).ok()?));
