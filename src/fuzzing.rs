@@ -6,7 +6,6 @@ use std::path::Path;
 use crate::client::payload::{HookEvent, Payload};
 use crate::client::status_input::StatusInput;
 use crate::client::transcript::{Reader, ToolCall};
-use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::instructions::globs::Matcher;
 use crate::instructions::{frontmatter, imports, near_miss, sent};
@@ -70,7 +69,7 @@ pub fn transcript(bytes: &[u8]) {
 
 /// Ledger lines: parsed, folded, told and shown. Whatever is shown must be printable.
 pub fn ledger(bytes: &[u8]) {
-    let prices = Prices::new(&Config::default()).unwrap();
+    let prices = Prices::default();
     let (mut lifecycle, mut narrator) = (Lifecycle::new(None), Narrator::new(&prices));
     for line in bytes.split(|&byte| byte == b'\n') {
         let Ok(Some(event)) = ledger::parse_line(line) else { continue };

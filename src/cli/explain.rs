@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Outcome;
+use crate::client::pricing;
 use crate::config::Config;
 use crate::cost::model;
-use crate::cost::prices::Prices;
 use crate::explain::{self, Question};
 use crate::sys::dirs;
 use crate::ui::{output, term};
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let question =
         Question { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };
-    let explanation = explain::explain(question, &Prices::new(&Config::load()?)?);
+    let explanation = explain::explain(question, &pricing::prices(&Config::load()?)?);
     let mut out = output::stdout();
     if args.json {
         term::write_json(&mut out, &explanation)?;

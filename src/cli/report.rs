@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use crate::client::boundary::{Boundary, ChosenBy};
+use crate::client::pricing;
 use crate::config::Config;
-use crate::cost::prices::Prices;
 use crate::report::{Report, Since};
 use crate::sys::dirs;
 use crate::ui::{output, term};
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prices = Prices::new(&Config::load()?)?;
+    let prices = pricing::prices(&Config::load()?)?;
     let folder = (!args.all_projects).then(dirs::working).transpose()?;
     let report = Report::gather(folder.as_deref(), args.since, &prices)?;
     if let Some(page) = &args.html {

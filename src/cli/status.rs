@@ -1,8 +1,8 @@
 //! `inctx status`: one session's instruction files, as they are now.
 
 use super::Outcome;
+use crate::client::pricing;
 use crate::config::Config;
-use crate::cost::prices::Prices;
 use crate::session::summary::Summary;
 use crate::session::{self, find};
 use crate::sys::dirs;
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prices = Prices::new(&Config::load()?)?;
+    let prices = pricing::prices(&Config::load()?)?;
     let target = find::one(args.session.as_deref(), &dirs::working()?)?;
     let details = session::inspect(&target, &prices)?;
     let (summary, mut out) = (Summary::of(&details), output::stdout());

@@ -1,8 +1,8 @@
 //! `inctx tail`: one session's events.
 
 use super::Outcome;
+use crate::client::pricing;
 use crate::config::Config;
-use crate::cost::prices::Prices;
 use crate::session::find;
 use crate::session::tail::Tail;
 use crate::sys::dirs;
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prices = Prices::new(&Config::load()?)?;
+    let prices = pricing::prices(&Config::load()?)?;
     let (id, folder) = (args.session.as_deref(), dirs::working()?);
     let mut tail = Tail::new(anstream::stdout().lock(), args.json, &prices);
     if args.follow {

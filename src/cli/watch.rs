@@ -1,8 +1,8 @@
 //! `inctx watch`: one session, live.
 
 use super::Outcome;
+use crate::client::pricing;
 use crate::config::Config;
-use crate::cost::prices::Prices;
 use crate::sys::dirs;
 
 /// Watch instruction files enter and leave a session's context, live.
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let prices = Prices::new(&Config::load()?)?;
+    let prices = pricing::prices(&Config::load()?)?;
     crate::watch::run(args.session.as_deref(), dirs::working()?, prices)?;
     Ok(Outcome::Fine)
 }

@@ -18,6 +18,7 @@ pub mod extensions;
 #[allow(dead_code)]
 pub mod owners;
 pub mod plugins;
+pub mod pricing;
 
 mod object;
 

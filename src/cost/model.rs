@@ -12,7 +12,11 @@ const VOCABULARY_RATIO: f64 = 1.40;
 pub struct Model {
     /// `opus-5-5` for every spelling of that model; an unknown id in lower case.
     pub key: String,
+    /// The id as it was given, in lower case.
+    pub(super) id: String,
     older_vocabulary: bool,
+    /// From Claude 4.5 on, a cloud's regional endpoints cost more than its global one.
+    pub(super) has_regional_price: bool,
 }
 
 impl Model {
@@ -21,7 +25,12 @@ impl Model {
         let id = id.to_ascii_lowercase();
         let words: Vec<_> = id.split(|c: char| !c.is_ascii_alphanumeric()).collect();
         let Some(at) = words.iter().position(|word| FAMILIES.contains(word)) else {
-            return Self { key: id, older_vocabulary: false };
+            return Self {
+                key: id.clone(),
+                id,
+                older_vocabulary: false,
+                has_regional_price: false,
+            };
         };
         let number = |word: &&str| word.parse::<u8>().ok().filter(|_| word.len() <= 2);
         let mut version: Vec<_> = words[at + 1..].iter().map_while(number).take(2).collect();
@@ -34,7 +43,28 @@ impl Model {
             version.pop();
         }
         let key = version.iter().fold(words[at].to_owned(), |key, part| format!("{key}-{part}"));
-        Self { key, older_vocabulary: !version.is_empty() && version.as_slice() < &[4, 7][..] }
+        Self {
+            key,
+            id,
+            older_vocabulary: !version.is_empty() && version.as_slice() < &[4, 7][..],
+            has_regional_price: version.as_slice() >= &[4, 5][..],
+        }
+    }
+
+    /// Whether this is a Bedrock id other than that of the global endpoint.
+    pub(super) fn is_bedrock_regional(&self) -> bool {
+        self.id.contains("anthropic.claude-") && !self.id.contains("global.anthropic.")
+    }
+
+    /// Whether this is a Vertex id, which does not tell its endpoint.
+    pub(super) fn is_vertex(&self) -> bool {
+        self.id.contains('@')
+    }
+
+    /// Whether a provider spells a model in this way, unlike a gateway's alias or an ARN.
+    pub(super) fn is_standard_id(&self) -> bool {
+        let is_bedrock = self.id.contains("anthropic.claude-") && !self.id.contains('/');
+        is_bedrock || self.id.starts_with("claude-")
     }
 
     /// Whether [`Self::scale`] estimates, because this model's vocabulary is not at hand.

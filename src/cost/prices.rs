@@ -1,7 +1,9 @@
-//! What a token costs: the dated list in `prices.csv`, under the user's own prices.
+//! What a token costs: the dated list in `prices.csv`, under an organisation's prices and the
+//! user's own.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -12,6 +14,9 @@ use crate::config::Config;
 /// Plain lines, so that a redraw finds its model without running a parser.
 const LIST: &str = include_str!("prices.csv");
 
+/// What inference in the US alone, or at a cloud's regional endpoint, adds to the list price.
+const REGIONAL_FACTOR: f64 = 1.1;
+
 /// US dollars per million tokens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Price {
@@ -21,11 +26,24 @@ pub struct Price {
     pub read: f64,
     /// A request in fast mode pays this many times as much.
     pub fast_factor: f64,
+    /// A request whose inference was kept in the US pays this many times as much.
+    #[allow(dead_code)]
+    pub us_factor: f64,
     /// Above this many tokens of input, a request pays this many times as much.
     pub long_context: Option<(u64, f64)>,
 }
 
 impl Price {
+    fn times(self, factor: f64) -> Self {
+        Self {
+            input: self.input * factor,
+            write_5m: self.write_5m * factor,
+            write_1h: self.write_1h * factor,
+            read: self.read * factor,
+            ..self
+        }
+    }
+
     /// The cost of `tokens` in each of `turns` requests with no cache at all.
     pub fn ceiling(&self, tokens: u64, turns: u64) -> f64 {
         tokens as f64 * turns as f64 * self.input / 1e6
@@ -48,22 +66,54 @@ struct Override {
     read: Option<f64>,
 }
 
+/// How the user's organisation buys its tokens, as far as the client's settings tell.
+#[derive(Clone, Debug)]
+pub struct Terms {
+    /// It scales the list and the `rows` alike.
+    pub multiplier: f64,
+    /// Prices that replace the list's, by model id in lower case.
+    pub rows: BTreeMap<String, Price>,
+    /// Finds the region of Vertex's endpoint. It reads files, so it is called for Vertex ids only.
+    pub vertex_region: fn() -> Option<String>,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self { multiplier: 1.0, rows: BTreeMap::new(), vertex_region: || None }
+    }
+}
+
+/// The price of every model. The default is the list alone.
 #[derive(Clone, Debug, Default)]
 pub struct Prices {
     overrides: BTreeMap<String, Override>,
+    terms: Terms,
+    /// Those rows of the terms that hold for every spelling of their model, by its key.
+    rows_by_key: BTreeMap<String, Price>,
+    is_vertex_regional: OnceLock<bool>,
 }
 
 impl Prices {
-    pub fn new(config: &Config) -> Result<Self> {
+    /// Commands call `client::pricing::prices`, which reads the terms.
+    pub fn new(config: &Config, terms: Terms) -> Result<Self> {
         let by_id: BTreeMap<String, Override> = config.get("prices")?;
         let by_key = by_id.into_iter().map(|(id, price)| (Model::new(&id).key, price));
-        Ok(Self { overrides: by_key.collect() })
+        let mut rows_by_key = BTreeMap::new();
+        for (id, price) in &terms.rows {
+            let model = Model::new(id);
+            if model.is_standard_id() {
+                rows_by_key.insert(model.key, *price);
+            }
+        }
+        let is_vertex_regional = OnceLock::new();
+        Ok(Self { overrides: by_key.collect(), terms, rows_by_key, is_vertex_regional })
     }
 
-    /// `None` for a model that neither the list nor the config knows.
+    /// `None` for a model that neither the list, the terms nor the config knows.
     pub fn of(&self, model: &Model) -> Option<Price> {
+        let agreed = self.under_terms(model);
+        let Some(own) = self.overrides.get(&model.key) else { return agreed };
         let listed = listed(model);
-        let Some(own) = self.overrides.get(&model.key) else { return listed };
         let base = match own.input {
             Some(input) => Price {
                 input,
@@ -71,9 +121,10 @@ impl Prices {
                 write_1h: input * 2.0,
                 read: input * listed.map_or(0.1, |price| price.read / price.input),
                 fast_factor: listed.map_or(1.0, |price| price.fast_factor),
+                us_factor: listed.map_or(1.0, |price| price.us_factor),
                 long_context: listed.and_then(|price| price.long_context),
             },
-            None => listed?,
+            None => agreed?,
         };
         Some(Price {
             write_5m: own.write_5m.unwrap_or(base.write_5m),
@@ -82,20 +133,42 @@ impl Prices {
             ..base
         })
     }
+
+    fn under_terms(&self, model: &Model) -> Option<Price> {
+        let row = self.terms.rows.get(&model.id).or_else(|| self.rows_by_key.get(&model.key));
+        let price = match row {
+            Some(row) => *row,
+            None if self.pays_for_vertex_region(model) => listed(model)?.times(REGIONAL_FACTOR),
+            None => listed(model)?,
+        };
+        Some(price.times(self.terms.multiplier))
+    }
+
+    fn pays_for_vertex_region(&self, model: &Model) -> bool {
+        model.has_regional_price
+            && model.is_vertex()
+            && *self.is_vertex_regional.get_or_init(|| {
+                let region = (self.terms.vertex_region)().unwrap_or_default();
+                !region.is_empty() && !region.eq_ignore_ascii_case("global")
+            })
+    }
 }
 
-/// The list price, whatever the config says.
+/// The list price at the endpoint that the id names, whatever the config and the terms say.
 pub fn listed(model: &Model) -> Option<Price> {
     let row = LIST.lines().find_map(|line| line.strip_prefix(&model.key)?.strip_prefix(','))?;
     let mut numbers = row.split(',').map_while(|number| number.parse::<f64>().ok());
-    Some(Price {
+    let price = Price {
         input: numbers.next()?,
         write_5m: numbers.next()?,
         write_1h: numbers.next()?,
         read: numbers.next()?,
         fast_factor: numbers.next()?,
+        us_factor: REGIONAL_FACTOR,
         long_context: numbers.next().map(|above| above as u64).zip(numbers.next()),
-    })
+    };
+    let is_regional = model.has_regional_price && model.is_bedrock_regional();
+    Some(if is_regional { price.times(REGIONAL_FACTOR) } else { price })
 }
 
 /// Calls `with` with the model of this id and its list price. A transcript asks this for every
@@ -128,6 +201,34 @@ mod tests {
     }
 
     #[test]
+    fn a_regional_endpoint_costs_a_tenth_more_from_claude_4_5_on() {
+        let terms = Terms { vertex_region: || Some("europe-west1".into()), ..Terms::default() };
+        let prices = Prices::new(&Config::default(), terms).unwrap();
+        for (id, input) in [
+            ("eu.anthropic.claude-sonnet-4-5-20250929-v1:0", 3.3),
+            ("anthropic.claude-opus-5-v1:0", 5.5),
+            ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", 3.0),
+            ("us.anthropic.claude-sonnet-4-20250514-v1:0", 3.0),
+            ("claude-haiku-4-5@20251001", 1.1),
+            ("claude-opus-4-1@20250805", 15.0),
+            ("claude-haiku-4-5", 1.0),
+        ] {
+            assert!((prices.of(&Model::new(id)).unwrap().input - input).abs() < 1e-9, "{id}");
+        }
+    }
+
+    #[test]
+    fn a_row_for_an_alias_holds_for_that_id_alone_and_wins() {
+        let list = listed(&Model::new("claude-opus-5")).unwrap();
+        let rows =
+            [("claude-opus-5".into(), list.times(2.0)), ("team/opus-5".into(), list.times(3.0))];
+        let terms = Terms { rows: rows.into(), ..Terms::default() };
+        let prices = Prices::new(&Config::default(), terms).unwrap();
+        assert_eq!(prices.of(&Model::new("Team/Opus-5")).unwrap().input, 15.0);
+        assert_eq!(prices.of(&Model::new("us.anthropic.claude-opus-5-v1")).unwrap().input, 10.0);
+    }
+
+    #[test]
     fn the_ceiling_is_tokens_times_turns_times_the_input_price() {
         let price = listed(&Model::new("claude-sonnet-4-6")).unwrap();
         assert!((price.ceiling(1_800, 30) - 0.162).abs() < 1e-12);
@@ -136,7 +237,8 @@ mod tests {
     #[test]
     fn the_config_overrides_the_list_and_an_unknown_model_has_no_price() {
         let text = "[prices.claude-opus-5-5]\nread = 1\n[prices.mine]\ninput = 2";
-        let prices = Prices::new(&Config::parse("c.toml".into(), text).unwrap()).unwrap();
+        let prices =
+            Prices::new(&Config::parse("c.toml".into(), text).unwrap(), Terms::default()).unwrap();
         let opus = prices.of(&Model::new("claude-opus-5-5[1m]")).unwrap();
         assert_eq!((opus.input, opus.read), (4.0, 1.0));
         assert_eq!(prices.of(&Model::new("mine")).unwrap().write_1h, 4.0);

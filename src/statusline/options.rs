@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::segments::Name;
 use super::style::Written;
+use crate::client::pricing;
 use crate::config::Config;
 use crate::cost::prices::Prices;
 
@@ -24,7 +25,7 @@ impl Options {
     pub fn new(config: &Config) -> Result<Self> {
         Ok(Self {
             line: config.get("statusline")?,
-            prices: Prices::new(config)?,
+            prices: pricing::prices(config)?,
             hide_counts: config.get::<Option<bool>>("show_config_counts")? == Some(false),
             counts_threshold: config.get("environment_threshold")?,
         })

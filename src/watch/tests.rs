@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use super::app::App;
 use super::board::Board;
 use super::feed::News;
-use crate::config::Config;
 use crate::cost::prices::Prices;
 use crate::lifecycle::{Event, State};
 use crate::session::{Details, Health, Subagent, View};
@@ -47,7 +46,7 @@ impl Story {
     }
 
     fn app(&self) -> App {
-        let (prices, mut state) = (Prices::new(&Config::default()).unwrap(), State::default());
+        let (prices, mut state) = (Prices::default(), State::default());
         self.0.iter().for_each(|event| state.apply(event));
         let view = View::of(&state, None, &prices, &[]);
         let details = Details {

@@ -96,12 +96,53 @@ fn each_request_is_priced_by_its_own_model_and_size() {
     talk.read("x");
     talk.model = "us.anthropic.claude-sonnet-4-5-20250929-v1:0";
     talk.reply();
-    // The older vocabulary needs 1,800 ÷ 1.4 tokens.
-    assert_cost(&talk, (1800.0 * (0.125 + 0.01 * 5.0) + 1286.0 * 0.3) / 1e6);
+    // The older vocabulary needs 1,800 ÷ 1.4 tokens, and a regional endpoint costs a tenth more.
+    assert_cost(&talk, (1800.0 * (0.125 + 0.01 * 5.0) + 1286.0 * 0.33) / 1e6);
     assert_eq!(
         [&talk.status()["tokens"], &talk.status()["tokens_estimated"]],
         [&json!(1286), &json!(true)]
     );
+}
+
+#[test]
+fn managed_prices_replace_the_list_and_yield_to_the_config() {
+    let world = world();
+    let mut talk = loaded(&world);
+    talk.read("x");
+    talk.usage["speed"] = json!("fast");
+    talk.reply();
+    let half = json!({"modelPricing": {"multiplier": 0.5}}).to_string();
+    world.write("../home/.claude/settings.json", &half);
+    world.write(".claude/settings.json", &half);
+    assert_cost(&talk, 1800.0 * (5.0 + 0.2 * 2.0) / 1e6);
+    world.write("../managed/managed-settings.json", &half);
+    assert_cost(&talk, 1800.0 * (5.0 + 0.2 * 2.0) * 0.5 / 1e6);
+
+    let drop_in = "../managed/managed-settings.d/prices.json";
+    let mut row = json!({"input": 2, "cacheRead": 0.1, "cacheWrite": 3});
+    let file = |row| json!({"modelPricing": {"overrides": {"claude-opus-5-5": row}}}).to_string();
+    world.write(drop_in, file(row.clone()));
+    assert_cost(&talk, 1800.0 * (5.0 + 0.2 * 2.0) * 0.5 / 1e6);
+    row["output"] = json!(9);
+    world.write(drop_in, file(row));
+    assert_cost(&talk, 1800.0 * (3.0 + 0.1) * 0.5 / 1e6);
+
+    world.configure("[prices.claude-opus-5-5]\nread = 1");
+    assert_cost(&talk, 1800.0 * (3.0 * 0.5 + 1.0) / 1e6);
+}
+
+#[test]
+fn vertex_costs_a_tenth_more_in_a_region() {
+    let world = world();
+    let mut talk = loaded(&world);
+    talk.model = "claude-opus-5-5@20261001";
+    talk.reply();
+    assert_cost(&talk, 1800.0 * 5.0 / 1e6);
+    for (region, price) in [("us-east5", 5.5), ("global", 5.0)] {
+        let settings = json!({"env": {"CLOUD_ML_REGION": region}});
+        world.write("../home/.claude/settings.json", settings.to_string());
+        assert_cost(&talk, 1800.0 * price / 1e6);
+    }
 }
 
 #[test]
