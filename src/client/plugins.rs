@@ -84,7 +84,7 @@ impl InstalledPlugin {
 /// The plugins that are installed for a client started in `project`, the enabled ones first.
 /// `list` is the file of [`extensions::installed_plugins_file`].
 pub fn installed(list: &Path, project: &Path, layers: &Layers) -> Vec<InstalledPlugin> {
-    let Ok(text) = read::text(list, settings::MAX_BYTES) else { return Vec::new() };
+    let Ok(text) = read::text(list, 16 * read::MIB) else { return Vec::new() };
     let repository = Checkout::find(project).map_or(project.into(), |found| found.main_root());
     let project = Project { dir: project, repository: &repository };
     let declared = Declared::parse(Source::InstalledPlugins, &text.content, project);
