@@ -1,6 +1,8 @@
 //! The `inctx` command. Its interface is the command line; see the README.
 
 mod audit;
+#[allow(dead_code)]
+mod changes;
 mod claims;
 mod clean;
 mod cli;

@@ -8,7 +8,7 @@ use super::extensions::{self, Declared, Plugin, Project, Source};
 use super::layers::Layers;
 use super::settings;
 use crate::git::Checkout;
-use crate::sys::{paths, read};
+use crate::sys::paths;
 
 /// A kind of Markdown file that a plugin or a `.claude` folder can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl InstalledPlugin {
 /// The plugins that are installed for a client started in `project`, the enabled ones first.
 /// `list` is the file of [`extensions::installed_plugins_file`].
 pub fn installed(list: &Path, project: &Path, layers: &Layers) -> Vec<InstalledPlugin> {
-    let Ok(text) = read::text(list, 16 * read::MIB) else { return Vec::new() };
+    let Ok(text) = settings::text(list) else { return Vec::new() };
     let repository = Checkout::find(project).map_or(project.into(), |found| found.main_root());
     let project = Project { dir: project, repository: &repository };
     let declared = Declared::parse(Source::InstalledPlugins, &text.content, project);

@@ -37,6 +37,11 @@ impl Checkout {
         (name != ".invalid").then(|| name.to_owned())
     }
 
+    /// The folder that holds the objects, which all linked worktrees share.
+    pub fn common_dir(&self) -> PathBuf {
+        self.git_dir.join(first_line(&self.git_dir.join("commondir")).unwrap_or_default())
+    }
+
     /// The top of the main work tree, which all linked worktrees share.
     pub fn main_root(&self) -> PathBuf {
         if self.git_dir == self.root.join(".git") {

@@ -54,6 +54,14 @@ pub fn output(root: &Path, args: &[&str], input: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&finished.output).into_owned())
 }
 
+/// Like [`output`], for a caller with a budget of its own. Running out of it is not held against git.
+pub fn output_within(root: &Path, args: &[&str], input: &str, time: Duration) -> Option<String> {
+    let mut running = start(root, args, input, Capture::Stdout(MAX_OUTPUT_BYTES)).ok()?;
+    running.set_timeout(time);
+    let finished = running.finish().ok()?;
+    finished.status.success().then(|| String::from_utf8_lossy(&finished.output).into_owned())
+}
+
 /// What a command prints, as it comes. Dropping the reader stops git.
 pub fn stream(root: &Path, args: &[&str]) -> Option<impl Read + use<>> {
     struct Stream(Running);

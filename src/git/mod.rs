@@ -6,4 +6,4 @@ mod command;
 pub mod ignore;
 
 pub use checkout::Checkout;
-pub use command::{Refusal, output, refusal, stream};
+pub use command::{Refusal, output, output_within, refusal, stream};

@@ -5,5 +5,5 @@ mod paths;
 mod quote;
 
 pub use lexer::{Token, TokenKind, tokens};
-pub use paths::{arguments, expand, is_plain_cat, writable_paths};
+pub use paths::{SimpleCommand, arguments, expand, is_plain_cat, simple_commands, writable_paths};
 pub use quote::{quote, quote_program};

@@ -15,13 +15,14 @@ const READERS: [&str; 24] = [
 
 /// One program with its arguments, and the files that its output goes to.
 #[derive(Debug, Default, PartialEq)]
-struct SimpleCommand {
-    words: Vec<String>,
-    redirected_to: Vec<String>,
+pub struct SimpleCommand {
+    pub words: Vec<String>,
+    pub redirected_to: Vec<String>,
 }
 
 impl SimpleCommand {
-    fn only_reads(&self) -> bool {
+    /// Whether the program is known to change no file by itself.
+    pub fn only_reads(&self) -> bool {
         let edits_in_place = |word: &String| {
             word.starts_with("--in-place")
                 || (word.starts_with('-') && !word.starts_with("--") && word.contains('i'))
@@ -60,7 +61,7 @@ pub fn arguments(command: &str, cwd: &Path, programs: &[&str]) -> Vec<PathBuf> {
 
 /// Whether the command is `cat FILE` and nothing else, so that its output is that file.
 pub fn is_plain_cat(command: &str) -> bool {
-    matches!(&split(command)[..], [SimpleCommand { words, redirected_to }]
+    matches!(&simple_commands(command)[..], [SimpleCommand { words, redirected_to }]
         if words.len() == 2 && words[0] == "cat" && redirected_to.is_empty())
 }
 
@@ -72,7 +73,7 @@ fn named(
 ) -> Vec<PathBuf> {
     let mut folder: Option<PathBuf> = None;
     let mut found: Vec<PathBuf> = Vec::new();
-    for simple in split(command) {
+    for simple in simple_commands(command) {
         for word in choose(&simple) {
             let word = match word.split_once('=') {
                 Some((option, value)) if !option.contains(['/', '.']) => value,
@@ -113,7 +114,7 @@ pub fn expand(path: PathBuf) -> Vec<PathBuf> {
 }
 
 /// The simple commands of a command line, in order.
-fn split(command: &str) -> Vec<SimpleCommand> {
+pub fn simple_commands(command: &str) -> Vec<SimpleCommand> {
     let mut commands = vec![SimpleCommand::default()];
     let mut is_output_next = false;
     for token in tokens(command) {
