@@ -34,7 +34,7 @@ def for_plugin(hooks: Any) -> Any:
             group["hooks"][0]["command"] = RUN
     warning = {"type": "command", "command": WARN, "timeout": 10}
     hooks["SessionStart"].append({"matcher": "startup", "hooks": [warning]})
-    return {"hooks": hooks}
+    return {"modules": ["./register.js"], "hooks": hooks}
 
 
 def main() -> None:

@@ -27,6 +27,9 @@ pub struct Args {
     /// Wrap the statusline of the project's or the user's settings, which this one hides
     #[arg(long)]
     inherit: bool,
+    /// Print the line as JSON, for the plugin to draw above the prompt
+    #[arg(long)]
+    band: bool,
 }
 
 pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {

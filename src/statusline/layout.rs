@@ -66,18 +66,28 @@ pub struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    pub fn row(&self, mut segments: Vec<Segment>) -> String {
+    /// The row for a terminal, with escapes for its colours.
+    pub fn row(&self, segments: Vec<Segment>) -> String {
+        let mut row = String::new();
+        for (style, text) in self.spans(segments) {
+            let _ = write!(row, "{style}{text}{style:#}");
+        }
+        row
+    }
+
+    /// The row as runs of text that each have one style.
+    pub fn spans(&self, mut segments: Vec<Segment>) -> Vec<(Style, String)> {
         let spaced = printable(&self.line.separator);
         let separator =
             self.width.map_or(&*spaced, |width| self.fit(&mut segments, &spaced, width));
-        let mut row = String::new();
+        let mut spans = Vec::new();
         for segment in &segments {
-            if !row.is_empty() {
-                self.paint(&mut row, Some(Part::Separator), separator);
+            if !spans.is_empty() {
+                spans.push((self.style(Some(Part::Separator)), separator.to_owned()));
             }
-            self.paint(&mut row, segment.part, segment.text());
+            spans.push((self.style(segment.part), segment.text().to_owned()));
         }
-        row
+        spans
     }
 
     /// Shortens the segments until they fit, and returns the separator to use.
@@ -108,9 +118,11 @@ impl Layout<'_> {
         separator
     }
 
-    fn paint(&self, row: &mut String, part: Option<Part>, text: &str) {
-        let style = part.filter(|_| self.color).map_or(Style::new(), |part| self.line.style(part));
-        let _ = write!(row, "{style}{text}{style:#}");
+    fn style(&self, part: Option<Part>) -> Style {
+        match part {
+            Some(part) if self.color => self.line.style(part),
+            _ => Style::new(),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The statusline: segments and their layout. It never walks the tree.
 
+mod band;
 mod context;
 mod counts;
 mod layout;
@@ -37,13 +38,16 @@ pub fn check_config(config: &Config) -> Result<()> {
 
 /// All that one redraw prints. Whatever goes wrong becomes a notice under the line.
 pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
-    let Request { segments, wrap, inherit, problems: mut notices } = Request::parse(args);
+    let Request { segments, wrap, inherit, band, problems: mut notices } = Request::parse(args);
     let embedded = segments.is_some();
     let nested = wrapped::is_inside();
     if nested && !embedded {
         return Vec::new(); // the inctx that wraps our caller draws the line
     }
     let bytes = stdin.as_deref().unwrap_or_default();
+    if band && band::would_repeat_the_statusline(bytes) {
+        return band::NOTHING.to_vec();
+    }
     let parsed = stdin.as_ref().map_err(|error| error.to_string());
     let parsed =
         parsed.and_then(|json| StatusInput::parse(json).map_err(|error| error.to_string()));
@@ -68,7 +72,7 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
     let rows = match segments {
         Some(segments) => vec![segments],
         None if !understood => vec![vec![Name::Hud]],
-        None => rows(&options.line, wrapped.is_some()),
+        None => rows(&options.line, wrapped.is_some() || band),
     };
     let context = Context::gather(&input, &options, &rows.concat());
 
@@ -82,12 +86,15 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
         }
     };
     let layout = Layout {
-        width: width(&options.line, embedded),
+        width: width(&options.line, embedded || band),
         line: &options.line,
         color: (understood || embedded)
             && options.line.color
             && dirs::from_env("NO_COLOR").is_none(),
     };
+    if band {
+        return band::render(segments_of(&rows, &notices, &context), &layout);
+    }
     output.extend(render(&rows, &notices, &context, &layout).into_bytes());
     output
 }
@@ -107,13 +114,18 @@ fn rows(line: &Line, wrapping: bool) -> Vec<Vec<Name>> {
 }
 
 fn render(rows: &[Vec<Name>], notices: &[String], context: &Context, layout: &Layout) -> String {
+    let rows = segments_of(rows, notices, context).into_iter().map(|row| layout.row(row));
+    rows.filter(|row| !row.is_empty()).map(|row| row + "\n").collect()
+}
+
+/// What each row has to say, and then a row of notices.
+fn segments_of(rows: &[Vec<Name>], notices: &[String], context: &Context) -> Vec<Vec<Segment>> {
     let segments = |row: &Vec<Name>| row.iter().filter_map(|name| name.render(context)).collect();
     let notice = |notice: &String| {
         let text = shorten(notice, MAX_NOTICE_CELLS, context.line.glyphs().ellipsis);
         Segment::new(Rank::Vital, format!("inctx: {text}")).colored_as(Part::Warning)
     };
-    let rows = rows.iter().map(segments).chain([notices.iter().take(2).map(notice).collect()]);
-    rows.map(|row| layout.row(row)).filter(|row| !row.is_empty()).map(|row| row + "\n").collect()
+    rows.iter().map(segments).chain([notices.iter().take(2).map(notice).collect()]).collect()
 }
 
 /// The error without the file's folder, which would fill the row.

@@ -10,6 +10,8 @@ pub struct Request {
     pub wrap: Option<OsString>,
     /// Without `wrap`, wrap the statusline that the settings of a wider scope name.
     pub inherit: bool,
+    /// Answer the plugin's mod, which draws the line above the prompt.
+    pub band: bool,
     /// What was not understood. The rest still counts.
     pub problems: Vec<String>,
 }
@@ -22,6 +24,10 @@ impl Request {
             let arg = arg.to_string_lossy();
             if arg == "--inherit" {
                 request.inherit = true;
+                continue;
+            }
+            if arg == "--band" {
+                request.band = true;
                 continue;
             }
             let (flag, attached) =

@@ -3,7 +3,9 @@
 use anstyle::{Ansi256Color, Color, Effects, RgbColor, Style};
 use serde::Deserialize;
 
-const COLORS: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+/// The terminal's own colours, in the order of their codes.
+pub const COLORS: [&str; 8] =
+    ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]

@@ -7,10 +7,9 @@ mod action;
 mod dates;
 mod dedup;
 pub mod file;
-mod index;
 mod merge;
 mod prune;
-mod renames;
+mod reindex;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -22,6 +21,7 @@ pub use file::Rewrite;
 
 use super::Context;
 use super::memory::{Memory, Note};
+use super::signal::redundancy;
 use crate::sys::error::Hint;
 use crate::sys::read::Encoding;
 
@@ -34,7 +34,7 @@ impl Plan {
     pub fn of(memory: &Memory, context: &Context) -> Self {
         let mut actions = dates::actions(memory, context);
         let dated = outcome(memory, &safe(&actions), &[], context);
-        actions.extend(dedup::actions(memory, &dated, context));
+        actions.extend(dedup::actions(memory, &dated, &redundancy::find(&dated, context), context));
         let tidied = outcome(memory, &safe(&actions), &[], context);
 
         let merges = merge::actions(memory, &tidied, &actions, context);
@@ -45,8 +45,7 @@ impl Plan {
         actions.extend(merges);
 
         let merged = outcome(memory, &safe(&actions), &[], context);
-        actions.extend(index::actions(memory, &merged, context));
-        actions.extend(renames::actions(memory, context));
+        actions.extend(reindex::action(memory, &merged, context));
         actions.extend(prune::actions(memory, &tidied, context));
         actions.sort_by_key(|action| action.kind as u8);
         Self { actions }
@@ -99,7 +98,7 @@ pub fn outcome(
             Effect::Edit(list) => edits.entry(&action.file).or_default().extend(list),
             Effect::Delete => deleted.push(action.file.as_str()),
             Effect::Absorb(others) => merges.push((action.file.as_str(), others.as_slice())),
-            Effect::UpdateIndex | Effect::RebuildIndex => {}
+            Effect::Reindex => {}
         }
     }
     let mut after = memory.clone();
@@ -119,10 +118,7 @@ pub fn outcome(
     }
     merge::carry_out(&mut after, &merges, &deleted);
     if actions.iter().any(|action| action.kind == Kind::Index) {
-        index::update(&mut after, context);
-    }
-    if actions.iter().any(|action| matches!(action.effect, Effect::RebuildIndex)) {
-        index::rebuild(&mut after, context);
+        reindex::rebuild(&mut after, context);
     }
     after
 }

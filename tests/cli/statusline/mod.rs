@@ -1,5 +1,6 @@
 //! `inctx statusline`, fed as the client feeds it.
 
+mod band;
 mod config;
 mod counts;
 mod input;
