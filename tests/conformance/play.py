@@ -6,10 +6,12 @@ import argparse
 import json
 import re
 import subprocess
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import packages
 import plugin
 from baseline import HooksOnly
 from client import DEFAULT_VERSION, holds_soon
@@ -19,6 +21,8 @@ from world import on_the_wire
 
 # The items that `explain` cannot predict, since they depend on what runs in the session.
 UNPREDICTED = ("skill:", "hook_output:", "mcp_instructions:", "tool:", "output_style:")
+# A package must bring the line to the screen this soon after the first command.
+SECONDS_TO_THE_LINE = 30
 
 
 def requests_carrying(bodies: Iterable[Json]) -> Counter[str]:
@@ -180,6 +184,20 @@ class Play:
             plugin.put_on_path(self.world, self.options.bin)
         self.product("install", "--yes", *self.scenario.get("install", []))
 
+    def start_from_package(self) -> None:
+        packages.build(self.world, self.options.bin)
+        started = time.monotonic()
+        if self.options.package == "npm":
+            packages.install_from_npm(self.world, self.scenario.get("install", []))
+        else:
+            packages.install_plugin(self.world, self.options.binary)
+        self.stage.start()
+        shown = self.shows(r"\d+/\d+ CLAUDE\.md")
+        seconds = time.monotonic() - started
+        self.log(f"    {seconds:.1f} s from the first command")
+        in_time = shown and seconds < SECONDS_TO_THE_LINE
+        self.check("the line shows in time", in_time, self.stage.screen())
+
     def play_steps(self) -> Counter[str]:
         """Returns what the last request of the main conversation carried."""
         # Nobody can know what the guard or the client's items will add after a compaction.
@@ -207,9 +225,12 @@ class Play:
         return wire
 
     def run(self) -> None:
-        if self.options.bin:
-            self.install()
-        self.stage.start()
+        if self.options.package:
+            self.start_from_package()
+        else:
+            if self.options.bin:
+                self.install()
+            self.stage.start()
         wire = self.play_steps()
         if not self.options.bin:
             return

@@ -71,3 +71,48 @@ fn a_binary_that_is_still_registered_stays() {
     assert!(script(&world, &["--uninstall", "--yes"]).ok().contains("local settings still use it"));
     assert!(world.path(INSTALLED).exists());
 }
+
+/// A world without Rust, with an archive that holds `program` and the checksum of that archive.
+fn world_with_archive(program: &str) -> World {
+    let world = world_without("cargo");
+    script_at(&world, "inctx-1/inctx", program);
+    let pack = "tar czf 'my inctx.tar.gz' inctx-1 && shasum -a 256 my* > SHA256SUMS";
+    run(world.program("sh").args(["-c", pack]), b"").ok();
+    world
+}
+
+fn script_without_rust(world: &World, args: &[&str]) -> Run {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh");
+    run(world.program("/bin/sh").arg(script).args(args), b"")
+}
+
+#[test]
+fn an_archive_needs_no_rust_and_upgrades_an_earlier_build_in_its_place() {
+    let world = world_with_archive(r#"echo "ran $*""#);
+    let said = script_without_rust(&world, &["my inctx.tar.gz", "--yes"]).ok();
+    assert!(said.contains("ran install --yes") && world.path("~/.local/bin/inctx").exists());
+    script_without_rust(&world, &["--uninstall"]).ok();
+    assert_eq!(std::fs::read_dir(world.path("~/.local/bin")).unwrap().count(), 0);
+
+    script_at(&world, "~/.cargo/bin/inctx", "echo earlier");
+    script_without_rust(&world, &["my inctx.tar.gz"]).ok();
+    assert_eq!(world.read("~/.cargo/bin/inctx"), world.read("inctx-1/inctx"));
+}
+
+#[test]
+fn a_bad_archive_leaves_the_earlier_program() {
+    let world = world_with_archive("exit 126");
+    world.write("~/.local/bin/inctx", "earlier");
+    let refusal = |archive: &str| {
+        let run = script_without_rust(&world, &[archive]);
+        assert_eq!((run.code, &*world.read("~/.local/bin/inctx")), (2, "earlier"));
+        assert_eq!(std::fs::read_dir(world.path("~/.local/bin")).unwrap().count(), 1);
+        run.stderr
+    };
+    assert!(refusal("my inctx.tar.gz").contains("does not start here"));
+    assert!(refusal("other.tar.gz").contains("there is no file"));
+    world.write("my inctx.tar.gz", "cut short");
+    assert!(refusal("my inctx.tar.gz").contains("does not match its checksum"));
+    world.write("SHA256SUMS", "");
+    assert!(refusal("my inctx.tar.gz").contains("could not be unpacked"));
+}
