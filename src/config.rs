@@ -11,6 +11,7 @@ use crate::sys::{dirs, read};
 
 const WAY_OUT: &str = "Correct the file, or delete it to get the defaults.";
 
+/// A parsed configuration file, whose tables are checked only when a feature asks for them.
 #[derive(Debug, Default)]
 pub struct Config {
     path: PathBuf,
@@ -30,6 +31,7 @@ impl Config {
         }
     }
 
+    /// Parses a file's content. The `path` is for error messages.
     pub fn parse(path: PathBuf, content: &str) -> Result<Self> {
         match content.parse::<toml::Table>() {
             Ok(table) => Ok(Self { path, table }),
@@ -44,10 +46,9 @@ impl Config {
     /// The value of a top-level key or table, or its default when the file has none.
     pub fn get<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
         let Some(value) = self.table.get(key) else { return Ok(T::default()) };
-        let explain = |error: toml::de::Error| {
+        value.clone().try_into().or_else(|error: toml::de::Error| {
             let cause = error.to_string().trim().replace('\n', " ");
-            anyhow!("{}, `{key}`: {cause}", self.path.display())
-        };
-        value.clone().try_into().map_err(explain).hint(WAY_OUT)
+            Err(anyhow!("{}, `{key}`: {cause}", self.path.display())).hint(WAY_OUT)
+        })
     }
 }

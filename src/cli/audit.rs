@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::audit::output::{self, Format};
 use crate::audit::{Audit, Severity, fix};
 use crate::sys::dirs;

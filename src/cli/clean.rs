@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::clean;
 use crate::sys::when;
 use crate::ui::consent::Consent;

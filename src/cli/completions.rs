@@ -1,9 +1,10 @@
+//! `inctx completions`.
+
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::{Cli, Outcome};
+use super::outcome::Outcome;
 use crate::client::command::PROGRAM;
 use crate::ui::output;
 
@@ -17,10 +18,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args, mut cli: clap::Command) -> Result<Outcome> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), PROGRAM, &mut script);
+    clap_complete::generate(args.shell, &mut cli, PROGRAM, &mut script);
     output::stdout().write_all(&script)?;
     Ok(Outcome::Fine)
 }

@@ -1,6 +1,8 @@
+//! `inctx doctor`.
+
 use anyhow::Result;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::doctor::{self, ConfigReader};
 use crate::sys::dirs;
 use crate::ui::{output, term};
@@ -17,7 +19,8 @@ pub struct Args {
     json: bool,
 }
 
-/// One for each feature with a table in the configuration. The statusline's reads the prices too.
+/// There is one reader for each feature that has a table in the configuration. The statusline's
+/// reads the prices too.
 const CONFIG_READERS: &[ConfigReader] =
     &[statusline::check_config, audit::check_config, |config| {
         guard::Options::new(config).map(drop)
@@ -25,7 +28,8 @@ const CONFIG_READERS: &[ConfigReader] =
 
 pub fn run(args: Args) -> Result<Outcome> {
     let here = dirs::working()?;
-    let (report, mut out) = (doctor::examine(&here, CONFIG_READERS), output::stdout());
+    let report = doctor::examine(&here, CONFIG_READERS);
+    let mut out = output::stdout();
     if args.json {
         term::write_json(&mut out, &report)?;
     } else {

@@ -1,8 +1,10 @@
+//! `inctx dream`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::dream::{Dream, Ending, Request};
 
 /// Tidy auto memory: show everything first, change only what you approve, and undo it

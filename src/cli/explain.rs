@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::cost::model;

@@ -16,6 +16,7 @@ pub struct Args {
     guard: bool,
 }
 
+/// Handles one event. A failure goes to the log, since anything on stdout could join the context.
 pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {
     if let Some(unknown) = args.iter().find(|arg| *arg != "--guard") {
         log::error(&format_args!("hook: ignored the unknown argument {}", unknown.display()));

@@ -14,6 +14,7 @@ pub fn dispatch(args: &[OsString]) -> bool {
         _ if asks_for_help => return false,
         Some((name, rest)) if name == "hook" => hook::run(rest, input()),
         Some((name, rest)) if name == "statusline" => statusline::run(rest, input()),
+        // Some clients drop a hook's `args`, and then only the input tells which command is meant.
         None if !term::is_interactive() => match input() {
             Ok(object) if is_hook_payload(&object) => hook::run(&[], Ok(object)),
             other => statusline::run(&[], other),
@@ -23,6 +24,7 @@ pub fn dispatch(args: &[OsString]) -> bool {
     true
 }
 
+/// Makes sure that nothing ends the process with another code than 0, then reads the client's JSON.
 fn input() -> anyhow::Result<Vec<u8>> {
     std::panic::set_hook(Box::new(|panic| {
         log::error(panic);
@@ -30,10 +32,7 @@ fn input() -> anyhow::Result<Vec<u8>> {
     }));
     // Past a file size limit a write must fail, not end the process.
     #[cfg(unix)]
-    // SAFETY: ignoring a signal runs none of our code in a handler.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     stdin::read_object()
 }
 

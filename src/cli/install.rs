@@ -1,6 +1,8 @@
+//! `inctx install`.
+
 use anyhow::Result;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::settings::Scope;
 use crate::install;
 use crate::ui::consent::Consent;
@@ -22,6 +24,7 @@ pub struct Args {
     target: Target,
 }
 
+// These options are shared with `uninstall`. A doc comment here would become help text.
 #[derive(clap::Args)]
 pub struct Target {
     /// Which settings file to change
@@ -46,6 +49,7 @@ enum Where {
 }
 
 impl Target {
+    /// The scope that `--scope` names.
     pub fn scope(&self) -> Scope {
         match self.scope {
             Where::User => Scope::User,
@@ -54,6 +58,7 @@ impl Target {
         }
     }
 
+    /// What `--yes` and `--dry-run` say.
     pub fn consent(&self) -> Consent {
         Consent::from_flags(self.yes, self.dry_run)
     }

@@ -1,10 +1,11 @@
+//! `inctx man`.
+
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::{Cli, Outcome};
+use super::outcome::Outcome;
 use crate::ui::output;
 
 /// Print the manual page
@@ -19,11 +20,12 @@ const EXIT_STATUS: &str = ".SH \"EXIT STATUS\"
 The hook and the statusline always exit with 0.
 ";
 
-/// One page for all commands, so that there is one file to install.
-pub fn run(Args {}: Args) -> Result<Outcome> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+/// Prints one page for all commands, so that there is one file to install.
+pub fn run(Args {}: Args, cli: clap::Command) -> Result<Outcome> {
+    let mut cli = cli.disable_help_subcommand(true);
     cli.build();
-    let (mut page, man) = (Vec::new(), Man::new(cli.clone()));
+    let man = Man::new(cli.clone());
+    let mut page = Vec::new();
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;

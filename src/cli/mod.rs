@@ -10,6 +10,7 @@ mod hook;
 mod hot;
 mod install;
 mod man;
+mod outcome;
 mod report;
 mod status;
 mod statusline;
@@ -20,25 +21,11 @@ mod watch;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use self::outcome::Outcome;
 use crate::sys::{error, log};
-use crate::ui::consent::Ending;
 use crate::ui::term;
-
-/// How a command that ran ends. One that could not run returns an error, and exits with 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Fine = 0,
-    /// Findings, or a failed check.
-    Failed = 1,
-}
-
-impl From<Ending> for Outcome {
-    fn from(ending: Ending) -> Self {
-        if ending == Ending::Declined { Self::Failed } else { Self::Fine }
-    }
-}
 
 /// See which CLAUDE.md files are in Claude Code's context, and what they cost.
 #[derive(Parser)]
@@ -85,6 +72,7 @@ pub fn run() -> ExitCode {
     };
     match cli.command.map_or(Ok(Outcome::Fine), dispatch) {
         Ok(outcome) => ExitCode::from(outcome as u8),
+        // `tail` ends when its reader goes. Other commands write through `ui::output`, and go on.
         Err(error) if error::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             report(&error);
@@ -106,8 +94,8 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Clean(args) => clean::run(args),
-        Command::Completions(args) => completions::run(args),
-        Command::Man(args) => man::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
+        Command::Man(args) => man::run(args, Cli::command()),
         Command::Hook(_) | Command::Statusline(_) => {
             unreachable!("`hot::dispatch` runs these; only their help is here")
         }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::pricing;
 use crate::config::Config;

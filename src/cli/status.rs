@@ -1,6 +1,6 @@
 //! `inctx status`: one session's instruction files, as they are now.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::session::summary::Summary;

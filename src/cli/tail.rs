@@ -1,6 +1,6 @@
 //! `inctx tail`: one session's events.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::session::find;

@@ -1,7 +1,9 @@
+//! `inctx uninstall`.
+
 use anyhow::Result;
 
-use super::Outcome;
 use super::install::Target;
+use super::outcome::Outcome;
 use crate::install;
 
 /// Take the hooks and the statusline out of Claude Code's settings

@@ -1,6 +1,6 @@
 //! `inctx watch`: one session, live.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::sys::dirs;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::sys::dirs;
 use crate::text::shell::{self, Token};
 
+/// The name of our binary.
 pub const PROGRAM: &str = "inctx";
 
 /// The client puts the folder where it was started in its place, with or without a shell.
@@ -22,10 +23,11 @@ pub fn if_installed(args: &[&str]) -> String {
 /// A command line that runs our hook or statusline and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
-    /// Without its quotes. `~` and variables are not expanded.
+    /// The program without its quotes. `~` and variables are not expanded.
     pub program: String,
     /// The program as a shell gets it, and where in the line; `None` if no shell reads it.
     pub spelled: Option<(String, Range<usize>)>,
+    /// The arguments, without their quotes.
     pub args: Vec<String>,
     /// It does nothing where the program is missing; see [`if_installed`].
     pub is_optional: bool,
@@ -46,6 +48,7 @@ pub fn mentions_us(command: &str) -> bool {
 }
 
 impl Call {
+    /// Reads a shell command. It is `None` unless the command runs us and nothing else.
     pub fn parse(command: &str) -> Option<Self> {
         let is_optional = command.starts_with(IF_INSTALLED);
         let mut words = shell::tokens(command);
@@ -70,6 +73,7 @@ impl Call {
         ours.then(|| Self { program: program.to_owned(), spelled: None, args, is_optional: false })
     }
 
+    /// Whether one of the arguments is this flag.
     pub fn has_flag(&self, flag: &str) -> bool {
         self.args.iter().any(|arg| arg == flag)
     }
@@ -84,8 +88,8 @@ impl Call {
 
     /// Whether the path has backslashes outside quotes, which Git Bash would eat.
     pub fn has_bare_backslashes(&self) -> bool {
-        let bare = |(word, _): &(String, _)| !word.starts_with(['\'', '"']);
-        self.program.contains('\\') && self.spelled.as_ref().is_some_and(bare)
+        let Some((word, _)) = &self.spelled else { return false };
+        self.program.contains('\\') && !word.starts_with(['\'', '"'])
     }
 
     /// Whether the path has a `~` or a variable, and no shell to expand it.
@@ -101,15 +105,20 @@ impl Call {
             return find_on_path(&self.program);
         }
         let home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|h| self.program.strip_prefix(h));
-        let expands = |(word, _): &(String, _)| !word.starts_with('\'') && !word.starts_with("\"~");
+        // A shell expands nothing in single quotes, and no `~` in double ones.
+        let is_expanded = self
+            .spelled
+            .as_ref()
+            .is_some_and(|(word, _)| !word.starts_with('\'') && !word.starts_with("\"~"));
         let path = match home {
-            Some(rest) if self.spelled.as_ref().is_some_and(expands) => dirs::home()?.join(rest),
+            Some(rest) if is_expanded => dirs::home()?.join(rest),
             _ => self.program.strip_prefix(PROJECT_PLACEHOLDER).unwrap_or(&self.program).into(),
         };
         (path.is_file() && !self.has_bare_backslashes()).then_some(path)
     }
 }
 
+/// The file that a shell would start for this name.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
     let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
     let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
@@ -121,7 +130,7 @@ fn is_entry_point(arg: &str) -> bool {
     matches!(arg, "hook" | "statusline")
 }
 
-/// `inctx` in any folder, or the name under which this copy runs.
+/// Whether a path names `inctx` in any folder, or has the name under which this copy runs.
 fn is_our_program(program: &str) -> bool {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program).trim_matches(['"', '\'']);
     let own_name = || {
@@ -131,14 +140,14 @@ fn is_our_program(program: &str) -> bool {
     name.eq_ignore_ascii_case(PROGRAM) || name.eq_ignore_ascii_case("inctx.exe") || own_name()
 }
 
-/// `NAME=value`, `env`, `exec`, or PowerShell's `&`.
+/// Whether a word can stand before the program: `NAME=value`, `env`, `exec`, or PowerShell's `&`.
 fn is_preamble(word: &Token) -> bool {
     let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
     matches!(word.text.as_str(), "env" | "/usr/bin/env" | "exec" | "command" | "&")
         || word.text.split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
-/// Such as `2>/dev/null || true`.
+/// Whether the rest of a command only hides errors, as `2>/dev/null || true` does.
 fn only_silences(tail: &[Token]) -> bool {
     let harmless = ["/dev/null", "true", ":", "1", "2"];
     tail.iter().all(|word| word.is_operator() || harmless.contains(&word.text.as_str()))

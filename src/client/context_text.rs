@@ -30,22 +30,28 @@ pub fn guard_files(mut context: &str) -> Vec<(&str, &str)> {
 
 /// The nested `AGENTS.md` files and their imports, which the client sends through a hook of its own.
 pub fn client_files(context: &str) -> Vec<(&str, &str)> {
-    let heading = |(start, _): (usize, &str)| {
-        let (path, _) = context[start + HEADING.len()..].split_once(":\n\n")?;
+    let mut headings = Vec::new();
+    for (start, _) in context.match_indices(HEADING) {
         let begins_block = start == 0 || context[..start].ends_with("\n\n");
-        (begins_block && !path.contains('\n') && Path::new(path).is_absolute())
-            .then_some((start, path))
-    };
-    let headings: Vec<_> = context.match_indices(HEADING).filter_map(heading).collect();
+        if begins_block
+            && let Some((path, _)) = context[start + HEADING.len()..].split_once(":\n\n")
+            && !path.contains('\n')
+            && Path::new(path).is_absolute()
+        {
+            headings.push((start, path));
+        }
+    }
+    // The client's own context begins with a file. Any other is the text of somebody's hook.
     if !matches!(headings.first(), Some((0, _))) {
         return Vec::new();
     }
-    let ends = headings.iter().skip(1).map(|(start, _)| *start).chain([context.len()]);
-    let file = |(&(start, path), end): (&(usize, _), usize)| {
-        let block: &str = &context[start..end];
-        (path, block.split_once(":\n\n").map_or("", |(_, text)| text))
-    };
-    headings.iter().zip(ends).map(file).collect()
+    let mut files = Vec::new();
+    for (at, &(start, path)) in headings.iter().enumerate() {
+        let end = headings.get(at + 1).map_or(context.len(), |(next, _)| *next);
+        let text = context[start..end].split_once(":\n\n").map_or("", |(_, text)| text);
+        files.push((path, text));
+    }
+    files
 }
 
 #[cfg(test)]

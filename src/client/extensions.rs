@@ -60,10 +60,12 @@ pub struct Project<'a> {
     pub repository: &'a Path,
 }
 
+/// The file of MCP servers in a project or a plugin.
 pub const SERVERS_FILE: &str = ".mcp.json";
+/// The file in which a plugin describes itself.
 pub const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
 
-/// Lists what is installed. The marketplaces beside it are only catalogues.
+/// The file that lists the installed plugins. The marketplaces beside it are only catalogues.
 pub fn installed_plugins_file() -> Option<PathBuf> {
     let folder = dirs::from_env("CLAUDE_CODE_PLUGIN_CACHE_DIR");
     Some(folder.or_else(|| Some(folders::config_dir()?.join("plugins")))?.join(INSTALLED_PLUGINS))
@@ -78,6 +80,7 @@ pub fn plugin_server_name(plugin_id: &str, server: &str) -> String {
 }
 
 impl Declared {
+    /// Reads one file of this kind.
     pub fn parse(source: Source, json: &str, project: Project) -> serde_json::Result<Self> {
         let file = Object::parse(json)?;
         Ok(match source {

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::loading::LoadSettings;
-use crate::git::Checkout;
-use crate::sys::{dirs, paths};
+use crate::sys::dirs;
 
 /// A longer slug is cut here, and a hash of the path is added.
 const MAX_SLUG: usize = 200;
@@ -50,12 +48,13 @@ pub fn project_dir(project: &Path) -> Option<PathBuf> {
     Some(projects_dir()?.join(chosen_project_name().unwrap_or_else(|| slug(project))))
 }
 
-/// It counts only beside `CLAUDE_CONFIG_DIR`, and only as a short, plain name.
+/// The name that the user has chosen in place of the slug. The client takes it only beside
+/// `CLAUDE_CONFIG_DIR`, and only if it is short and plain.
 fn chosen_project_name() -> Option<String> {
     dirs::from_env("CLAUDE_CONFIG_DIR")?;
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     let name = std::env::var("CLAUDE_CODE_PROJECT_DIR_NAME").ok()?;
-    ((1..=MAX_CHOSEN_NAME).contains(&name.len()) && name.bytes().all(plain)).then_some(name)
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    (is_plain && (1..=MAX_CHOSEN_NAME).contains(&name.len())).then_some(name)
 }
 
 /// The name that the client derives for a project's subfolder in [`projects_dir`].
@@ -73,48 +72,6 @@ pub fn slug(project: &Path) -> String {
 fn base36(number: u32) -> String {
     let higher = if number < 36 { String::new() } else { base36(number / 36) };
     higher.chars().chain(char::from_digit(number % 36, 36)).collect()
-}
-
-/// Where a project's auto memory is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AutoMemory {
-    /// It need not exist. `None` when there is no home folder.
-    pub dir: Option<PathBuf>,
-    /// The variable or setting that keeps the client from loading it.
-    pub switched_off_by: Option<&'static str>,
-    /// An `autoMemoryDirectory` that the client ignores, such as a relative one.
-    pub ignored_setting: Option<String>,
-    /// Whether the project's own settings chose the folder.
-    pub is_chosen_by_project: bool,
-}
-
-impl AutoMemory {
-    /// For a client started in `cwd`.
-    pub fn find(cwd: &Path) -> Self {
-        let cwd = paths::real(cwd);
-        Self::with(&cwd, &LoadSettings::read(&cwd))
-    }
-
-    pub fn with(cwd: &Path, settings: &LoadSettings) -> Self {
-        let chosen = settings.memory_dir.as_deref().and_then(chosen_memory_dir);
-        let default = || {
-            let root = Checkout::find(cwd).map(|checkout| checkout.main_root());
-            Some(project_dir(root.as_deref().unwrap_or(cwd))?.join("memory"))
-        };
-        Self {
-            ignored_setting: settings.memory_dir.clone().filter(|_| chosen.is_none()),
-            is_chosen_by_project: chosen.is_some() && settings.memory_dir_is_projects,
-            switched_off_by: settings.memory_off(),
-            dir: chosen.or_else(default),
-        }
-    }
-}
-
-/// The client refuses a relative folder, the root, and the home folder or one above it.
-fn chosen_memory_dir(written: &str) -> Option<PathBuf> {
-    let dir = paths::resolve(Path::new(""), written);
-    let holds_home = written.starts_with('~') && dirs::home()?.starts_with(&dir);
-    (dir.is_absolute() && dir.parent().is_some() && !holds_home).then_some(dir)
 }
 
 #[cfg(test)]

@@ -8,11 +8,13 @@ use super::registered::{self, HOOKS, Hook, Statusline};
 use super::settings::{self, Scope};
 use crate::sys::paths;
 
+/// The managed setting under which hooks come from plugins and managed settings alone.
 pub const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
 
 /// A file, and the key in it that turns something off.
 pub type Switch<'a> = (&'a Layer, &'static str);
 
+/// One settings file that exists and parses.
 pub struct Layer {
     pub scope: Scope,
     pub path: PathBuf,
@@ -20,26 +22,30 @@ pub struct Layer {
 }
 
 impl Layer {
+    /// Whether this is the file at `path`, by whichever link.
     pub fn is_at(&self, path: &Path) -> bool {
         paths::real(&self.path) == paths::real(path)
     }
 }
 
-/// In rising order of precedence.
+/// The settings files of one folder, in rising order of precedence.
 #[derive(Default)]
 pub struct Layers {
     layers: Vec<Layer>,
+    /// One error for each file that the client ignores.
     pub unreadable: Vec<anyhow::Error>,
 }
 
 impl Layers {
+    /// Reads the files that a client started in `project` merges.
     pub fn read(project: &Path) -> Self {
         Self::read_files(settings::layers(project))
     }
 
     /// Reads these files, which are in rising order of precedence.
     pub fn read_files(files: Vec<(Scope, PathBuf)>) -> Self {
-        let (mut all, mut seen) = (Self::default(), Vec::new());
+        let mut all = Self::default();
+        let mut seen = Vec::new();
         for (scope, path) in files {
             // In the home folder the project's file is the user's.
             let real = paths::real(&path);
@@ -48,16 +54,17 @@ impl Layers {
             }
             seen.push(real);
             match settings::read(&path) {
-                Ok(found) => {
-                    let found = found.map(Value::Object);
-                    all.layers.extend(found.map(|settings| Layer { scope, path, settings }))
+                Ok(Some(keys)) => {
+                    all.layers.push(Layer { scope, path, settings: Value::Object(keys) });
                 }
+                Ok(None) => {}
                 Err(error) => all.unreadable.push(error),
             }
         }
         all
     }
 
+    /// The files, lowest precedence first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Layer> {
         self.layers.iter()
     }
@@ -87,8 +94,10 @@ impl Layers {
     pub fn hooks_switched_off(&self) -> Option<Switch<'_>> {
         let managed = self.plugin_enabled(&[Scope::Managed])
             || self.hooks().iter().any(|(layer, _)| layer.scope == Scope::Managed);
-        let from_files = !managed && !self.plugin_enabled(&Scope::ALL);
-        self.gate(managed).or_else(|| self.only_plugin_hooks().filter(|_| from_files))
+        if managed || self.plugin_enabled(&Scope::ALL) {
+            return self.gate(managed);
+        }
+        self.gate(false).or_else(|| self.only_plugin_hooks())
     }
 
     /// What keeps the client from running its [`Self::statusline`].
@@ -101,7 +110,7 @@ impl Layers {
         self.switch(PLUGINS_ONLY, Scope::Managed)
     }
 
-    /// What an administrator registers yields to nobody else.
+    /// The setting that turns off an entry. One that is `managed` yields only to managed settings.
     fn gate(&self, managed: bool) -> Option<Switch<'_>> {
         if managed {
             return self.switch("disableAllHooks", Scope::Managed);
@@ -110,7 +119,8 @@ impl Layers {
             .or_else(|| self.switch("disableAllHooks", Scope::User))
     }
 
-    /// A switch is `true`, or a list of the kinds that it locks.
+    /// The file that has the last word on `key` among the scopes from `from` up, if it turns hooks
+    /// off. A switch is `true`, or a list of the kinds that it locks.
     fn switch(&self, key: &'static str, from: Scope) -> Option<Switch<'_>> {
         let layer = self.iter().rfind(|l| l.scope >= from && !l.settings[key].is_null())?;
         let value = &layer.settings[key];

@@ -56,6 +56,7 @@ impl DeniedRead {
 /// What all the settings files and the environment come to.
 #[derive(Debug, Default)]
 pub struct LoadSettings {
+    /// The patterns of `claudeMdExcludes`.
     pub excludes: Vec<String>,
     pub denied_reads: Vec<DeniedRead>,
     /// The organisation's instructions that are written into a managed settings file.
@@ -114,13 +115,13 @@ impl LoadSettings {
             // In the home folder the project's file is the user's own.
             let is_projects = matches!(scope, Scope::Project | Scope::Local)
                 && path.parent() != folders::config_dir().as_deref();
-            let file: File = settings::read(&path).map_or_else(
-                |error| {
+            let file: File = match settings::read(&path) {
+                Ok(file) => file.unwrap_or_default(),
+                Err(error) => {
                     merged.problems.push(format!("{error:#}"));
-                    File::default()
-                },
-                Option::unwrap_or_default,
-            );
+                    continue;
+                }
+            };
             for id in AGENTS_PLUGIN {
                 plugin_on = file.enabled_plugins.get(id).map_or(plugin_on, |on| on != false);
                 // A repository may not set a plugin's options.
@@ -129,13 +130,14 @@ impl LoadSettings {
                     merged.agents_mode = mode.unwrap_or(merged.agents_mode);
                 }
             }
-            let own_root = path.parent().filter(|_| scope == Scope::User).unwrap_or(cwd);
+            let own_root = if scope == Scope::User { paths::folder_of(&path) } else { cwd };
             let rules = file.permissions.deny.iter().filter_map(Value::as_str);
             merged
                 .denied_reads
                 .extend(rules.filter_map(|rule| DeniedRead::parse(rule, cwd, own_root)));
-            if let Some(text) =
-                file.claude_md.filter(|text| scope == Scope::Managed && !text.trim().is_empty())
+            if scope == Scope::Managed
+                && let Some(text) = file.claude_md
+                && !text.trim().is_empty()
             {
                 merged.managed_text = Some((path, text));
             }
@@ -176,16 +178,19 @@ impl LoadSettings {
         })
     }
 
+    /// Whether `--add-dir` folders bring their instructions.
     pub fn loads_added_dirs(&self) -> bool {
         self.switch(ADDED_DIRS_SWITCH) == Some(true)
     }
 
-    /// The `env` table of the settings wins over the process's environment.
+    /// Whether a variable is set to true or to false. The `env` table of the settings wins over the
+    /// environment of the process.
     fn switch(&self, name: &str) -> Option<bool> {
         let value = match self.env.get(name) {
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_string(),
-            None => std::env::var(name).ok().filter(|_| self.heeds_environment)?,
+            None if self.heeds_environment => std::env::var(name).ok()?,
+            None => return None,
         };
         match value.trim().to_ascii_lowercase().as_str() {
             "1" | "true" | "yes" | "on" => Some(true),

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+/// The fields of an object, each still unparsed.
 #[derive(Debug, Default, Deserialize)]
 pub(super) struct Object<'a>(#[serde(borrow)] BTreeMap<String, &'a RawValue>);
 
 impl<'a> Object<'a> {
+    /// Fails unless the text is a JSON object.
     pub fn parse(json: &'a str) -> serde_json::Result<Self> {
         serde_json::from_str(json)
     }
 
+    /// The value under `key`, if it is there and has the type `T`.
     pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
         serde_json::from_str(self.0.get(key)?.get()).ok()
     }
@@ -22,7 +25,7 @@ impl<'a> Object<'a> {
         self.get(key).unwrap_or_default()
     }
 
-    /// A string that is not empty.
+    /// The string under `key`, unless it is empty.
     pub fn text(&self, key: &str) -> Option<String> {
         self.get::<String>(key).filter(|text| !text.is_empty())
     }
@@ -34,6 +37,7 @@ impl<'a> Object<'a> {
         items.into_iter().filter_map(|item| serde_json::from_str(item.get()).ok()).collect()
     }
 
+    /// The names of the fields, in alphabetical order.
     pub fn keys(&self) -> impl Iterator<Item = &String> {
         self.0.keys()
     }

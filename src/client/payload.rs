@@ -8,6 +8,7 @@ use crate::sys::scan::{Raw, Scanner};
 
 const MAX_FIELD: usize = 4096;
 
+/// One hook's input.
 #[derive(Debug)]
 pub struct Payload {
     pub session_id: String,
@@ -19,6 +20,7 @@ pub struct Payload {
     event_name: String,
 }
 
+/// What has happened, with the fields that we use.
 #[derive(Debug, PartialEq)]
 pub enum HookEvent {
     /// `source` is `startup`, `resume`, `fork`, `clear` or `compact`.
@@ -44,6 +46,7 @@ pub enum HookEvent {
     Other,
 }
 
+/// An instruction file that the client has just loaded.
 #[derive(Debug, PartialEq)]
 pub struct Load {
     pub path: String,
@@ -70,6 +73,7 @@ impl Payload {
         })
     }
 
+    /// The client's own name for the event.
     pub fn event_name(&self) -> &str {
         &self.event_name
     }

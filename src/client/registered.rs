@@ -10,9 +10,13 @@ use super::extensions;
 use super::registration::Registration;
 use super::settings::{self, Scope};
 
+/// The key of the hooks in a settings file, and of the list in each matcher group.
 pub const HOOKS: &str = "hooks";
+/// The key of the statusline.
 pub const STATUSLINE: &str = "statusLine";
+/// The key of an entry's command, and also the `type` of such an entry.
 pub const COMMAND: &str = "command";
+/// The key of an entry's kind.
 pub const TYPE: &str = "type";
 
 /// One of our hooks, at `hooks.<event>[group].hooks[index]`.
@@ -31,6 +35,7 @@ pub struct Hook {
 }
 
 impl Hook {
+    /// Whether this is one of the guard's hooks.
     pub fn guards(&self) -> bool {
         self.call.has_flag("--guard")
     }
@@ -58,44 +63,55 @@ impl Hook {
 
 /// Our hooks, in the order of the file within each event.
 pub fn hooks(settings: &Value) -> Vec<Hook> {
-    let ours = |(event, group, index, matcher, entry): Entry| {
-        let matcher = matcher.filter(|matcher| !matches!(*matcher, "" | "*")).map(str::to_owned);
-        let background = entry["async"] == true;
-        Some(Hook {
+    let mut hooks = Vec::new();
+    for Entry { event, group, index, matcher, value } in entries(settings) {
+        let Some(call) = call(value) else { continue };
+        hooks.push(Hook {
             event: event.to_owned(),
             group,
             index,
-            call: call(entry)?,
-            spelling: [entry[COMMAND].clone(), entry["args"].clone()],
-            matcher,
-            background,
-            typed: entry[TYPE] == COMMAND,
-        })
-    };
-    entries(settings).filter_map(ours).collect()
+            call,
+            spelling: [value[COMMAND].clone(), value["args"].clone()],
+            // An empty matcher and `*` match everything, as no matcher does.
+            matcher: matcher.filter(|matcher| !matches!(*matcher, "" | "*")).map(str::to_owned),
+            background: value["async"] == true,
+            typed: value[TYPE] == COMMAND,
+        });
+    }
+    hooks
 }
 
 /// The events on which a command of the user's own making runs our hook among other things.
 pub fn composed_hooks(settings: &Value) -> Vec<&str> {
-    let composed = |entry: &Value| {
-        call(entry).is_none() && entry[COMMAND].as_str().is_some_and(command::mentions_us)
-    };
-    entries(settings).filter(|entry| composed(entry.4)).map(|entry| entry.0).collect()
+    let mut events = Vec::new();
+    for Entry { event, value, .. } in entries(settings) {
+        if call(value).is_none() && value[COMMAND].as_str().is_some_and(command::mentions_us) {
+            events.push(event);
+        }
+    }
+    events
 }
 
-/// Event, group, index, matcher and the hook itself.
-type Entry<'a> = (&'a str, usize, usize, Option<&'a str>, &'a Value);
+/// Anybody's hook, at `hooks.<event>[group].hooks[index]`.
+struct Entry<'a> {
+    event: &'a str,
+    group: usize,
+    index: usize,
+    matcher: Option<&'a str>,
+    value: &'a Value,
+}
 
-fn entries(settings: &Value) -> impl Iterator<Item = Entry<'_>> {
-    fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-        list.as_array().into_iter().flatten().enumerate()
+fn entries(settings: &Value) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    for (event, groups) in settings[HOOKS].as_object().into_iter().flatten() {
+        for (group, group_value) in groups.as_array().into_iter().flatten().enumerate() {
+            let matcher = group_value["matcher"].as_str();
+            for (index, value) in group_value[HOOKS].as_array().into_iter().flatten().enumerate() {
+                entries.push(Entry { event, group, index, matcher, value });
+            }
+        }
     }
-    settings[HOOKS].as_object().into_iter().flatten().flat_map(|(event, groups)| {
-        items(groups).flat_map(move |(at, group)| {
-            let matcher = group["matcher"].as_str();
-            items(&group[HOOKS]).map(move |(index, entry)| (&**event, at, index, matcher, entry))
-        })
-    })
+    entries
 }
 
 fn call(entry: &Value) -> Option<Call> {
@@ -104,15 +120,19 @@ fn call(entry: &Value) -> Option<Call> {
     Call::direct(command, args.iter().filter_map(Value::as_str).map(str::to_owned).collect())
 }
 
+/// Whose statusline a settings file holds.
 #[derive(Debug)]
 pub enum Statusline<'a> {
     Unset,
+    /// Our command line, and what it calls.
     Ours(&'a str, Call),
     /// The user's own command, which runs ours among other things.
     Composed,
+    /// Somebody else's command line.
     Theirs(&'a str),
 }
 
+/// The statusline of one settings file.
 pub fn statusline(settings: &Value) -> Statusline<'_> {
     let line = settings[STATUSLINE][COMMAND].as_str().filter(|line| !line.trim().is_empty());
     let Some(line) = line else { return Statusline::Unset };
@@ -123,12 +143,12 @@ pub fn statusline(settings: &Value) -> Statusline<'_> {
     }
 }
 
-/// The client ignores a whole file whose statusline lacks its `type`.
+/// Whether the statusline lacks its `type`, for which the client ignores the whole file.
 pub fn statusline_lacks_type(settings: &Value) -> bool {
     settings[STATUSLINE].is_object() && settings[STATUSLINE][TYPE] != COMMAND
 }
 
-/// For `statusline --inherit`: the statusline that a project's or local one hides.
+/// The statusline that ours hides from a narrower scope, which `statusline --inherit` runs.
 pub fn inherited_statusline(project: &Path) -> Option<String> {
     [Scope::Project, Scope::User].into_iter().find_map(|scope| {
         match statusline(&settings::read(&scope.file(project)?).ok()??) {
@@ -175,6 +195,7 @@ pub fn hook_group(program: Option<&str>, registration: &Registration) -> impl Se
     Group { matcher, hooks: [Command { background, timeout, ..command }] }
 }
 
+/// The value of `statusLine` that runs this command line.
 pub fn statusline_entry(line: &str) -> impl Serialize + use<> {
     Command::new(line)
 }

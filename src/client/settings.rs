@@ -15,7 +15,7 @@ const MAX_USER_BYTES: u64 = 256 * read::MIB;
 /// A project's file may have come with a clone, and parsed JSON takes many times its size.
 const MAX_PROJECT_BYTES: u64 = 2 * read::MIB;
 
-/// In rising order of precedence.
+/// Whose settings a file holds, in rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     User,
@@ -25,8 +25,10 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// Every scope, lowest precedence first.
     pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::Local, Self::Managed];
 
+    /// The name that `--scope` and the client use.
     pub fn name(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -57,19 +59,30 @@ pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
     let mut layers: Vec<_> =
         Scope::ALL.into_iter().filter_map(|scope| Some((scope, scope.file(cwd)?))).collect();
     // Local settings are also read at the top of the repository; shared ones are not.
-    let top = top.filter(|top| *top != cwd);
-    layers.extend(top.and_then(|top| Some((Scope::Local, Scope::Local.file(top)?))));
-    let listing = std::fs::read_dir(folders::managed_dir().join("managed-settings.d"));
-    let mut drop_ins: Vec<_> = listing.into_iter().flatten().flatten().map(|e| e.path()).collect();
-    drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-    drop_ins.retain(|path| {
-        path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-    });
-    drop_ins.sort();
-    layers.extend(drop_ins.into_iter().map(|path| (Scope::Managed, path)));
+    if let Some(top) = top
+        && top != cwd
+    {
+        layers.extend(Scope::Local.file(top).map(|file| (Scope::Local, file)));
+    }
+    layers.extend(managed_drop_ins().into_iter().map(|file| (Scope::Managed, file)));
     layers.sort_by_key(|(scope, _)| *scope);
     layers.dedup_by(|later, earlier| later.1 == earlier.1);
     layers
+}
+
+/// The JSON files of `managed-settings.d` that are not hidden, in the order of their names.
+fn managed_drop_ins() -> Vec<PathBuf> {
+    let listing = std::fs::read_dir(folders::managed_dir().join("managed-settings.d"));
+    let mut files = Vec::new();
+    for entry in listing.into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let name = name.as_encoded_bytes();
+        if name.ends_with(b".json") && !name.starts_with(b".") {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    files
 }
 
 /// The text of one of the client's JSON files, within the limit for a file in that place.

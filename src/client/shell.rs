@@ -6,7 +6,8 @@ use std::process::Command;
 
 use crate::sys::dirs;
 
-/// `/bin/sh`; on Windows Git Bash, or PowerShell where there is none.
+/// A command that runs `line` in `/bin/sh`. On Windows the shell is Git Bash, or PowerShell where
+/// there is none.
 pub fn command(line: &OsStr) -> Command {
     let shell = if cfg!(windows) { git_bash() } else { Some("/bin/sh".into()) };
     let flags: &[&str] =
@@ -16,7 +17,7 @@ pub fn command(line: &OsStr) -> Command {
     command
 }
 
-/// Found from `git.exe`, since the `bash.exe` on the PATH is often WSL's.
+/// Git Bash is found from `git.exe`, since the `bash.exe` on the PATH is often WSL's.
 fn git_bash() -> Option<PathBuf> {
     dirs::from_env("CLAUDE_CODE_GIT_BASH_PATH").or_else(|| {
         let path = std::env::var_os("PATH")?;

@@ -9,11 +9,12 @@ use super::object::Object;
 /// The client cuts a row that is wider than `COLUMNS` less this (2.1.358).
 pub const MARGIN: usize = 4;
 
+/// The fields that the segments use. Any of them can be missing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StatusInput {
     pub session_id: Option<String>,
     pub transcript: Option<PathBuf>,
-    /// Follows `cd` and worktrees.
+    /// This folder follows `cd` and worktrees.
     pub current_dir: Option<PathBuf>,
     /// Where the client was started, and so where its settings come from.
     pub project_dir: Option<PathBuf>,
@@ -30,13 +31,14 @@ pub struct StatusInput {
 }
 
 impl StatusInput {
+    /// Reads the JSON object. A field of an unexpected type counts as missing.
     pub fn parse(json: &[u8]) -> Result<Self> {
         let input = Object::parse(str::from_utf8(json)?).context("stdin is not valid JSON")?;
         let (model, workspace) = (input.object("model"), input.object("workspace"));
         let (window, limits) = (input.object("context_window"), input.object("rate_limits"));
         let current_dir = workspace.text("current_dir").or_else(|| input.text("cwd"));
         let project_dir = workspace.text("project_dir").or_else(|| current_dir.clone());
-        // Not `total_input_tokens`: some versions sum it over the whole session.
+        // `total_input_tokens` would not do, since some versions sum it over the whole session.
         let usage = window.object("current_usage");
         let used = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
         let used = used.iter().filter_map(|key| usage.get(key)).reduce(u64::saturating_add);

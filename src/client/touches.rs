@@ -12,16 +12,19 @@ const PRINTERS: [&str; 6] = ["cat", "grep", "head", "nl", "sed", "tail"];
 impl ToolCall {
     /// The file of an Edit or a Write.
     pub fn edited_path(&self) -> Option<&str> {
-        self.path().filter(|_| !matches!(self, Self::Read { .. }))
+        if matches!(self, Self::Read { .. }) { None } else { self.path() }
     }
 }
 
+/// The files for which the client loads instructions after this call.
 pub fn of_call(call: &ToolCall) -> Vec<PathBuf> {
     let ToolCall::Shell { command, cwd } = call else {
         return call.path().map(PathBuf::from).into_iter().collect();
     };
-    let writes = || !shell::writable_paths(command, Path::new(cwd)).is_empty();
-    if command.contains('|') || command.starts_with("cd ") || writes() {
+    if command.contains('|')
+        || command.starts_with("cd ")
+        || !shell::writable_paths(command, Path::new(cwd)).is_empty()
+    {
         return Vec::new();
     }
     shell::arguments(command, Path::new(cwd), &PRINTERS)
@@ -32,17 +35,25 @@ pub fn of_call(call: &ToolCall) -> Vec<PathBuf> {
 
 /// The files that a prompt mentions as `@path`, `@"a path"` or `@path#L10`.
 pub fn of_prompt(prompt: &str, cwd: &Path) -> Vec<PathBuf> {
-    let mention = |(at, _): (usize, &str)| {
+    let mut files = Vec::new();
+    for (at, _) in prompt.match_indices('@') {
         let starts_word = prompt[..at].chars().next_back().is_none_or(char::is_whitespace);
-        let rest = Some(&prompt[at + 1..]).filter(|_| starts_word)?;
-        let written = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next()?,
-            None => rest
-                .split(char::is_whitespace)
-                .next()?
-                .trim_end_matches(|c: char| !c.is_alphanumeric()),
-        };
-        Some(paths::resolve(cwd, written.split('#').next()?)).filter(|path| path.is_file())
+        if starts_word && let Some(written) = mentioned_path(&prompt[at + 1..]) {
+            files.push(paths::resolve(cwd, written));
+        }
+    }
+    files.retain(|path| path.is_file());
+    files
+}
+
+/// The path at the start of the text that follows an `@`, without its quotes or its `#L10`.
+fn mentioned_path(text: &str) -> Option<&str> {
+    let mention = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next()?,
+        None => {
+            let word = text.split(char::is_whitespace).next()?;
+            word.trim_end_matches(|c: char| !c.is_alphanumeric())
+        }
     };
-    prompt.match_indices('@').filter_map(mention).collect()
+    mention.split('#').next()
 }

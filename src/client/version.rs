@@ -5,17 +5,18 @@ use std::fmt;
 use super::command;
 use crate::sys::probe;
 
+/// A release of the client: major, minor and patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version([u32; 3]);
 
-/// The first release in which this was seen. It was not so in 2.1.240.
+/// Each of these is the first release in which the behaviour was seen.
 const LISTS_LAUNCH_FILES: Version = Version([2, 1, 358]);
 const SKIPS_UNKNOWN_EVENTS: Version = Version([2, 1, 101]);
 const PASSES_HOOK_ARGS: Version = Version([2, 1, 139]);
 const LOADS_AGENTS_MD: Version = Version([2, 1, 277]);
 const MARKS_SUBAGENT_LOADS: Version = Version([2, 1, 288]);
 
-/// Each holds for the releases before the one beside it.
+/// What `doctor` says of a release that is older than the one beside the text.
 const LIMITS: [(Version, &str); 4] = [
     (PASSES_HOOK_ARGS, "it drops a hook's `args`, so the guard cannot act"),
     (LISTS_LAUNCH_FILES, "its transcript may omit launch files: hooks and the disk stand in"),
@@ -24,6 +25,7 @@ const LIMITS: [(Version, &str); 4] = [
 ];
 
 impl Version {
+    /// The oldest release on which the scenarios have been played.
     pub const OLDEST_TESTED: Self = Self([2, 1, 140]);
 
     /// Reads `2.1.358`, with anything after it.
@@ -32,17 +34,18 @@ impl Version {
         Some(Self([parts.next()??, parts.next()??, parts.next()??]))
     }
 
-    /// That of the `claude` on the PATH.
+    /// The version of the `claude` on the PATH.
     pub fn on_path() -> Option<Self> {
         Self::parse(&probe::version_of(&command::find_on_path("claude")?).ok()?)
     }
 
-    /// Earlier releases ignore a whole settings file that names a hook event unknown to them.
+    /// Whether it passes over a hook event that it does not know. Earlier releases ignore the whole
+    /// file.
     pub fn skips_unknown_events(self) -> bool {
         self >= SKIPS_UNKNOWN_EVENTS
     }
 
-    /// Earlier releases give `command` alone to a shell.
+    /// Whether it honours a hook's `args`. Earlier releases give `command` alone to a shell.
     pub fn passes_hook_args(self) -> bool {
         self >= PASSES_HOOK_ARGS
     }
@@ -52,10 +55,12 @@ impl Version {
         self >= LISTS_LAUNCH_FILES
     }
 
+    /// Whether a load in a subagent names that subagent.
     pub fn marks_subagent_loads(self) -> bool {
         self >= MARKS_SUBAGENT_LOADS
     }
 
+    /// What inctx cannot know or do on this release.
     pub fn limits(self) -> impl Iterator<Item = &'static str> {
         LIMITS.into_iter().filter(move |(until, _)| self < *until).map(|(_, limit)| limit)
     }

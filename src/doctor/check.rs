@@ -8,17 +8,19 @@ use serde::Serialize;
 use crate::sys::error;
 use crate::ui::term;
 
+/// How a check came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Ok,
-    /// Worth knowing, with nothing to mend.
+    /// There is something to know, and nothing to mend.
     Info,
     /// inctx works, and may be missing something.
     Warn,
     Fail,
 }
 
+/// One line of the report.
 #[derive(Debug, Serialize)]
 pub struct Check {
     pub check: &'static str,
@@ -32,18 +34,22 @@ pub struct Check {
 pub struct Topic(pub &'static str);
 
 impl Topic {
+    /// A result that says all is as it should be.
     pub fn ok(self, message: impl Into<String>) -> Check {
         Check { check: self.0, status: Status::Ok, message: message.into(), remedy: None }
     }
 
+    /// A result that only informs.
     pub fn info(self, message: impl Into<String>) -> Check {
         Check { status: Status::Info, ..self.ok(message) }
     }
 
+    /// A result that names a fault and leaves the exit code at 0.
     pub fn warn(self, message: impl Into<String>, remedy: impl Into<String>) -> Check {
         Check { status: Status::Warn, remedy: Some(remedy.into()), ..self.ok(message) }
     }
 
+    /// A result that names a fault and makes the exit code 1.
     pub fn fail(self, message: impl Into<String>, remedy: impl Into<String>) -> Check {
         Check { status: Status::Fail, ..self.warn(message, remedy) }
     }
@@ -54,6 +60,7 @@ impl Topic {
     }
 }
 
+/// Writes one line for each check, its remedy under it, and a total.
 pub fn write(out: &mut impl Write, checks: &[Check]) -> io::Result<()> {
     let width = checks.iter().map(|check| check.check.len()).max().unwrap_or(0);
     let bold = Style::new().bold();

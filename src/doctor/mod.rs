@@ -1,6 +1,8 @@
 //! Checks an installation, and names the remedy for each fault. It changes no file of the user's.
 
 mod check;
+mod hooks;
+mod phrases;
 mod programs;
 mod sessions;
 mod settings;
@@ -10,39 +12,41 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Serialize;
 
 use self::check::{Check, Status, Topic};
+use self::phrases::shown;
 use crate::client::layers::Layers;
-use crate::client::settings::Scope;
 use crate::config::Config;
-use crate::sys::{clock, dirs};
-use crate::ui::term;
+use crate::sys::dirs;
 
 /// Reads one feature's part of the configuration, to see whether it can be read.
 pub type ConfigReader = fn(&Config) -> Result<()>;
 
+/// The results of all checks, as `--json` prints them.
 #[derive(Serialize)]
 pub struct Report {
-    /// No check failed.
+    /// Whether no check failed.
     pub ok: bool,
     state_bytes: u64,
     checks: Vec<Check>,
 }
 
 impl Report {
+    /// Writes the report for a terminal.
     pub fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
         check::write(out, &self.checks)
     }
 }
 
+/// Runs every check for a client that is started in `here`.
 pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
-    let (layers, state_bytes) = (Layers::read(here), state::bytes());
+    let layers = Layers::read(here);
+    let state_bytes = state::bytes();
     let recent = sessions::Recent::read();
     let mut checks = settings::files(&layers);
     checks.extend(settings::instructions(here));
-    checks.extend(settings::hooks(&layers));
+    checks.extend(hooks::check(&layers));
     checks.push(settings::statusline(&layers));
     checks.extend(programs::ours(&layers));
     checks.extend(programs::client(recent.client()));
@@ -69,22 +73,4 @@ fn config(readers: &[ConfigReader]) -> Vec<Check> {
         Some(file) => topic.ok(format!("the defaults, since there is no {}", shown(&file))),
         None => topic.ok("the defaults"),
     }]
-}
-
-fn shown(path: &Path) -> String {
-    term::short_path(path, &std::env::current_dir().unwrap_or_default())
-}
-
-fn install_command(scope: Scope) -> String {
-    match scope {
-        Scope::User | Scope::Managed => "inctx install".to_owned(),
-        Scope::Project | Scope::Local => format!("inctx install --scope {}", scope.name()),
-    }
-}
-
-fn ago(time: Timestamp) -> String {
-    let seconds = clock::now().duration_since(time).as_secs().max(0) as usize;
-    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
-    let (length, unit) = units.into_iter().find(|(n, _)| seconds >= *n).unwrap_or((1, "second"));
-    format!("{} ago", term::plural(seconds / length, unit))
 }

@@ -1,9 +1,7 @@
 //! Whether the registered programs start, and which client would start them.
 
-use std::path::Path;
-
 use super::check::{Check, Topic};
-use super::{install_command, shown};
+use super::phrases::{install_command, shown};
 use crate::client::command::{Call, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::registered::{self, Statusline};
@@ -16,6 +14,7 @@ const COMMAND: Topic = Topic("command");
 const CLIENT: Topic = Topic("client");
 const OUR_VERSION: &str = concat!("inctx ", env!("CARGO_PKG_VERSION"));
 
+/// Checks that each program which the settings name as ours starts, and is this version.
 pub fn ours(layers: &Layers) -> Vec<Check> {
     let mut calls: Vec<_> =
         layers.hooks().into_iter().map(|(l, hook)| (l.scope, hook.call)).collect();
@@ -52,13 +51,13 @@ fn starts(scope: Scope, call: &Call) -> Check {
     }
     // A cloned repository can name any program in its settings, and a check must not run that.
     let trusted = matches!(scope, Scope::User | Scope::Managed);
-    let is_this = |found: &Path| paths::real(found) == paths::real(&this);
+    let is_this = found.as_ref().is_some_and(|found| paths::real(found) == paths::real(&this));
     let answer = match (&call.spelled, found) {
         (Some((word, _)), _) if trusted => {
             probe::first_line(shell::command(format!("{word} --version").as_ref()))
         }
         (_, None) => return COMMAND.fail(format!("{name} does not exist"), reinstall),
-        (_, Some(found)) if trusted || call.program == PROGRAM || is_this(&found) => {
+        (_, Some(found)) if trusted || call.program == PROGRAM || is_this => {
             probe::version_of(&found)
         }
         _ => {
@@ -72,14 +71,15 @@ fn starts(scope: Scope, call: &Call) -> Check {
     }
 }
 
-/// The client on the PATH, or else the one that wrote the last session.
+/// Names the client on the PATH, or else the one that wrote the last session, and its limits.
 pub fn client(in_last_session: Option<&str>) -> Vec<Check> {
-    let last = || Some((Version::parse(in_last_session?)?, ", in the last session"));
-    let Some((version, place)) = Version::on_path().map(|version| (version, "")).or_else(last)
-    else {
-        return vec![
-            CLIENT.info("version unknown: no `claude` on the PATH, and no session names one"),
-        ];
+    let (version, place) = if let Some(version) = Version::on_path() {
+        (version, "")
+    } else if let Some(version) = in_last_session.and_then(Version::parse) {
+        (version, ", in the last session")
+    } else {
+        let message = "version unknown: no `claude` on the PATH, and no session names one";
+        return vec![CLIENT.info(message)];
     };
     let name = format!("Claude Code {version}{place}");
     let mut checks = vec![if version < Version::OLDEST_TESTED {

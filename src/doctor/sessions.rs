@@ -4,8 +4,8 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::ago;
 use super::check::{Check, Topic};
+use super::phrases::ago;
 use crate::client::version::Version;
 use crate::cost::prices::Prices;
 use crate::lifecycle::Source;

@@ -6,7 +6,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::check::{Check, Topic};
-use super::{ago, shown};
+use super::phrases::{ago, shown};
 use crate::sys::{clock, dirs, log};
 use crate::ui::term;
 use crate::ui::term::size;
@@ -16,10 +16,12 @@ const LOG: Topic = Topic("log");
 const LARGE: u64 = 1_000_000_000;
 const RECENT_DAYS: i64 = 7;
 
+/// The size of the state folder.
 pub fn bytes() -> u64 {
     dirs::state().map_or(0, |state| bytes_under(&state))
 }
 
+/// Checks that the state folder can be written, and says what it holds.
 pub fn folder(bytes: u64) -> Check {
     let remedy = "Make it a folder that you can write to, or name another in INCTX_STATE_DIR.";
     let state = match dirs::state().and_then(|state| Ok(std::path::absolute(state)?)) {
@@ -27,7 +29,7 @@ pub fn folder(bytes: u64) -> Check {
         Err(error) => return STATE.error(&error, remedy),
     };
     for folder in [dirs::sessions(), dirs::cache(), dirs::logs()].into_iter().flatten() {
-        // The nearest that exists, so that a check creates nothing.
+        // The nearest folder that exists is tried, so that a check creates nothing.
         let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
         let nearest = nearest.unwrap_or(Path::new("."));
         if let Err(error) = tempfile::tempfile_in(nearest) {
@@ -54,13 +56,15 @@ fn bytes_under(path: &Path) -> u64 {
     fs::read_dir(path).into_iter().flatten().flatten().map(of_entry).sum()
 }
 
+/// Warns of the errors that hooks and the statusline have logged lately.
 pub fn errors() -> Check {
     let since = clock::now().checked_sub(SignedDuration::from_hours(24 * RECENT_DAYS));
     let errors = log::errors_since(since.unwrap_or(Timestamp::MIN));
     let Some(last) = errors.last() else {
         return LOG.ok(format!("no errors in the last {RECENT_DAYS} days"));
     };
-    let (count, when) = (term::plural(errors.len(), "error"), ago(last.time));
+    let count = term::plural(errors.len(), "error");
+    let when = ago(last.time);
     LOG.warn(
         format!("{count} in the last {RECENT_DAYS} days, the latest {when}: {}", last.message),
         format!("Read {}. INCTX_LOG=debug records more.", shown(&last.file)),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::sys::read;
 
+/// A work tree: a repository's main one, a linked one, or a submodule's.
 pub struct Checkout {
     /// The top of the work tree.
     pub root: PathBuf,
@@ -30,7 +31,7 @@ impl Checkout {
         let head = first_line(&self.git_dir.join("HEAD"))?;
         let Some(reference) = head.strip_prefix("ref:").map(str::trim) else {
             let is_id = head.bytes().all(|byte| byte.is_ascii_hexdigit());
-            return head.get(..7).filter(|_| is_id).map(str::to_owned);
+            return if is_id { head.get(..7).map(str::to_owned) } else { None };
         };
         // A repository in the reftable format keeps only this placeholder in `HEAD`.
         let name = reference.strip_prefix("refs/heads/").unwrap_or(reference);
@@ -47,12 +48,15 @@ impl Checkout {
         if self.git_dir == self.root.join(".git") {
             return self.root.clone();
         }
-        let linked = || {
-            let common = self.git_dir.join(first_line(&self.git_dir.join("commondir"))?);
-            let common = common.canonicalize().ok()?;
-            Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
-        };
-        linked().unwrap_or_else(|| self.root.clone())
+        self.root_of_common_dir().unwrap_or_else(|| self.root.clone())
+    }
+
+    /// A linked worktree names the shared git folder in `commondir`. A submodule has no such file.
+    fn root_of_common_dir(&self) -> Option<PathBuf> {
+        let common = self.git_dir.join(first_line(&self.git_dir.join("commondir"))?);
+        let common = common.canonicalize().ok()?;
+        // A bare repository has no work tree of its own, and stands for itself.
+        if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
     }
 }
 

@@ -10,6 +10,7 @@ const OPENING: &str = "The instruction files below apply to code that this conve
                        as any CLAUDE.md does. They were missing from the context.";
 const GAP: &str = "\n\n";
 
+/// The blocks that have been added so far.
 #[derive(Default)]
 pub struct Message(String);
 
@@ -23,6 +24,7 @@ impl Message {
         fits
     }
 
+    /// The whole message, unless it has no block.
     pub fn into_text(self) -> Option<String> {
         (!self.0.is_empty()).then(|| format!("{OPENING}{}", self.0))
     }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::config::Config;
 use crate::instructions::{Coverage, Instruction};
 
+/// What the user can set about the guard.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
@@ -14,6 +15,7 @@ pub struct Options {
     pub max_tokens: u64,
     /// A dropped file is sent again only if it was used within this many turns.
     pub recent_turns: u32,
+    /// Whether a blind Edit or Write is refused once.
     pub hold_edits: bool,
     include: Vec<String>,
     exclude: Vec<String>,
@@ -32,6 +34,7 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Reads the table. A key that is missing has its default.
     pub fn new(config: &Config) -> anyhow::Result<Self> {
         config.get("guard")
     }

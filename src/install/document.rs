@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::PrettyFormatter;
 
+/// One step of a path into a JSON value.
 #[derive(Clone, Copy, Debug)]
 pub enum Step<'a> {
     Key(&'a str),
@@ -32,18 +33,22 @@ struct Place {
 }
 
 impl Document {
+    /// Fails unless the text is strict JSON.
     pub fn parse(text: String) -> serde_json::Result<Self> {
         Ok(Self { value: serde_json::from_str(&text)?, text })
     }
 
+    /// The text, with every edit so far.
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    /// What the text parses to.
     pub fn value(&self) -> &Value {
         &self.value
     }
 
+    /// The value at `path`, if there is one.
     pub fn get(&self, path: &[Step]) -> Option<&Value> {
         path.iter().try_fold(&self.value, |value, step| match *step {
             Step::Key(key) => value.get(key),
@@ -51,6 +56,7 @@ impl Document {
         })
     }
 
+    /// The line on which the value at `path` starts, counted from 1.
     pub fn line_of(&self, path: &[Step]) -> Result<usize> {
         Ok(self.text[..self.place(path)?.whole.start].matches('\n').count() + 1)
     }
@@ -70,6 +76,7 @@ impl Document {
         self.append(path, "", value)
     }
 
+    /// Removes the member or element at `path`, with one of the commas beside it.
     pub fn remove(&mut self, path: &[Step]) -> Result<()> {
         let at = self.place(path)?.position;
         let Place { whole, items, .. } = self.place(&path[..path.len() - 1])?;
@@ -81,6 +88,8 @@ impl Document {
         self.splice(range, "")
     }
 
+    /// Adds a last item to the object or array at `path`, laid out like the others. `label` is the
+    /// key and its colon, or empty for an array.
     fn append(&mut self, path: &[Step], label: &str, value: &impl Serialize) -> Result<()> {
         let Place { whole, items, .. } = self.place(path)?;
         let newline = self.newline();
@@ -100,7 +109,8 @@ impl Document {
         self.splice(last.end..last.end, &format!(",{gap}{label}{}", self.render(value, indent)?))
     }
 
-    /// On several lines in the file's manner under `indent`, or with none on one line.
+    /// A value as text. With an `indent` it takes several lines in the file's manner, and without
+    /// one a single line.
     fn render(&self, value: &impl Serialize, indent: Option<&str>) -> Result<String> {
         let Some(indent) = indent else { return Ok(serde_json::to_string(value)?) };
         let (mut bytes, style) = (Vec::new(), self.indent_unit().as_bytes());

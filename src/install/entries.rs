@@ -13,23 +13,24 @@ use crate::text::shell;
 
 const STATUSLINE_COMMAND: &[Step] = &[Key(STATUSLINE), Key(COMMAND)];
 
+/// What a settings file is to hold after an install.
 pub struct Wanted {
     pub program: Program,
     pub hooks: Vec<Registration>,
-    /// Our statusline hides that of a wider scope, and so must run it.
+    /// Whether our statusline hides that of a wider scope, and so must run it.
     pub inherit: bool,
 }
 
 /// Makes our entries those that are wanted. One that is already right stays as it is spelled.
 pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
-    let right = |hook: &Hook, registration: &Registration| {
-        hook.fulfils(registration) && wanted.program.is_started_by(&hook.call)
-    };
     let before = document.clone();
     let mut surplus = registered::hooks(before.value());
     let composed = registered::composed_hooks(before.value());
     for registration in wanted.hooks.iter().filter(|hook| !composed.contains(&hook.event)) {
-        if let Some(at) = surplus.iter().position(|hook| right(hook, registration)) {
+        let already_right = surplus.iter().position(|hook| {
+            hook.fulfils(registration) && wanted.program.is_started_by(&hook.call)
+        });
+        if let Some(at) = already_right {
             surplus.remove(at);
             continue;
         }
@@ -67,6 +68,7 @@ fn remove_statusline(document: &mut Document) -> Result<()> {
     Ok(())
 }
 
+/// Whether the settings hold any entry of ours.
 pub fn any(settings: &Value) -> bool {
     !registered::hooks(settings).is_empty()
         || matches!(registered::statusline(settings), Statusline::Ours(..))
@@ -97,11 +99,13 @@ fn add_statusline(document: &mut Document, wanted: &Wanted, path: &str) -> Resul
     document.set(STATUSLINE_COMMAND, &line)
 }
 
-/// Last first, so that the positions of the others hold.
+/// Removes these hooks, and each list or object that this leaves empty, unless `keep` has it too.
+/// The last goes first, so that the positions of the others hold.
 fn remove_hooks(document: &mut Document, hooks: &[Hook], keep: Option<&Document>) -> Result<()> {
     for hook in hooks.iter().rev() {
         let path = [Key(HOOKS), Key(&hook.event), Index(hook.group), Key(HOOKS), Index(hook.index)];
-        let (all, event, group, list) = (&path[..1], &path[..2], &path[..3], &path[..4]);
+        // Each start of that path names something that holds the hook.
+        let [all, event, group, list] = [1, 2, 3, 4].map(|length| &path[..length]);
         document.remove(&path)?;
         if is_empty(document.get(list)) {
             document.remove(group)?;

@@ -1,6 +1,6 @@
 //! What the user should know about a change, beyond its diff.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -18,6 +18,7 @@ use crate::ui::term::short_path;
 const NO_SHARED_STATUSLINE: &str = "A shared file gets no statusline, which would hide each \
     teammate's own. `inctx install --scope local` shows ours to you.";
 
+/// The notes on what stays as it is, and on what may keep the new entries from working.
 pub fn on_install(
     file: &SettingsFile,
     scope: Scope,
@@ -26,8 +27,8 @@ pub fn on_install(
 ) -> Vec<String> {
     let settings = file.document.value();
     let mut notes = left_alone(settings);
-    let is_users = |own: PathBuf| paths::real(&own) == paths::real(&file.path);
-    if scope == Scope::Project && Scope::User.file(Path::new("")).is_some_and(is_users) {
+    let users_file = Scope::User.file(Path::new("")).map(|own| paths::real(&own));
+    if scope == Scope::Project && users_file == Some(paths::real(&file.path)) {
         notes.push("In this folder the project's file is your user settings.".into());
     }
     if scope == Scope::Project {
@@ -51,6 +52,7 @@ pub fn on_install(
     notes
 }
 
+/// The note on a client that cannot run our hooks as they are written.
 pub fn on_old_client(client: Version) -> Option<String> {
     let effect = "the guard cannot act, and no hook starts from a path with a space";
     (!client.passes_hook_args()).then(|| {
@@ -58,6 +60,7 @@ pub fn on_old_client(client: Version) -> Option<String> {
     })
 }
 
+/// The notes on where inctx is still registered.
 pub fn on_uninstall(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
     let mut notes = left_alone(file.document.value());
     let others = layers.iter().filter(|l| !l.is_at(&file.path) && l.scope != Scope::Managed);

@@ -7,9 +7,11 @@ use anyhow::{Context, Result, anyhow};
 use crate::client::command::{self, Call, PROGRAM};
 use crate::sys::error::Hint;
 
+/// How an entry in the settings names inctx.
 pub enum Program {
-    /// For a shared file, which must hold nobody's own path.
+    /// By its bare name, since a shared file must hold nobody's own path.
     OnPath,
+    /// By this full path.
     At(String),
 }
 

@@ -6,7 +6,7 @@ use super::found::{Found, Origin};
 use super::pass::Pass;
 use super::sources::Source;
 use super::{Cause, Kind, Loader, Loads, Scope, Skipped};
-use crate::client::folders::AutoMemory;
+use crate::client::auto_memory::AutoMemory;
 use crate::client::loading::{ADDED_DIRS_SWITCH, AgentsMode};
 use crate::git::Checkout;
 

@@ -1,23 +1,25 @@
 //! Gathers, once, what the chosen segments need and no more.
 
 use super::counts::Counts;
+use super::names::Name;
 use super::options::{Line, Options};
-use super::segments::Name;
 use crate::client::extensions::Project;
 use crate::client::status_input::StatusInput;
 use crate::git::Checkout;
 use crate::session::{self, Glance, Health, Source, View};
 
+/// All that the segments draw from, so that none of them reads a file.
 pub struct Context<'a> {
     pub input: &'a StatusInput,
     pub line: &'a Line,
     pub branch: Option<String>,
-    /// `None` when the configuration hides them.
+    /// The counts are `None` when the configuration hides them.
     pub counts: Option<Counts>,
     pub glance: Option<Glance>,
 }
 
 impl<'a> Context<'a> {
+    /// Reads what the `shown` segments need.
     pub fn gather(input: &'a StatusInput, options: &'a Options, shown: &[Name]) -> Self {
         let mut context =
             Self { input, line: &options.line, branch: None, counts: None, glance: None };

@@ -4,6 +4,7 @@ mod band;
 mod context;
 mod counts;
 mod layout;
+mod names;
 mod options;
 mod request;
 mod segments;
@@ -19,9 +20,9 @@ use anyhow::Result;
 
 use self::context::Context;
 use self::layout::{Layout, Rank, Segment};
+use self::names::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
 use self::options::{Line, Options, Part};
 use self::request::Request;
-use self::segments::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
 use self::wrapped::Wrapped;
 use crate::client::status_input::{self, StatusInput};
 use crate::client::{command, registered};

@@ -6,12 +6,13 @@ use anstyle::{Ansi256Color, AnsiColor, Style};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::segments::Name;
+use super::names::Name;
 use super::style::Written;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::cost::prices::Prices;
 
+/// All that the statusline reads from the configuration file.
 #[derive(Debug, Default)]
 pub struct Options {
     pub line: Line,
@@ -22,6 +23,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// Reads the options. A key that is missing has its default.
     pub fn new(config: &Config) -> Result<Self> {
         Ok(Self {
             line: config.get("statusline")?,
@@ -102,6 +104,7 @@ impl Line {
         self.colors.get(&part).map_or_else(default, |written| written.0)
     }
 
+    /// The characters to draw with.
     pub fn glyphs(&self) -> Glyphs {
         if self.ascii {
             Glyphs { full: "#", empty: "-", ellipsis: "...", times: "x" }
@@ -111,6 +114,7 @@ impl Line {
     }
 }
 
+/// The characters that have an ASCII stand-in.
 pub struct Glyphs {
     pub full: &'static str,
     pub empty: &'static str,

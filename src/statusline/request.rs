@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use super::segments::Name;
+use super::names::Name;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Request {

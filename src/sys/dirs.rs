@@ -24,7 +24,7 @@ pub fn working() -> Result<PathBuf> {
         .hint("It may have been deleted. Change to a folder that exists.")
 }
 
-/// The folder that holds everything below.
+/// The state folder, which holds all of our files but the configuration.
 pub fn state() -> Result<PathBuf> {
     let platform = || {
         home().or_else(|| from_env("XDG_STATE_HOME"))?;
@@ -36,17 +36,17 @@ pub fn state() -> Result<PathBuf> {
         .hint("Set HOME or INCTX_STATE_DIR.")
 }
 
-/// Ledgers, one for each session.
+/// The folder of ledgers, one for each session.
 pub fn sessions() -> Result<PathBuf> {
     Ok(state()?.join("sessions"))
 }
 
-/// Whatever can be deleted and rebuilt.
+/// The folder of whatever can be deleted and rebuilt.
 pub fn cache() -> Result<PathBuf> {
     Ok(state()?.join("cache"))
 }
 
-/// Install records and settings backups: the only copy of the user's data.
+/// The folder of install records and settings backups, which can be the only copy of a user's data.
 pub fn installs() -> Result<PathBuf> {
     Ok(state()?.join("installs"))
 }
@@ -56,7 +56,7 @@ pub fn dreams() -> Result<PathBuf> {
     Ok(state()?.join("dreams"))
 }
 
-/// Our own diagnostics.
+/// The folder of our own diagnostics.
 pub fn logs() -> Result<PathBuf> {
     Ok(state()?.join("logs"))
 }

@@ -20,6 +20,7 @@ impl std::error::Error for Hinted {
     }
 }
 
+/// Adds advice to the error of a `Result`.
 pub trait Hint<T> {
     /// Adds the way out, which is printed on a line of its own.
     fn hint(self, hint: impl Into<String>) -> anyhow::Result<T>;

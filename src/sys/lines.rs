@@ -22,24 +22,30 @@ const LARGE_BUFFER: usize = 256 << 10;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub offset: u64,
+    /// A hash of the bytes before the place.
     witness: u64,
     /// The place is inside a line that is being passed over.
     mid_line: bool,
 }
 
+/// One line, and where in the file it starts.
 pub struct Line<'a> {
     pub offset: u64,
-    /// Without the line end. `None` for a line past [`MAX_LINE`].
+    /// The line without its end, or `None` if it is longer than [`MAX_LINE`].
     pub bytes: Option<&'a [u8]>,
 }
 
+/// A reader of lines. Its buffer always keeps the [`WITNESS`] bytes before the reading position, so
+/// that a [`Mark`] can be made at any time.
 pub struct Lines<'f> {
     file: &'f File,
     end: u64,
     buffer: Vec<u8>,
     /// The file offset of `buffer[0]`.
     base: u64,
+    /// The position in the buffer at which the next line starts.
     at: usize,
+    /// How much of the buffer holds bytes of the file.
     filled: usize,
     mid_line: bool,
 }
@@ -87,16 +93,21 @@ impl<'f> Lines<'f> {
             {
                 let start = self.at;
                 self.at += length + 1;
-                if !std::mem::take(&mut self.mid_line) {
+                if !self.mid_line {
                     return Ok(Some(Line { offset, bytes: Some(&self.buffer[start..][..length]) }));
                 }
+                // That was the end of a line which is being passed over.
+                self.mid_line = false;
                 searched = 0;
                 continue;
             }
             searched = waiting.len();
             if self.mid_line || searched >= MAX_LINE {
-                (self.at, searched) = (self.filled, 0);
-                if !std::mem::replace(&mut self.mid_line, true) {
+                // The line is too long to keep. It is reported once, and passed over.
+                self.at = self.filled;
+                searched = 0;
+                if !self.mid_line {
+                    self.mid_line = true;
                     return Ok(Some(Line { offset, bytes: None }));
                 }
             }
@@ -106,6 +117,7 @@ impl<'f> Lines<'f> {
         }
     }
 
+    /// Drops the bytes that are no longer needed, reads more, and says how many came.
     fn fill(&mut self) -> io::Result<usize> {
         let position = self.base + self.filled as u64;
         if position >= self.end {
@@ -113,8 +125,9 @@ impl<'f> Lines<'f> {
         }
         let spent = self.at.saturating_sub(WITNESS);
         self.buffer.copy_within(spent..self.filled, 0);
-        (self.base, self.at, self.filled) =
-            (self.base + spent as u64, self.at - spent, self.filled - spent);
+        self.base += spent as u64;
+        self.at -= spent;
+        self.filled -= spent;
         if self.filled > 0 && self.end - position >= MIB && self.buffer.len() < LARGE_BUFFER {
             self.buffer.resize(LARGE_BUFFER, 0);
         } else if self.filled == self.buffer.len() {
@@ -132,7 +145,8 @@ impl<'f> Lines<'f> {
 /// The offset of the last `needle` that lies within `reach` bytes before `before`.
 pub fn search_back(file: &File, needle: &[u8], before: u64, reach: u64) -> io::Result<Option<u64>> {
     let finder = memchr::memmem::FinderRev::new(needle);
-    let (floor, mut end) = (before.saturating_sub(reach), before);
+    let floor = before.saturating_sub(reach);
+    let mut end = before;
     let mut buffer = vec![0; SMALL_BUFFER * 4 + needle.len()];
     loop {
         let start = end.saturating_sub(buffer.len() as u64).max(floor);
@@ -147,6 +161,7 @@ pub fn search_back(file: &File, needle: &[u8], before: u64, reach: u64) -> io::R
     }
 }
 
+/// Reads at an offset, whatever the file's own position is.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     #[cfg(unix)]
     return std::os::unix::fs::FileExt::read_at(file, buffer, offset);

@@ -26,7 +26,7 @@ pub fn error(error: &dyn std::fmt::Display) {
     tracing::error!("{}", super::escape::printable(&abridge(format!("{error:#}"))));
 }
 
-/// Keeps both ends, since the cause comes last.
+/// Shortens a long message in the middle, since the cause comes last.
 fn abridge(mut message: String) -> String {
     let starts = || message.char_indices().map(|(at, _)| at);
     let half = MAX_MESSAGE_CHARS / 2;
@@ -38,6 +38,7 @@ fn abridge(mut message: String) -> String {
     message
 }
 
+/// One error, and the log file that holds it.
 pub struct Logged {
     pub time: Timestamp,
     pub message: String,
@@ -76,7 +77,7 @@ fn start() {
         if is_full || super::write::create_private_dir(&folder).is_err() {
             return;
         }
-        // A blocking writer: the worker thread of the other kind costs 5 ms at exit.
+        // The writer blocks, because the worker thread of the other kind costs 5 ms at exit.
         let file = RollingFileAppender::builder()
             .rotation(Rotation::DAILY)
             .filename_prefix("inctx")

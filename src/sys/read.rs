@@ -4,6 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
+/// One mebibyte, the unit of our limits.
 pub const MIB: u64 = 1 << 20;
 
 /// How a text was stored, so that an edit can store it the same way.
@@ -15,7 +16,8 @@ pub enum Encoding {
         big_endian: bool,
         bom: bool,
     },
-    /// Not valid Unicode. Read as Latin-1, which keeps every byte through an edit.
+    /// The file is not valid Unicode. It is read as Latin-1, which keeps every byte through an
+    /// edit.
     Latin1,
 }
 
@@ -59,6 +61,7 @@ pub fn text(path: &Path, limit: u64) -> io::Result<Text> {
     bytes(path, limit).map(decode)
 }
 
+/// Turns bytes into text, and notes how they were stored. It never fails.
 pub fn decode(bytes: Vec<u8>) -> Text {
     if let Some(text) = decode_utf16(&bytes) {
         return text;

@@ -22,6 +22,7 @@ impl<'a> Raw<'a> {
         }
     }
 
+    /// A string's text, with its escapes undone. It is `None` for any other value.
     pub fn text(self) -> Option<Cow<'a, str>> {
         if !self.is_string() {
             return None;
@@ -31,30 +32,38 @@ impl<'a> Raw<'a> {
             let strict = str::from_utf8(self.word()).map(Cow::Borrowed);
             return Some(strict.unwrap_or_else(|_| String::from_utf8_lossy(self.word())));
         }
-        // As bytes, because JavaScript can write half of a surrogate pair.
+        // The string is read as bytes, because JavaScript can write half of a surrogate pair.
         let mut json = serde_json::Deserializer::from_slice(self.0);
         json.deserialize_bytes(LossyText).ok().map(Cow::Owned)
     }
 
+    /// Like [`Self::text`], as an owned string.
     pub fn string(self) -> Option<String> {
         self.text().map(Cow::into_owned)
     }
 
+    /// The value, if it is a whole number that is not negative.
     pub fn number(self) -> Option<u64> {
-        let push = |number: u64, byte: &u8| {
-            number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
-        };
-        self.0.iter().try_fold(0, push).filter(|_| self.is_present())
+        if !self.is_present() {
+            return None;
+        }
+        self.0.iter().try_fold(0_u64, |number, byte| {
+            let digit = char::from(*byte).to_digit(10)?;
+            number.checked_mul(10)?.checked_add(digit.into())
+        })
     }
 
+    /// Whether the value is a string.
     pub fn is_string(self) -> bool {
         self.0.first() == Some(&b'"')
     }
 
+    /// Whether the value is `true`.
     pub fn is_true(self) -> bool {
         self.0 == b"true"
     }
 
+    /// Whether the value is `null`.
     pub fn is_null(self) -> bool {
         self.0 == b"null"
     }
@@ -91,7 +100,8 @@ impl serde::de::Visitor<'_> for LossyText {
     }
 }
 
-/// Each method consumes one value, and gives `None` if the input is broken.
+/// A position in JSON text. Each method consumes one value, and gives `None` if the input is
+/// broken.
 pub struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -99,6 +109,7 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Starts at the first byte.
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0, quotes: Quotes::default() }
     }
@@ -124,6 +135,7 @@ impl<'a> Scanner<'a> {
         self.sequence(b'[', b']', item)
     }
 
+    /// Consumes an object, and gives the values of these fields.
     #[inline(always)]
     pub fn pick<const N: usize>(&mut self, names: [&str; N]) -> Option<[Raw<'a>; N]> {
         let mut values = [Raw::default(); N];
@@ -137,16 +149,19 @@ impl<'a> Scanner<'a> {
         Some(values)
     }
 
+    /// Passes over a value.
     #[inline(always)]
     pub fn skip(&mut self) -> Option<()> {
         self.raw().map(drop)
     }
 
+    /// Consumes a value and puts it in `into`.
     #[inline(always)]
     pub fn store(&mut self, into: &mut Raw<'a>) -> Option<()> {
         self.raw().map(|raw| *into = raw)
     }
 
+    /// Consumes a value and gives it unparsed.
     #[inline(always)]
     pub fn raw(&mut self) -> Option<Raw<'a>> {
         let first = self.take()?;

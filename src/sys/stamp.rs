@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub len: u64,
-    /// Nanoseconds; on Unix the change time, which `touch` and `cp -p` cannot set back.
+    /// A time in nanoseconds. On Unix it is the change time, which `touch` and `cp -p` cannot set
+    /// back.
     pub changed: i64,
     pub inode: u64,
 }
 
 impl Stamp {
+    /// The stamp that the file has now.
     pub fn of(path: &Path) -> Self {
         std::fs::metadata(path).map(|metadata| Self::from(&metadata)).unwrap_or_default()
     }

@@ -11,19 +11,20 @@ use super::read::{self, Encoding, MIB};
 /// A payload holds at most one tool result or one summary, a few megabytes with an image.
 const MAX_BYTES: u64 = 32 * MIB;
 /// What has arrived is read however late it is, so a busy machine loses no event.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The first JSON object on stdin, as UTF-8. Its syntax is not checked.
 pub fn read_object() -> Result<Vec<u8>> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let mut source = Source::new();
-    let (mut bytes, mut scanner) = (Vec::with_capacity(4096), Scanner::default());
+    let mut bytes = Vec::with_capacity(4096);
+    let mut scanner = Scanner::default();
     loop {
-        let patience = deadline.saturating_duration_since(Instant::now());
-        let read = match source.read(&mut bytes, patience) {
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let read = match source.read(&mut bytes, time_left) {
             Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => continue,
             Err(error) if error.kind() == TimedOut => {
-                bail!("no whole JSON object came on stdin within {PATIENCE:?}")
+                bail!("no whole JSON object came on stdin within {TIMEOUT:?}")
             }
             read => read.context("cannot read a JSON object from stdin")?,
         };
@@ -50,24 +51,28 @@ pub struct Scanner {
     start: usize,
     depth: usize,
     in_string: bool,
-    /// Input in UTF-16: how many of its bytes have been decoded, and to what.
-    decoded: (usize, Vec<u8>),
+    /// How many bytes of UTF-16 input have been decoded.
+    utf16_bytes_read: usize,
+    /// What those bytes are in UTF-8.
+    decoded: Vec<u8>,
 }
 
 impl Scanner {
     /// Takes the object out of `bytes` once it is whole.
     pub fn object(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Vec<u8>>> {
         if bytes.len() < 3 && bytes != b"{}" {
-            return Ok(None); // too short to tell the encoding
+            // The input is still too short to tell its encoding.
+            return Ok(None);
         }
         // Windows PowerShell pipes UTF-16.
         let Some(Encoding::Utf16 { big_endian, .. }) = read::sniff_utf16(bytes) else {
             return self.take(bytes);
         };
-        let (done, mut decoded) = std::mem::take(&mut self.decoded);
-        let done = done + decode_utf16(&bytes[done..], big_endian, &mut decoded);
+        let mut decoded = std::mem::take(&mut self.decoded);
+        let unread = &bytes[self.utf16_bytes_read..];
+        self.utf16_bytes_read += decode_utf16(unread, big_endian, &mut decoded);
         let object = self.take(&mut decoded);
-        self.decoded = (done, decoded);
+        self.decoded = decoded;
         object
     }
 
@@ -133,10 +138,10 @@ impl Source {
     }
 
     /// Appends what stdin has, as soon as it has something.
-    fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+    fn read(&mut self, bytes: &mut Vec<u8>, time_left: Duration) -> io::Result<usize> {
         let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
         // SAFETY: `input` is one valid `pollfd`.
-        match unsafe { libc::poll(&mut input, 1, patience.as_millis() as libc::c_int) } {
+        match unsafe { libc::poll(&mut input, 1, time_left.as_millis() as libc::c_int) } {
             ..0 => return Err(io::Error::last_os_error()),
             0 => return Err(TimedOut.into()),
             _ => {}
@@ -170,8 +175,8 @@ impl Source {
         Self(receiver)
     }
 
-    fn read(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
-        let chunk = self.0.recv_timeout(patience).map_err(|_| TimedOut)??;
+    fn read(&mut self, bytes: &mut Vec<u8>, time_left: Duration) -> io::Result<usize> {
+        let chunk = self.0.recv_timeout(time_left).map_err(|_| TimedOut)??;
         bytes.extend_from_slice(&chunk);
         Ok(chunk.len())
     }

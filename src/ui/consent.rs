@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow};
 use super::{output, term};
 use crate::sys::error::Hint;
 
+/// Whether a change may be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consent {
     Ask,
@@ -12,6 +13,7 @@ pub enum Consent {
     DryRun,
 }
 
+/// How a command that asks for consent has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Done,
@@ -19,6 +21,7 @@ pub enum Ending {
 }
 
 impl Consent {
+    /// `--dry-run` wins over `--yes`.
     pub fn from_flags(yes: bool, dry_run: bool) -> Self {
         match (dry_run, yes) {
             (true, _) => Self::DryRun,
@@ -27,7 +30,8 @@ impl Consent {
         }
     }
 
-    /// Asks if need be. Gives how the command ends, if the change is not to be made.
+    /// Asks if need be. It gives `None` if the change is to be made, and otherwise how the command
+    /// ends.
     pub fn withheld(self, question: &str) -> Result<Option<Ending>> {
         let (ending, said) = match self {
             Self::Given => return Ok(None),

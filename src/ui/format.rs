@@ -1,6 +1,6 @@
 //! Numbers in the short forms that every command shows.
 
-/// "950", "4.1k", "120k", "1.2M".
+/// A count of tokens in short: "950", "4.1k", "120k" or "1.2M".
 pub fn format_tokens(tokens: u64) -> String {
     let tenths = |unit: u64| tokens.saturating_add(unit / 20) / (unit / 10);
     match tokens {

@@ -147,12 +147,12 @@ pub fn printable_json(json: &str) -> String {
     escaped
 }
 
-/// "1.50 MB".
+/// A number of bytes in short, such as "1.50 MB".
 pub fn size(bytes: u64) -> String {
     indicatif::DecimalBytes(bytes).to_string()
 }
 
-/// "1 file", "2 files".
+/// A count with its noun: "1 file", "2 files".
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -10,6 +10,7 @@ use crate::client::settings;
 use crate::sys::cache::Entry;
 use crate::sys::stamp::Stamp;
 
+/// What one file declared when it had this stamp.
 #[derive(Serialize, Deserialize)]
 pub struct File {
     source: Source,
@@ -19,6 +20,7 @@ pub struct File {
     pub declared: Declared,
 }
 
+/// One project's files, as the cache remembers them and as this redraw has used them.
 pub struct Declarations<'a> {
     project: Project<'a>,
     entry: Entry,
@@ -28,6 +30,7 @@ pub struct Declarations<'a> {
 }
 
 impl<'a> Declarations<'a> {
+    /// Loads what an earlier redraw remembered.
     pub fn open(project: Project<'a>) -> Self {
         let key = [project.dir, project.repository].map(|p| p.as_os_str().as_encoded_bytes());
         let entry = Entry::new("counts", &key);
@@ -36,31 +39,37 @@ impl<'a> Declarations<'a> {
         Self { project, entry, remembered, used: Vec::new(), changed: false }
     }
 
-    /// `None` for a missing file. A broken one declares nothing.
+    /// What a file declares, or `None` if it is missing. A broken one declares nothing.
     pub fn read(&mut self, source: Source, path: PathBuf) -> Option<Rc<File>> {
-        // Stamped before it is read, so that a write in between shows at the next redraw.
+        // The file is stamped before it is read, so that a write in between shows at the next redraw.
         let stamp = Stamp::of(&path);
         if stamp == Stamp::default() {
             return None;
         }
         let name = path.to_string_lossy();
-        let is_same =
-            |file: &&Rc<File>| file.stamp == stamp && file.source == source && file.path == name;
-        let file = self.remembered.iter().find(is_same).cloned().unwrap_or_else(|| {
-            self.changed = true;
-            let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
-            Rc::new(File {
-                source,
-                path: name.to_string(),
-                stamp,
-                real_path: real_path.to_string_lossy().into_owned(),
-                declared: self.parse(source, &path).unwrap_or_default(),
-            })
-        });
+        let remembered = self
+            .remembered
+            .iter()
+            .find(|file| file.stamp == stamp && file.source == source && file.path == name);
+        let file = match remembered {
+            Some(file) => Rc::clone(file),
+            None => {
+                self.changed = true;
+                let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+                Rc::new(File {
+                    source,
+                    path: name.to_string(),
+                    stamp,
+                    real_path: real_path.to_string_lossy().into_owned(),
+                    declared: self.parse(source, &path).unwrap_or_default(),
+                })
+            }
+        };
         self.used.push(Rc::clone(&file));
         Some(file)
     }
 
+    /// Remembers the files for the next redraw, if any had to be parsed.
     pub fn save(self) {
         if self.changed {
             self.entry.store(&self.used.iter().map(Rc::as_ref).collect::<Vec<_>>());

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use crate::client::folders;
 
-/// Keeps a redraw quick when a link under `rules/` leads into a large tree.
+/// This limit keeps a redraw quick when a link under `rules/` leads into a large tree.
 const MAX_ENTRIES: usize = 20_000;
 
-/// CLAUDE.md files, then rules. Whatever is reached by two paths counts once.
+/// The number of CLAUDE.md files, and of rules. A file that two paths reach counts once.
 pub fn count(project: &Path) -> (usize, usize) {
     let scopes: Vec<_> =
         folders::config_dir().into_iter().chain([project.join(".claude")]).collect();

@@ -12,6 +12,7 @@ use crate::client::extensions::{self, Plugin, Project, Source};
 use crate::client::folders;
 use crate::client::settings::{self, Scope};
 
+/// How many of each kind are configured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub claude_md: usize,
@@ -21,8 +22,8 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// The default line takes CLAUDE.md files and rules from the ledger, so it does without
-    /// `with_markdown` and reads no folder.
+    /// Counts for one project. Folders of CLAUDE.md files and rules are read only `with_markdown`,
+    /// since the default line takes those two counts from the ledger.
     pub fn of(project: Project, with_markdown: bool) -> Self {
         let mut declarations = Declarations::open(project);
         let settings = settings(&mut declarations, project);
@@ -34,6 +35,7 @@ impl Counts {
         Self { claude_md, rules, mcps, hooks }
     }
 
+    /// The total, which the configured threshold is compared with.
     pub fn sum(self) -> usize {
         self.claude_md + self.rules + self.mcps + self.hooks
     }
@@ -41,7 +43,7 @@ impl Counts {
 
 type Settings = [(Scope, Rc<File>)];
 
-/// In rising order of precedence. A file that serves two scopes stands once.
+/// The settings files in rising order of precedence. A file that serves two scopes stands once.
 fn settings(declarations: &mut Declarations, project: Project) -> Vec<(Scope, Rc<File>)> {
     let mut files: Vec<(Scope, Rc<File>)> = Vec::new();
     for (scope, path) in settings::layers_under(project.dir, Some(project.repository)) {
@@ -99,8 +101,11 @@ fn enabled_plugins(declarations: &mut Declarations, settings: &Settings) -> Vec<
     for (id, on) in settings.iter().flat_map(|(_, file)| &file.declared.plugin_switches) {
         switches.insert(id, *on);
     }
-    let list = extensions::installed_plugins_file().filter(|_| switches.values().any(|on| *on));
-    let list = list.and_then(|path| declarations.read(Source::InstalledPlugins, path));
+    if !switches.values().any(|is_on| *is_on) {
+        return Vec::new();
+    }
+    let list = extensions::installed_plugins_file()
+        .and_then(|path| declarations.read(Source::InstalledPlugins, path));
     let installed = list.iter().flat_map(|file| &file.declared.plugins);
     installed.filter(|plugin| switches.get(&plugin.id) == Some(&true)).cloned().collect()
 }

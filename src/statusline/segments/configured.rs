@@ -3,7 +3,7 @@
 use crate::statusline::counts::Counts;
 use crate::statusline::layout::{Rank, Segment};
 
-/// Scripts read this form, so it keeps its zeros, its plurals and its separator.
+/// All four counts. Scripts read this form, so it keeps its zeros, its plurals and its separator.
 pub fn hud(Counts { claude_md, rules, mcps, hooks }: Counts) -> Option<Segment> {
     let counts = [
         format!("{claude_md} CLAUDE.md"),
@@ -16,6 +16,7 @@ pub fn hud(Counts { claude_md, rules, mcps, hooks }: Counts) -> Option<Segment> 
     Some(shorter.fold(whole, |segment, form| segment.or(Rank::Key, form)))
 }
 
+/// One count, which is left out when it is zero.
 pub fn count(count: usize, noun: &str) -> Option<Segment> {
     (count > 0).then(|| Segment::new(Rank::Minor, format!("{count} {noun}")))
 }

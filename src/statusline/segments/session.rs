@@ -11,14 +11,16 @@ const SHORT_NAME: usize = 16;
 const WARNING_PERCENT: f64 = 70.0;
 const ALERT_PERCENT: f64 = 90.0;
 
+/// The model's name, which a narrow row shows without its suffix.
 pub fn model(context: &Context) -> Option<Segment> {
     let name = context.input.model_name.as_ref().or(context.input.model_id.as_ref())?;
-    // "Opus 5.6 (1M context)"
+    // A name can have a suffix, as in "Opus 5.6 (1M context)".
     let plain = name.split_once(" (").map_or(name.as_str(), |(plain, _)| plain);
     let short = Segment::new(Rank::Ornament, name).or(Rank::Detail, plain);
     Some(short.or(Rank::Key, shorten(plain, SHORT_NAME, context.line.glyphs().ellipsis)))
 }
 
+/// The project's folder and its branch.
 pub fn project(context: &Context) -> Option<Segment> {
     let folder = context.input.project_dir.as_ref()?;
     let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
@@ -51,14 +53,19 @@ pub fn fullness(context: &Context) -> Option<Segment> {
     Some(by_level(segment.or(Rank::Vital, format!("ctx {figure}")), percent))
 }
 
+/// What the client says that the session has cost.
 pub fn cost(context: &Context) -> Option<Segment> {
     let usd = context.input.session_usd.filter(|usd| *usd > 0.0)?;
     let usd = format_usd(usd);
     Some(Segment::new(Rank::Detail, format!("session {usd}")).or(Rank::Major, usd))
 }
 
+/// How much of a subscription's limit for this period has been used.
 pub fn limit(period: &str, percent: f64) -> Option<Segment> {
-    let figure = format_percent(Some(percent.min(100.0)).filter(|percent| *percent >= 0.0)?);
+    if percent < 0.0 {
+        return None;
+    }
+    let figure = format_percent(percent.min(100.0));
     let rank = if percent >= WARNING_PERCENT { Rank::Key } else { Rank::Major };
     let segment = Segment::new(Rank::Detail, format!("{period} limit {figure}"));
     Some(by_level(segment.or(rank, format!("{period} {figure}")), percent))
