@@ -21,6 +21,8 @@ const MAX_RULE_ENTRIES: usize = 20_000;
 const MAX_TOTAL_WEIGHT: usize = 32 << 20;
 /// What a glob or an import weighs, as if it were this many bytes of text.
 const REFERENCE_WEIGHT: usize = 512;
+/// Each import is looked up, and a missing one is searched for and reported.
+const MAX_IMPORTS_OF_ONE_FILE: usize = 2000;
 
 pub struct Source {
     pub real: PathBuf,
@@ -120,6 +122,9 @@ impl Sources {
             }
         }
         let source = Source::read(path)?;
+        if source.imports.len() > MAX_IMPORTS_OF_ONE_FILE {
+            return Err(Cause::Unreadable("it has more than 2,000 imports".to_owned()));
+        }
         let references = source.frontmatter.globs.len() + source.imports.len();
         self.weight.set(self.weight.get() + references * REFERENCE_WEIGHT);
         if self.weight.get() > MAX_TOTAL_WEIGHT {

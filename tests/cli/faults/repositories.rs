@@ -52,6 +52,8 @@ fn patterns_and_documents_that_unfold_without_end_do_no_harm() {
     world.write("Taskfile.yml", format!("{aliases}tasks: {{}}\n"));
     world.write(".claude/rules/aliases.md", format!("---\n{aliases}paths: *a11\n---\nRule."));
     world.write(".claude/rules/braces.md", format!("---\npaths: \"{braces}\"\n---\nRule."));
+    let imports: Vec<_> = (0..40_000).map(|number| format!("@gone{number}.md")).collect();
+    world.write("CLAUDE.local.md", imports.join(" "));
     let deny = format!("Read({braces})");
     let settings = json!({"claudeMdExcludes": [braces], "permissions": {"deny": [deny]}});
     world.write(".claude/settings.json", settings.to_string());
