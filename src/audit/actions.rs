@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Audit, rules, score};
+use super::assessment::Audit;
+use super::{rules, score};
 use crate::ui::term::plural;
 
 #[derive(Serialize)]
@@ -21,7 +22,7 @@ pub fn recommended(audit: &Audit) -> Vec<Action> {
             plural(fixable.len(), "finding")
         ),
     }];
-    for rule in rules::all() {
+    for rule in rules::ALL {
         let found: Vec<_> = manual.iter().filter(|finding| finding.rule == rule.id).collect();
         let Some(first) = found.first() else { continue };
         let mut gain = found.iter().map(|finding| finding.severity.penalty()).sum();

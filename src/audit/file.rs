@@ -6,13 +6,21 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::claims::words::listed;
-use crate::claims::{Block, Contradiction, Document, Passage, parent_of};
+use crate::claims::{Contradiction, parent_of};
 use crate::cost::tokens;
 use crate::instructions::frontmatter::Frontmatter;
 use crate::instructions::imports::Import;
 use crate::instructions::{Governs, Instruction, Kind, Scope};
+use crate::text::markdown::{Document, Passage, PassageKind};
 
+/// What lies in a subfolder of one of these describes some other project.
+#[rustfmt::skip]
+const SAMPLE_FOLDERS: &[&str] = &[
+    "archive", "vendor", "third_party", "fixtures", "__fixtures__", "testdata", "templates",
+    "template", "output", "__snapshots__",
+];
+
+/// The part that a file plays in what the client loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -49,7 +57,7 @@ impl Level {
     }
 }
 
-pub struct File {
+pub struct AuditedFile {
     pub loaded: Instruction,
     /// From the audited folder.
     pub path: String,
@@ -59,7 +67,7 @@ pub struct File {
     /// The folder that it speaks of, from the repository's root. None above the root.
     pub folder: Option<String>,
     /// The whole file with its secrets masked, byte for byte, so that no rule can leak one.
-    pub document: Document<'static>,
+    pub document: Document,
     /// Where the secrets were, and of what kind.
     pub secrets: Vec<(Range<usize>, &'static str)>,
     pub frontmatter: Frontmatter,
@@ -68,13 +76,13 @@ pub struct File {
     pub(super) tokens: OnceLock<u64>,
 }
 
-impl File {
+impl AuditedFile {
     pub fn real(&self) -> &PathBuf {
         &self.loaded.path
     }
 
     pub fn text(&self) -> &str {
-        self.document.text
+        &self.document.text
     }
 
     /// The lines that the client sends: no frontmatter, no comments, no blank ends.
@@ -89,29 +97,23 @@ impl File {
     /// Whether it is test data, a template or a copy, which describes some other project.
     pub fn is_sample(&self) -> bool {
         let folder = parent_of(&self.path);
-        let within = |path: &str, names| path.split('/').any(|name| listed(names, name));
         matches!(self.loaded.governs, Governs::Folder(_) | Governs::Globs { .. })
             && !self.path.starts_with('.')
-            && within(
-                parent_of(folder),
-                "archive|vendor|third_party|fixtures|__fixtures__|testdata|templates|template|output|__snapshots__",
-            )
+            && parent_of(folder).split('/').any(|name| SAMPLE_FOLDERS.contains(&name))
     }
 
     /// The paragraphs, list items and table rows.
     pub fn prose(&self) -> impl Iterator<Item = &Passage> {
-        let is_prose =
-            |passage: &&Passage| !matches!(passage.block, Block::Code(_) | Block::Heading);
-        self.document.passages.iter().filter(is_prose)
+        self.document.prose_passages().filter(|passage| passage.kind != PassageKind::Heading)
     }
 
     pub fn headings(&self) -> impl Iterator<Item = &Passage> {
-        self.document.passages.iter().filter(|passage| passage.block == Block::Heading)
+        self.document.passages.iter().filter(|passage| passage.kind == PassageKind::Heading)
     }
 
     /// The bytes of `part` on a line, or else of the whole line.
     pub fn find_on_line(&self, line: usize, part: &str) -> Range<usize> {
-        let whole = self.document.line_span(line);
+        let whole = self.document.lines.span(line);
         let found = self.text()[whole.clone()].find(part).map(|at| whole.start + at);
         found.map_or(whole, |start| start..start + part.len())
     }

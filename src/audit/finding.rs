@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::File;
+use super::file::AuditedFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +41,7 @@ impl Severity {
         }
     }
 
+    /// A warning for a grave finding, and otherwise an info.
     pub fn warning_if(grave: bool) -> Self {
         if grave { Self::Warning } else { Self::Info }
     }
@@ -54,17 +55,19 @@ pub struct Edit {
 }
 
 impl Edit {
+    /// The text with this edit made.
     pub fn applied_to(&self, text: &str) -> String {
         [&text[..self.span.start], &self.text, &text[self.span.end..]].concat()
     }
 }
 
+/// One fault, with where it is and what to do about it.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// Filled in for the rule that returns it.
+    /// The id of the rule, which is filled in once the rule has returned it.
     pub rule: &'static str,
     pub severity: Severity,
-    /// From the audited folder.
+    /// The path from the audited folder.
     pub path: String,
     pub line: usize,
     /// The bytes of the file's text to show, if any are at fault.
@@ -75,14 +78,16 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// About a whole file or folder.
+    /// A finding about a whole file or folder.
     pub fn about(path: &str, severity: Severity, message: String, fix: impl Into<String>) -> Self {
-        let (path, fix) = (path.to_owned(), fix.into());
+        let path = path.to_owned();
+        let fix = fix.into();
         Self { rule: "", severity, path, line: 1, span: None, message, fix, edit: None }
     }
 
+    /// A finding about some bytes of a file.
     pub fn at(
-        file: &File,
+        file: &AuditedFile,
         span: Range<usize>,
         severity: Severity,
         message: String,
@@ -100,6 +105,7 @@ impl Finding {
         self.rule.starts_with("size/")
     }
 
+    /// The key by which a report sorts its findings.
     pub fn order(&self) -> impl Ord {
         let column = self.span.as_ref().map(|span| span.start);
         (self.is_size(), Reverse(self.severity), &self.path, self.line, column, self.rule)

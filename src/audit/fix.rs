@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result, anyhow};
 
 use super::Audit;
-use super::file::File;
+use super::file::AuditedFile;
 use super::finding::Edit;
 use crate::instructions::sent::MAX_FILE_BYTES;
 use crate::sys::error::Hint;
@@ -57,7 +57,7 @@ fn edited(text: &str, edits: &[&Edit]) -> String {
 }
 
 /// The audit holds only the masked text, so the edits go to the file as it is read again.
-fn save(audit: &Audit, file: &File, edits: &[&Edit]) -> Result<()> {
+fn save(audit: &Audit, file: &AuditedFile, edits: &[&Edit]) -> Result<()> {
     let now = read::text(file.real(), MAX_FILE_BYTES)?;
     if audit.project.secrets.mask(&now.content) != file.text() {
         return Err(anyhow!("it changed during the audit"));

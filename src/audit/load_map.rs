@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use super::coverage::Coverage;
-use super::file::File;
-use super::project::relative;
+use super::file::AuditedFile;
+use super::glob_matches::GlobMatches;
+use super::relative_path::relative_path;
 use crate::claims::{self, Repo};
 use crate::instructions::{Governs, Loader};
 
@@ -26,9 +26,9 @@ impl LoadMap {
     pub fn of(
         loader: &Loader,
         repo: &Repo,
-        files: &[File],
+        files: &[AuditedFile],
         places: &HashMap<PathBuf, usize>,
-        coverage: &Coverage,
+        glob_matches: &HashMap<usize, GlobMatches>,
     ) -> Self {
         let audited = repo.relative(loader.cwd()).unwrap_or_default();
         let always = |at: &usize| files[*at].loaded.governs == Governs::Everything;
@@ -47,7 +47,7 @@ impl LoadMap {
             });
         }
         let mut scoped: BTreeMap<&str, Vec<usize>> = nested.keys().map(|f| (*f, vec![])).collect();
-        for (rule, matches) in &coverage.0 {
+        for (rule, matches) in glob_matches {
             let folders =
                 matches.folders.iter().filter(|folder| claims::is_under(folder, &audited));
             folders.for_each(|folder| scoped.entry(folder).or_default().push(*rule));
@@ -63,7 +63,7 @@ impl LoadMap {
             let loaded = &launch | &added;
             let lines = loaded.iter().map(|at| files[*at].lines()).sum();
             Load {
-                folder: relative(&repo.root().join(folder), loader.cwd()),
+                folder: relative_path(&repo.root().join(folder), loader.cwd()),
                 others,
                 files: loaded,
                 lines,
@@ -95,7 +95,7 @@ impl LoadMap {
 }
 
 impl Load {
-    pub fn tokens(&self, files: &[File]) -> u64 {
+    pub fn tokens(&self, files: &[AuditedFile]) -> u64 {
         self.files.iter().map(|at| files[*at].tokens()).sum()
     }
 

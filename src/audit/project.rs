@@ -7,20 +7,21 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 
-use super::coverage::Coverage;
-use super::file::{File, Level};
+use super::file::{AuditedFile, Level};
+use super::glob_matches::{self, GlobMatches};
+use super::limits::Limits;
 use super::load_map::LoadMap;
-use super::mask::Secrets;
-use super::settings::Settings;
-use crate::claims::words::listed;
-use crate::claims::{self, Contradiction, Document, Repo, parent_of};
+use super::relative_path::relative_path;
+use super::secrets::Secrets;
+use crate::claims::{self, Contradiction, Repo, parent_of};
 use crate::cost::tokens;
 use crate::instructions::{Governs, Instruction, Loader, Loads, Options, Skipped};
 use crate::instructions::{frontmatter, imports, sent};
 use crate::sys::error::Hint;
 use crate::sys::{paths, read};
+use crate::text::markdown::Document;
 
-const SKIPPED_FOLDERS: &str = "node_modules|venv|.venv|target|dist";
+const SKIPPED_FOLDERS: &[&str] = &["node_modules", "venv", ".venv", "target", "dist"];
 
 pub struct Project {
     /// The audited folder, with symlinks resolved.
@@ -28,8 +29,8 @@ pub struct Project {
     /// The same, from the repository's root.
     pub folder: String,
     pub repo: Repo,
-    pub settings: Settings,
-    pub files: Vec<File>,
+    pub limits: Limits,
+    pub files: Vec<AuditedFile>,
     /// What somebody could expect to load, and does not.
     pub skipped: Vec<Skipped>,
     /// The files that link out of the project, each with its real path. No rule sees their text.
@@ -37,14 +38,14 @@ pub struct Project {
     /// The client's settings files that could not be read.
     pub problems: Vec<String>,
     pub secrets: Secrets,
-    pub coverage: Coverage,
+    pub glob_matches: HashMap<usize, GlobMatches>,
     pub load_map: LoadMap,
     by_real_path: HashMap<PathBuf, usize>,
     by_path: HashMap<String, usize>,
 }
 
 impl Project {
-    pub fn read(dir: &Path, settings: Settings) -> Result<Self> {
+    pub fn read(dir: &Path, limits: Limits, is_excluded: &dyn Fn(&str) -> bool) -> Result<Self> {
         if let Err(error) = std::fs::read_dir(dir) {
             let error = anyhow!("cannot audit {}: {error}", dir.display());
             return Err(error).hint("Name the project's folder, as in `inctx audit .`.");
@@ -62,14 +63,14 @@ impl Project {
         let holders = holders(&repo, &folder);
         let mut loads = with_on_demand(launch, &loader, &repo, &holders);
         let mut outside = super::outside::set_aside(&mut loads, &dir);
-        outside.retain(|link, _| !settings.excludes(&relative(link, &dir)));
+        outside.retain(|link, _| !is_excluded(&relative_path(link, &dir)));
         let Loads { files: loaded, skipped } = loads;
 
         let texts: Vec<_> = loaded.iter().map(whole_text).collect();
         let secrets = Secrets::of(&texts);
         let read = |(loaded, text): (_, &String)| read_file(loaded, text, &secrets, &dir, &repo);
         let mut files: Vec<_> = loaded.into_iter().zip(&texts).map(read).collect();
-        files.retain(|file| !settings.excludes(&file.path));
+        files.retain(|file| !is_excluded(&file.path));
         files.sort_by(|a, b| (a.role, &a.path).cmp(&(b.role, &b.path)));
         let indexed = |path: &String| repo.files().binary_search(path).is_ok();
         let watched = files.iter().filter_map(|file| repo.relative(file.real())).filter(indexed);
@@ -77,53 +78,53 @@ impl Project {
 
         let by_real_path = files.iter().zip(0..).map(|(f, at)| (f.real().clone(), at)).collect();
         let by_path = files.iter().zip(0..).map(|(f, at)| (f.path.clone(), at)).collect();
-        let (coverage, load_map) = std::thread::scope(|scope| {
+        let (glob_matches, load_map) = std::thread::scope(|scope| {
             scope.spawn(|| repo.history());
-            let coverage = Coverage::of(&files, &repo);
-            let load_map = LoadMap::of(&loader, &repo, &files, &by_real_path, &coverage);
+            let glob_matches = glob_matches::of_rules(&files, &repo);
+            let load_map = LoadMap::of(&loader, &repo, &files, &by_real_path, &glob_matches);
             // Counted here, while git reads the history.
-            files.iter().map(File::tokens).for_each(drop);
-            (coverage, load_map)
+            files.iter().map(AuditedFile::tokens).for_each(drop);
+            (glob_matches, load_map)
         });
         let problems = loader.problems().to_vec();
         Ok(Self {
             dir,
             folder,
             repo,
-            settings,
+            limits,
             files,
             skipped,
             outside,
             problems,
             secrets,
-            coverage,
+            glob_matches,
             load_map,
             by_real_path,
             by_path,
         })
     }
 
-    pub fn file_at(&self, real: &Path) -> Option<&File> {
+    pub fn file_at(&self, real: &Path) -> Option<&AuditedFile> {
         self.by_real_path.get(real).map(|at| &self.files[*at])
     }
 
-    pub fn file_named(&self, path: &str) -> Option<&File> {
+    pub fn file_named(&self, path: &str) -> Option<&AuditedFile> {
         self.by_path.get(path).map(|at| &self.files[*at])
     }
 
     /// The files that describe this project, with these roles.
-    pub fn with_role(&self, role: Level) -> impl Iterator<Item = &File> {
+    pub fn with_role(&self, role: Level) -> impl Iterator<Item = &AuditedFile> {
         self.own_files().filter(move |file| file.role == role)
     }
 
     /// All but test data and templates.
-    pub fn own_files(&self) -> impl Iterator<Item = &File> {
+    pub fn own_files(&self) -> impl Iterator<Item = &AuditedFile> {
         self.files.iter().filter(|file| !file.is_sample())
     }
 
     /// A path from the audited folder.
     pub fn shown(&self, path: &Path) -> String {
-        relative(path, &self.dir)
+        relative_path(path, &self.dir)
     }
 
     /// A folder of the repository, from the audited folder.
@@ -131,8 +132,13 @@ impl Project {
         self.shown(&self.repo.root().join(folder))
     }
 
+    /// A path from the audited folder as code hosts want it, from the repository's root.
+    pub fn path_from_root(&self, path: &str) -> String {
+        claims::join(&self.folder, path).unwrap_or_else(|| path.to_owned())
+    }
+
     /// The file's claims that the repository contradicts.
-    pub fn contradictions<'a>(&self, file: &'a File) -> &'a [Contradiction] {
+    pub fn contradictions<'a>(&self, file: &'a AuditedFile) -> &'a [Contradiction] {
         file.contradictions.get_or_init(|| {
             let own = self.repo.relative(file.real()).unwrap_or_default();
             let check =
@@ -142,7 +148,7 @@ impl Project {
     }
 
     /// When the file last changed: by git, or else by the file system.
-    pub fn date_of(&self, file: &File) -> Option<Timestamp> {
+    pub fn date_of(&self, file: &AuditedFile) -> Option<Timestamp> {
         let committed = self
             .repo
             .relative(file.real())
@@ -159,7 +165,7 @@ fn holders(repo: &Repo, folder: &str) -> BTreeSet<PathBuf> {
         claims::is_under(holder, folder)
             && !holder[folder.len()..]
                 .split('/')
-                .any(|name| listed(SKIPPED_FOLDERS, name) || name == ".claude")
+                .any(|name| SKIPPED_FOLDERS.contains(&name) || name == ".claude")
     };
     found.filter(is_audited).map(|holder| paths::normalize(&repo.root().join(holder))).collect()
 }
@@ -189,7 +195,13 @@ fn whole_text(loaded: &Instruction) -> String {
     read.map_or_else(|_| loaded.text.clone(), |text| text.content)
 }
 
-fn read_file(loaded: Instruction, text: &str, secrets: &Secrets, dir: &Path, repo: &Repo) -> File {
+fn read_file(
+    loaded: Instruction,
+    text: &str,
+    secrets: &Secrets,
+    dir: &Path,
+    repo: &Repo,
+) -> AuditedFile {
     let level = Level::of(&loaded, dir);
     let finder = loaded.imported_by.first().map_or(&loaded.found_as, |site| &site.file);
     let home = match &loaded.governs {
@@ -208,14 +220,13 @@ fn read_file(loaded: Instruction, text: &str, secrets: &Secrets, dir: &Path, rep
         Governs::Folder(_) if stands_in => Level::Module,
         _ => level,
     };
-    // A document borrows its text, and this one is needed until the process ends.
-    let masked: &str = secrets.mask(text).leak();
-    File {
-        path: relative(&loaded.path, dir),
+    let masked = &secrets.mask(text);
+    AuditedFile {
+        path: relative_path(&loaded.path, dir),
         level,
         role,
         folder: repo.relative(home),
-        secrets: super::mask::find(text),
+        secrets: super::secrets::find(text),
         frontmatter: frontmatter::analyse(masked),
         imports: imports::scan(masked),
         document: Document::parse(masked),
@@ -223,13 +234,4 @@ fn read_file(loaded: Instruction, text: &str, secrets: &Secrets, dir: &Path, rep
         tokens: OnceLock::new(),
         loaded,
     }
-}
-
-/// `path` from `base`, with `/`, and with `..` where it must leave.
-pub fn relative(path: &Path, base: &Path) -> String {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    let up = base.components().skip(shared).map(|_| "..".into());
-    let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
-    let joined = up.chain(down).collect::<Vec<_>>().join("/");
-    if joined.is_empty() { ".".to_owned() } else { joined }
 }

@@ -11,11 +11,12 @@ use anyhow::{Context, Result};
 use super::finding::{Finding, Severity};
 use super::project::Project;
 use super::rules;
-use crate::claims;
+use crate::claims::{self, DocumentedCommand};
 use crate::sys::child::{self, Capture};
 use crate::ui::{output, term};
 
-pub fn offer(project: &Project) -> Result<Vec<Finding>> {
+/// Asks about each command, and runs it for at most `limit`. Returns a finding for each that fails.
+pub fn offer(project: &Project, limit: Duration) -> Result<Vec<Finding>> {
     if !term::is_interactive() {
         writeln!(
             output::stderr(),
@@ -23,11 +24,11 @@ pub fn offer(project: &Project) -> Result<Vec<Finding>> {
         )?;
         return Ok(Vec::new());
     }
-    let (mut offered, mut failed) = (HashSet::new(), Vec::new());
-    let limit = project.settings.command_time();
+    let mut offered = HashSet::new();
+    let mut failed = Vec::new();
     for file in project.own_files() {
         let Some(folder) = &file.folder else { continue };
-        for (span, script) in claims::documented_commands(&file.document) {
+        for DocumentedCommand { span, script } in claims::documented_commands(&file.document) {
             // What runs must be what the question shows.
             let is_hidden = script.contains("****") || term::printable(&script) != script;
             if is_hidden || !offered.insert((folder, script.clone())) {
@@ -61,7 +62,7 @@ pub fn offer(project: &Project) -> Result<Vec<Finding>> {
     Ok(failed)
 }
 
-/// None if it ran out of time. Its output is dropped, since it could hold a secret.
+/// Gives `None` if it ran out of time. Its output is dropped, since it could hold a secret.
 fn run(script: &str, folder: &Path, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);

@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use super::finding::{Finding, Severity};
+use super::limits::{Limit, Limits, Measure};
 use super::rules;
 use crate::config::Config;
 use crate::git;
@@ -20,8 +21,8 @@ const COMMAND_SECONDS: u64 = 120;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Table {
-    rules: BTreeMap<RuleName, Setting>,
+struct AuditTable {
+    rules: BTreeMap<RuleName, RuleSetting>,
     limits: BTreeMap<Measure, Limit>,
     exclude: Vec<String>,
     command_seconds: Option<u64>,
@@ -36,59 +37,40 @@ impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let ids = || rules::all().into_iter().map(|rule| rule.id);
-        if ids().any(|id| rules::is_named(id, &name)) {
+        let ids: Vec<_> = rules::ALL.iter().map(|rule| rule.id).collect();
+        if ids.iter().any(|id| rules::is_named(id, &name)) {
             return Ok(Self(name));
         }
-        Err(format!(
-            "there is no rule `{name}`; the rules are {}",
-            ids().collect::<Vec<_>>().join(", ")
-        ))
+        Err(format!("there is no rule `{name}`; the rules are {}", ids.join(", ")))
     }
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Setting {
+enum RuleSetting {
     Off,
     Info,
     Warning,
     Error,
 }
 
-/// What a `size/` rule measures.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Measure {
-    Root,
-    Module,
-    Rule,
-    Loaded,
-}
-
-/// The most lines that pass without a warning, and without an error.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Limit {
-    pub warning: usize,
-    pub error: usize,
-}
-
+/// What the user and the project have asked of the audit.
 pub struct Settings {
-    table: Table,
+    table: AuditTable,
     excluded: Gitignore,
 }
 
 const MAX_EXCLUDES: usize = 1000;
 
 impl Settings {
+    /// Reads the user's configuration, and over it the `.inctx.toml` in `dir`.
     pub fn load(dir: &Path) -> Result<Self> {
-        let mut table: Table = Config::load()?.get("audit")?;
+        let mut table: AuditTable = Config::load()?.get("audit")?;
         let path = dir.join(PROJECT_FILE);
         if path.exists() {
             let read = read::text(&path, read::MIB)
                 .with_context(|| format!("cannot read {}", path.display()));
-            let own: Table =
+            let own: AuditTable =
                 Config::parse(path, &read.hint("Correct the file, or delete it.")?.content)?
                     .get("audit")?;
             table.rules.extend(own.rules);
@@ -110,37 +92,46 @@ impl Settings {
     }
 
     /// A rule's own setting outranks its family's.
-    fn setting(&self, rule: &str) -> Option<Setting> {
+    fn setting(&self, rule: &str) -> Option<RuleSetting> {
         let mut named = self.table.rules.iter().filter(|(name, _)| rules::is_named(rule, &name.0));
         named.next_back().map(|(_, setting)| *setting)
     }
 
     pub fn is_off(&self, rule: &str) -> bool {
-        matches!(self.setting(rule), Some(Setting::Off))
+        matches!(self.setting(rule), Some(RuleSetting::Off))
     }
 
-    /// None for a finding that is not to be reported.
+    /// The severity to report a finding with, or `None` if it is not to be reported.
     pub fn severity_of(&self, finding: &Finding) -> Option<Severity> {
+        if self.excludes(&finding.path) {
+            return None;
+        }
         match self.setting(finding.rule) {
-            _ if self.excludes(&finding.path) => None,
             None => Some(finding.severity),
-            Some(Setting::Off) => None,
-            Some(Setting::Info) => Some(Severity::Info),
-            Some(Setting::Warning) => Some(Severity::Warning),
-            Some(Setting::Error) => Some(Severity::Error),
+            Some(RuleSetting::Off) => None,
+            Some(RuleSetting::Info) => Some(Severity::Info),
+            Some(RuleSetting::Warning) => Some(Severity::Warning),
+            Some(RuleSetting::Error) => Some(Severity::Error),
         }
     }
 
+    /// Whether `audit.exclude` covers a path from the audited folder.
     pub fn excludes(&self, path: &str) -> bool {
         Path::new(path).is_relative()
             && self.excluded.matched_path_or_any_parents(path, true).is_ignore()
     }
 
-    pub fn limit(&self, measure: Measure, default: Limit) -> Limit {
-        self.table.limits.get(&measure).copied().unwrap_or(default)
+    pub fn limits(&self) -> Limits {
+        Limits(self.table.limits.clone())
     }
 
+    /// How long `--run-commands` lets one command run.
     pub fn command_time(&self) -> Duration {
         Duration::from_secs(self.table.command_seconds.unwrap_or(COMMAND_SECONDS))
     }
+}
+
+/// Fails if the audit's part of the user's configuration cannot be read.
+pub fn check_config(config: &Config) -> Result<()> {
+    config.get::<AuditTable>("audit").map(drop)
 }

@@ -23,10 +23,12 @@ pub fn is_suppressed(project: &Project, finding: &Finding) -> bool {
             return false;
         }
         let line = document.line_of(at);
-        let is_alone = before[document.line_span(line).start..].trim().is_empty();
+        let is_alone = before[document.lines.span(line).start..].trim().is_empty();
         let below = document.passages.iter().find(|passage| passage.span.start > at);
-        let last =
-            below.filter(|_| is_alone).map_or(line, |below| document.line_of(below.span.end - 1));
+        let last = match below {
+            Some(below) if is_alone => document.line_of(below.span.end - 1),
+            _ => line,
+        };
         whole_file || (line..=last).contains(&finding.line)
     })
 }

@@ -2,157 +2,209 @@
 
 use std::ops::Range;
 
-use super::excuses::{Excuse, excuse};
+use super::contradiction::{Claim, Contradiction, Replacement};
+use super::exemptions::{self, Exemption};
 use super::manifests::is_manifest;
-use super::markdown::{Block, Document};
 use super::mention::is_stand_in;
-use super::repo::{Repo, is_source};
-use super::shell::{self, Command};
-use super::targets::{Defined, Runner};
-use super::words::{listed, nearest};
-use super::{Claim, Contradiction, Replacement};
+use super::repo::Repo;
+use super::repo_path::is_source;
+use super::shell_commands::{self, Command, is_shell};
+use super::targets::{Runner, Targets};
+use crate::text::markdown::Document;
 
-/// Without `run`, pnpm, yarn and bun also start their own commands and any installed program.
-const USUAL_SCRIPTS: &str = "build|dev|start|test|lint|format|fmt|typecheck|type-check|e2e|serve|\
-    preview|coverage|migrate|seed|codegen|release|watch|lint-fix|check-types|validate|verify|\
-    deploy|generate|storybook|bench";
-const FLAGS_WITH_VALUE: &str = "--filter|-F|-C|--dir|--cwd|--prefix|--workspace|-d|-f|-t|--file|\
-    --taskfile|--justfile|--directory|--working-directory|-j|workspace";
-const NOT_TARGETS: &str = "sure|it|the|a|an|this|that|target|targets|command|recipe|script|task|\
-    scripts|commands|script-name|task-name|to|for|is|and|or";
+/// Without `run`, pnpm, yarn and bun also start their own commands and any installed program. Only
+/// these names are then taken for scripts.
+#[rustfmt::skip]
+const USUAL_SCRIPTS: &[&str] = &[
+    "build", "dev", "start", "test", "lint", "format", "fmt", "typecheck", "type-check", "e2e",
+    "serve", "preview", "coverage", "migrate", "seed", "codegen", "release", "watch", "lint-fix",
+    "check-types", "validate", "verify", "deploy", "generate", "storybook", "bench",
+];
+#[rustfmt::skip]
+const FLAGS_WITH_VALUE: &[&str] = &[
+    "--filter", "-F", "-C", "--dir", "--cwd", "--prefix", "--workspace", "-d", "-f", "-t", "--file",
+    "--taskfile", "--justfile", "--directory", "--working-directory", "-j", "workspace",
+];
+/// These follow a runner's name in prose or stand for any target: "make sure", "just a recipe".
+#[rustfmt::skip]
+const NOT_TARGETS: &[&str] = &[
+    "sure", "it", "the", "a", "an", "this", "that", "target", "targets", "command", "recipe",
+    "script", "task", "scripts", "commands", "script-name", "task-name", "to", "for", "is", "and",
+    "or",
+];
+const BUILD_TOOLS: &[&str] = &[
+    "cargo", "go", "pytest", "uv", "poetry", "tox", "ruff", "mypy", "npx", "gradle", "gradlew",
+    "mvn", "dotnet", "bundle", "mix",
+];
+/// How alike two names must be, from 0 to 1, for one to be a slip or a new name of the other.
+const LEAST_LIKENESS: f32 = 0.75;
 
+/// The commands that call a script or target which no manifest defines.
 pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Contradiction> {
-    let judge = |command: &Command| {
-        let call = Call::parse(&command.words)?;
-        let (passage, span) = (&document.passages[command.passage], document.span_of(call.target));
-        let defined = call.runner.defined(repo);
-        let is_prose = matches!(&passage.block, Block::Code(language) if !shell::is_shell(language))
-            && call.runner != Runner::Node
-            && command.words.iter().filter(|word| !word.contains(['-', '='])).count() > 3;
-        // "For example `npm run x`" still tells people to run it.
-        if call.is_defined(defined) || is_prose || !repo.is_complete() {
-            return None;
-        }
-        let excuse =
-            Some(excuse(document, passage, &command.line)).filter(|e| *e != Excuse::Absent)?;
-        let manifest = call.runner.manifest_name();
-        let evidence = match &defined.manifests[..] {
-            [] if !is_expected(repo, call.runner) || excuse != Excuse::None => return None,
-            [] => format!("cannot run: the repository has no {manifest}"),
-            [only] => format!("is not defined in {only}"),
-            _ => format!("is not defined in any {manifest}"),
-        };
-        let similar = nearest(call.target, defined.names.iter().map(String::as_str));
-        Some(Contradiction {
-            claim: Claim::Command,
-            line: document.line_of(span.start),
-            subject: document.text[document.span_of(command.words[0]).start..span.end].to_owned(),
-            span,
-            evidence,
-            replacement: similar.map(|name| Replacement { text: name.to_owned(), certain: false }),
-            doubtful: false,
-        })
+    commands.iter().filter_map(|command| contradiction(repo, document, command)).collect()
+}
+
+fn contradiction(repo: &Repo, document: &Document, command: &Command) -> Option<Contradiction> {
+    let call = RunnerCall::parse(&command.words)?;
+    let passage = &document.passages[command.passage];
+    let targets = repo.targets(call.runner);
+    // A block that names no shell may hold a sentence: "make changes to the code and push".
+    let is_prose = passage.language().is_some_and(|language| !is_shell(language))
+        && call.runner != Runner::Node
+        && command.words.iter().filter(|word| !word.contains(['-', '='])).count() > 3;
+    if call.is_defined(targets) || is_prose || !repo.is_complete() {
+        return None;
+    }
+    // "For example `npm run x`" still tells people to run it, so being an example is no exemption.
+    let exemption = exemptions::of_claim(document, passage, &command.line);
+    if exemption == Exemption::Absent {
+        return None;
+    }
+    let manifest = call.runner.manifest_name();
+    let evidence = match &targets.manifests[..] {
+        [] if !is_expected(repo, call.runner) || exemption != Exemption::None => return None,
+        [] => format!("cannot run: the repository has no {manifest}"),
+        [only] => format!("is not defined in {only}"),
+        _ => format!("is not defined in any {manifest}"),
     };
-    commands.iter().filter_map(judge).collect()
+    let span = document.span_of(call.target);
+    let similar = most_alike(call.target, targets);
+    Some(Contradiction {
+        claim: Claim::Command,
+        line: document.line_of(span.start),
+        subject: document.text[document.span_of(command.words[0]).start..span.end].to_owned(),
+        span,
+        evidence,
+        replacement: similar.map(|name| Replacement { text: name.to_owned(), certain: false }),
+        doubtful: false,
+    })
 }
 
 /// Whether a runner with no manifest here is still meant to run here, and not in another project.
 fn is_expected(repo: &Repo, runner: Runner) -> bool {
     let history = repo.history();
     history.once_held(runner.manifest_name()).next().is_some()
-        || history.is_young() && repo.files().iter().any(|file| is_manifest(file))
+        || (history.is_young() && repo.files().iter().any(|file| is_manifest(file)))
 }
 
-/// The lines and inline code that call a runner, build tool or script and have no placeholder, each
-/// with the script that it amounts to: itself, after the `cd` lines above it.
-pub fn documented_commands(document: &Document) -> Vec<(Range<usize>, String)> {
-    let tools = "cargo|go|pytest|uv|poetry|tox|ruff|mypy|npx|gradle|gradlew|mvn|dotnet|bundle|mix";
-    let is_build = |command: &Command| {
-        Call::parse(&command.words).is_some()
-            || command.words[0].starts_with("./") && is_source(command.words[0])
-            || command.words.len() > 1 && listed(tools, command.words[0].trim_start_matches("./"))
-    };
+/// The defined name that is most like `target`, if one is close.
+fn most_alike<'a>(target: &str, targets: &'a Targets) -> Option<&'a str> {
+    let mut best = None;
+    for name in &targets.names {
+        let likeness = similar::TextDiff::from_chars(target, name.as_str()).ratio();
+        if likeness >= LEAST_LIKENESS && best.is_none_or(|(most, _)| likeness > most) {
+            best = Some((likeness, name.as_str()));
+        }
+    }
+    best.map(|(_, name)| name)
+}
+
+/// A line or a piece of inline code that builds or tests something, and has no placeholder.
+pub struct DocumentedCommand {
+    pub span: Range<usize>,
+    /// What it amounts to: itself, after the `cd` lines above it.
+    pub script: String,
+}
+
+/// The commands of a text that could be run as they stand.
+pub fn documented_commands(document: &Document) -> Vec<DocumentedCommand> {
     let mut documented = Vec::new();
-    for block in shell::commands(document).chunk_by(|a, b| a.passage == b.passage) {
+    for block in shell_commands::find(document).chunk_by(|a, b| a.passage == b.passage) {
         let mut moves = String::new();
         for line in block.chunk_by(|a, b| a.line == b.line) {
-            let text = document.text[line[0].line.clone()].trim_start_matches("$ ");
-            if let [Command { words, .. }] = line
-                && let ["cd", folder] = words[..]
+            let span = line[0].line.clone();
+            let text = document.slice(&span).trim_start_matches("$ ");
+            let is_complete = !text.contains(['<', '{', '[']) && !text.ends_with('\\');
+            if let [only] = line
+                && let ["cd", folder] = only.words[..]
             {
                 moves += &format!("cd {folder} && ");
-            } else if line.iter().any(is_build)
-                && !text.contains(['<', '{', '['])
-                && !text.ends_with('\\')
-            {
+            } else if is_complete && line.iter().any(builds_or_tests) {
                 let script = text.split(" # ").next().unwrap_or(text).trim_end();
-                documented.push((line[0].line.clone(), format!("{moves}{script}")));
+                documented.push(DocumentedCommand { span, script: format!("{moves}{script}") });
             }
         }
     }
     documented
 }
 
-struct Call<'a> {
+fn builds_or_tests(command: &Command) -> bool {
+    let program = command.words[0];
+    RunnerCall::parse(&command.words).is_some()
+        || (program.starts_with("./") && is_source(program))
+        || (command.words.len() > 1 && BUILD_TOOLS.contains(&program.trim_start_matches("./")))
+}
+
+/// A command that asks a runner for one script or target.
+struct RunnerCall<'a> {
     runner: Runner,
     target: &'a str,
-    /// The word may also be a program of a dependency.
+    /// Whether the runner would also start a dependency's program of that name.
     may_be_program: bool,
 }
 
-impl<'a> Call<'a> {
+impl<'a> RunnerCall<'a> {
     fn parse(words: &[&'a str]) -> Option<Self> {
         let program = words[0].trim_start_matches("./");
-        let runner = match program {
-            "npm" | "pnpm" | "yarn" | "bun" => Runner::Node,
-            "make" => Runner::Make,
-            "just" => Runner::Just,
-            "task" => Runner::Task,
-            _ => return None,
-        };
-        let takes_value =
-            |flag: &str| listed(FLAGS_WITH_VALUE, flag) || program == "npm" && flag == "-w";
-        let mut operands = words.windows(2).filter_map(|pair| {
-            let is_option =
-                pair[1].starts_with('-') || pair[1].contains('=') || takes_value(pair[1]);
-            (!is_option && !takes_value(pair[0])).then_some(pair[1])
-        });
+        let runner = Runner::of_program(program)?;
+        let mut operands = operands(program, words);
         let first = operands.next()?;
         let target = match (runner, first) {
             (Runner::Node, "run" | "run-script") => operands.next()?,
-            (Runner::Node, "test" | "build") if program == "bun" => return None,
-            (Runner::Node, "deploy") if program == "pnpm" => return None,
-            (Runner::Node, "test" | "start") => first,
-            (Runner::Node, _) if program == "npm" => return None,
-            (Runner::Node, _) if !first.contains(':') && !listed(USUAL_SCRIPTS, first) => {
-                return None;
-            }
+            (Runner::Node, _) if !starts_script_without_run(program, first) => return None,
             _ => first,
         };
-        let is_name = target.starts_with(|c: char| c.is_ascii_alphabetic())
-            && target.ends_with(|c: char| c.is_ascii_alphanumeric())
-            && target.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c));
-        let real = is_name && !listed(NOT_TARGETS, target) && !is_stand_in(target);
-        let may_be_program = runner == Runner::Node && program != "npm";
-        (real && !words.contains(&"--if-present")).then_some(Self {
-            runner,
-            target,
-            may_be_program,
-        })
+        if !is_target_name(target) || words.contains(&"--if-present") {
+            return None;
+        }
+        Some(Self { runner, target, may_be_program: runner == Runner::Node && program != "npm" })
     }
 
-    fn is_defined(&self, defined: &Defined) -> bool {
+    fn is_defined(&self, targets: &Targets) -> bool {
         let target = self.target;
-        let possible = defined.possible.contains(target);
-        defined.has(target)
-            || match self.runner {
-                Runner::Node => self.may_be_program && (possible || target == "tsc"),
-                Runner::Make => possible,
-                // An included file lends its tasks a prefix.
-                Runner::Just | Runner::Task => {
-                    possible
-                        || target.match_indices(':').any(|(at, _)| defined.has(&target[at + 1..]))
-                }
+        if targets.defines(target) {
+            return true;
+        }
+        let is_possible = targets.possible.contains(target);
+        match self.runner {
+            Runner::Node => self.may_be_program && (is_possible || target == "tsc"),
+            Runner::Make => is_possible,
+            // An included file lends its tasks a prefix.
+            Runner::Just | Runner::Task => {
+                is_possible
+                    || target.match_indices(':').any(|(at, _)| targets.defines(&target[at + 1..]))
             }
+        }
     }
+}
+
+/// The words after the program that are neither options nor their values.
+fn operands<'a>(program: &str, words: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    words.windows(2).filter_map(move |pair| {
+        let (previous, word) = (pair[0], pair[1]);
+        let is_option = word.starts_with('-') || word.contains('=') || takes_value(program, word);
+        (!is_option && !takes_value(program, previous)).then_some(word)
+    })
+}
+
+fn takes_value(program: &str, flag: &str) -> bool {
+    FLAGS_WITH_VALUE.contains(&flag) || (program == "npm" && flag == "-w")
+}
+
+/// Whether `program word` runs a script of package.json, and no command of the program's own.
+fn starts_script_without_run(program: &str, word: &str) -> bool {
+    match (program, word) {
+        ("bun", "test" | "build") | ("pnpm", "deploy") => false,
+        (_, "test" | "start") => true,
+        ("npm", _) => false,
+        _ => word.contains(':') || USUAL_SCRIPTS.contains(&word),
+    }
+}
+
+fn is_target_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+        && !NOT_TARGETS.contains(&word)
+        && !is_stand_in(word)
 }

@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::repo::{is_source, is_under, name_of, parent_of};
+use super::file_tree::FileTree;
+use super::repo_path::{ends_with_segments, is_source, is_under, name_of, parent_of};
 use crate::git;
 use crate::sys::cache;
 
@@ -149,7 +150,7 @@ impl History {
         (!input.is_empty()).then(ask).flatten().unwrap_or_default()
     }
 
-    /// The commit that last changed a file given to [`super::Repo::watch`].
+    /// The commit that last changed a file given to `Repo::watch`.
     pub fn last_change(&self, file: &str) -> Option<&Commit> {
         self.last_changes.get(file).map(|at| &self.commits[*at])
     }
@@ -173,17 +174,19 @@ impl History {
     /// The removed files, and the folders that held one, whose path ends with `suffix`.
     pub(super) fn once_held(&self, suffix: &str) -> impl Iterator<Item = &str> {
         let named = self.gone().by_name.get(name_of(suffix)).into_iter().flatten();
-        named.map(String::as_str).filter(move |path| super::repo::ends_with(path, suffix))
+        named.map(String::as_str).filter(move |path| ends_with_segments(path, suffix))
     }
 
     /// How a path from [`Self::once_held`] went. A folder is renamed if most of its files were.
-    pub(super) fn removal(&self, path: &str, exists: &dyn Fn(&str) -> bool) -> Option<Removal> {
+    pub(super) fn removal(&self, path: &str, tree: &FileTree) -> Option<Removal> {
         let (commit, mut renamed_to) = self.step(path)?;
         for _ in 0..MOST_RENAMES {
-            let Some(missing) = renamed_to.as_deref().filter(|path| !exists(path)) else { break };
+            let Some(missing) = renamed_to.as_deref().filter(|path| !tree.exists(path)) else {
+                break;
+            };
             renamed_to = self.step(missing).and_then(|(_, next)| next);
         }
-        Some(Removal { commit, renamed_to: renamed_to.filter(|path| exists(path)) })
+        Some(Removal { commit, renamed_to: renamed_to.filter(|path| tree.exists(path)) })
     }
 
     fn step(&self, path: &str) -> Option<(Commit, Option<String>)> {

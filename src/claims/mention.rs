@@ -1,33 +1,59 @@
 //! Tells a path from the things that look like one.
 
-use super::repo::{extension, is_source, name_of};
-use super::words::listed;
+use super::repo_path::{extension, is_source, name_of};
 
-const DATA: &str = "md|mdx|mdc|rst|txt|adoc|json|jsonc|json5|jsonl|yaml|yml|toml|ini|cfg|conf|xml|\
-    html|css|scss|sass|less|graphql|gql|prisma|gradle|properties|csproj|sln|slnx|props|lock|mod|\
-    csv|svg|png|jpg|mk|cmake|erb|j2|tmpl|hbs|ipynb|bat|plist|xcodeproj|rake|hcl|example|tex";
-/// Folders that a build, a tool or the client makes.
-const MADE: &str = "node_modules|dist|build|out|target|coverage|vendor|venv|.venv|__pycache__|\
-    .next|.nuxt|.turbo|.cache|.git|tmp|.tmp|temp|logs|generated|__generated__|gen|obj|Pods|\
-    DerivedData|site-packages|worktrees|.worktrees|.terraform|_build";
-const STAND_INS: &str = "foo|bar|baz|qux|xxx|xxxx|yyy|xyz|abc|nnn|nnnn|nn|yyyy|yyyymmdd|my|your|\
-    some|something|example|whatever|placeholder|descriptive|specific";
-const STAND_IN_NAMES: &str = "x|y|a|b|name|file|filename|path|feature|component|module|new|\
-    componentname|modulename|featurename|servicename|new-feature|new_feature|test_file";
-/// What comes before "name" in `ProjectName` or `workflow-name.yml`.
-const NAMED_KINDS: &str = "feature|component|module|service|package|project|workflow|test|app|\
-    crate|plugin|skill|command|script|tool|agent|page|model|class|file";
+#[rustfmt::skip]
+const DATA_EXTENSIONS: &[&str] = &[
+    "md", "mdx", "mdc", "rst", "txt", "adoc", "json", "jsonc", "json5", "jsonl", "yaml", "yml",
+    "toml", "ini", "cfg", "conf", "xml", "html", "css", "scss", "sass", "less", "graphql", "gql",
+    "prisma", "gradle", "properties", "csproj", "sln", "slnx", "props", "lock", "mod", "csv", "svg",
+    "png", "jpg", "mk", "cmake", "erb", "j2", "tmpl", "hbs", "ipynb", "bat", "plist", "xcodeproj",
+    "rake", "hcl", "example", "tex",
+];
+/// A build, a tool or the client makes these folders.
+#[rustfmt::skip]
+const GENERATED_FOLDERS: &[&str] = &[
+    "node_modules", "dist", "build", "out", "target", "coverage", "vendor", "venv", ".venv",
+    "__pycache__", ".next", ".nuxt", ".turbo", ".cache", ".git", "tmp", ".tmp", "temp", "logs",
+    "generated", "__generated__", "gen", "obj", "Pods", "DerivedData", "site-packages", "worktrees",
+    ".worktrees", ".terraform", "_build",
+];
+/// A name with one of these as a part is made up.
+#[rustfmt::skip]
+const STAND_INS: &[&str] = &[
+    "foo", "bar", "baz", "qux", "xxx", "xxxx", "yyy", "xyz", "abc", "nnn", "nnnn", "nn", "yyyy",
+    "yyyymmdd", "my", "your", "some", "something", "example", "whatever", "placeholder",
+    "descriptive", "specific",
+];
+/// A name that is one of these is made up.
+#[rustfmt::skip]
+const STAND_IN_NAMES: &[&str] = &[
+    "x", "y", "a", "b", "name", "file", "filename", "path", "feature", "component", "module", "new",
+    "componentname", "modulename", "featurename", "servicename", "new-feature", "new_feature",
+    "test_file",
+];
+/// These come before "name" in `ProjectName` or `workflow-name.yml`.
+#[rustfmt::skip]
+const NAMED_KINDS: &[&str] = &[
+    "feature", "component", "module", "service", "package", "project", "workflow", "test", "app",
+    "crate", "plugin", "skill", "command", "script", "tool", "agent", "page", "model", "class",
+    "file",
+];
+/// A first segment that ends in one of these is a host.
+const DOMAINS: &[&str] = &["com", "org", "io", "net", "dev", "ai", "in", "co", "app"];
+const LONGEST_PATH: usize = 300;
 
 /// A path as a text writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mention<'a> {
-    /// Without a line number, anchor or symbol, and with its closing slash. A slice of the text.
+    /// A slice of the text, with its closing slash and without a line number, anchor or symbol.
     pub written: &'a str,
     /// `written` without `./` and the closing slash.
     pub path: &'a str,
     pub shape: Shape,
 }
 
+/// What the spelling of a mention says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// It has a known extension.
@@ -41,8 +67,9 @@ pub enum Shape {
 }
 
 impl<'a> Mention<'a> {
+    /// Reads a word as a path, if it could be one.
     pub fn parse(token: &'a str) -> Option<Self> {
-        if token.len() > 300 || !token.contains(['/', '.']) || token.contains("//") {
+        if token.len() > LONGEST_PATH || !token.contains(['/', '.']) || token.contains("//") {
             return None;
         }
         let token = token.split(['#', '?']).next()?;
@@ -53,28 +80,34 @@ impl<'a> Mention<'a> {
         };
         let (written, partial) = fixed_start(token)?;
         let path = written.trim_start_matches("./").trim_end_matches('/');
-        let first = path.split('/').next()?;
-        let shape = match () {
-            () if partial => Shape::Partial,
-            () if written.ends_with('/') => Shape::Folder,
-            () if has_extension(path) => Shape::File,
-            () if written.contains('/') => Shape::Open,
-            () => return None,
+        let shape = if partial {
+            Shape::Partial
+        } else if written.ends_with('/') {
+            Shape::Folder
+        } else if has_extension(path) {
+            Shape::File
+        } else if written.contains('/') {
+            Shape::Open
+        } else {
+            return None;
         };
-        let plain = |c: char| c.is_alphanumeric() || "/._-+@()[] ".contains(c);
-        let is_host = first != path && listed("com|org|io|net|dev|ai|in|co|app", extension(first));
-        let real = path.chars().all(plain)
-            && path.contains(char::is_alphabetic)
-            && !path.starts_with(['@', '-', '('])
-            && path.matches('(').count() == path.matches(')').count()
-            && !path.ends_with([')', '_', '-'])
-            && !is_host;
-        real.then_some(Self { written, path, shape })
+        is_spelled_like_a_path(path).then_some(Self { written, path, shape })
     }
 
+    /// Whether it is a name alone, with no folder.
     pub fn is_bare(&self) -> bool {
         !self.path.contains('/')
     }
+}
+
+fn is_spelled_like_a_path(path: &str) -> bool {
+    let is_url = path.split_once('/').is_some_and(|(host, _)| DOMAINS.contains(&extension(host)));
+    path.chars().all(|c| c.is_alphanumeric() || "/._-+@()[] ".contains(c))
+        && path.contains(char::is_alphabetic)
+        && !path.starts_with(['@', '-', '('])
+        && path.matches('(').count() == path.matches(')').count()
+        && !path.ends_with([')', '_', '-'])
+        && !is_url
 }
 
 /// The token up to its first wildcard or placeholder, and whether anything was cut.
@@ -84,7 +117,7 @@ fn fixed_start(token: &str) -> Option<(&str, bool)> {
             .filter(|(rest, _)| rest.contains('/'))
             .map(|(rest, _)| (rest, true));
     }
-    // Go's way to say "and all below".
+    // In Go, `pkg/...` means a folder and all below it.
     let token = token.strip_suffix("...").filter(|rest| rest.ends_with('/')).unwrap_or(token);
     match token.find(['*', '<', '{', '$', '…']).or_else(|| token.find("...")) {
         None => Some((token, false)),
@@ -95,45 +128,53 @@ fn fixed_start(token: &str) -> Option<(&str, bool)> {
     }
 }
 
+/// Whether the path ends in an extension that files are known to have.
 pub fn has_extension(path: &str) -> bool {
-    is_source(path) || listed(DATA, extension(path))
+    is_source(path) || DATA_EXTENSIONS.contains(&extension(path))
 }
 
 /// Whether a build or a tool makes the path, or each user makes their own.
 pub fn is_generated(path: &str) -> bool {
     let name = name_of(path);
-    path.split('/').any(|segment| listed(MADE, segment))
+    path.split('/').any(|segment| GENERATED_FOLDERS.contains(&segment))
         || name.starts_with(".env") && !name.ends_with("example")
         || [".local.", ".generated.", ".gen.", ".min."].iter().any(|mark| name.contains(mark))
 }
 
 /// Whether a name is made up: `foo.ts`, `MyService.ts`, `path/to/file`, `YYYY-MM-DD.md`.
 pub fn is_stand_in(path: &str) -> bool {
-    let made_up = |segment: &str| {
-        let stem = segment.split('.').next().unwrap_or(segment);
-        listed(STAND_IN_NAMES, &stem.to_lowercase())
-            || matches!(name_parts(stem).collect::<Vec<_>>()[..], [kind, "name" | "Name"]
-                if listed(NAMED_KINDS, &kind.to_lowercase()))
-            || segment.starts_with('[')
-            || stem == segment && ["_name", "-name"].iter().any(|end| stem.ends_with(end))
-            || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))
-            // A migration's name starts with its time, so a text can only show the pattern.
-            || stem.bytes().take_while(u8::is_ascii_digit).count() >= 12
-            || name_parts(stem).any(|part| listed(STAND_INS, &part.to_lowercase()))
-    };
-    path.contains("path/to") || path.split('/').any(made_up)
+    path.contains("path/to") || path.split('/').any(is_made_up)
 }
 
-/// `MyService_test` is `My`, `Service` and `test`.
-fn name_parts(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|c: char| !c.is_alphabetic()).flat_map(|mut word| {
-        std::iter::from_fn(move || {
-            let mut pairs = word.char_indices().zip(word.chars().skip(1));
-            let hump = pairs.find(|((_, c), next)| c.is_lowercase() && next.is_uppercase());
-            let (part, rest) =
-                word.split_at(hump.map_or(word.len(), |((at, c), _)| at + c.len_utf8()));
-            word = rest;
-            (!part.is_empty()).then_some(part)
-        })
-    })
+fn is_made_up(segment: &str) -> bool {
+    let stem = segment.split('.').next().unwrap_or(segment);
+    let parts = name_parts(stem);
+    let names_its_kind = matches!(&parts[..], [kind, name] if name == "name" && NAMED_KINDS.contains(&kind.as_str()));
+    // A migration's name starts with its time, so a text can only show the pattern.
+    let starts_with_time = stem.bytes().take_while(u8::is_ascii_digit).count() >= 12;
+    STAND_IN_NAMES.contains(&stem.to_lowercase().as_str())
+        || names_its_kind
+        || starts_with_time
+        || segment.starts_with('[')
+        || (stem == segment && (stem.ends_with("_name") || stem.ends_with("-name")))
+        || ["YYYY", "XX", "NN"].iter().any(|mark| segment.contains(mark))
+        || parts.iter().any(|part| STAND_INS.contains(&part.as_str()))
+}
+
+/// The words of a name in lower case: `MyService_test` has `my`, `service` and `test`.
+fn name_parts(name: &str) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_alphabetic() {
+            let continues =
+                previous.is_alphabetic() && !(previous.is_lowercase() && c.is_uppercase());
+            match parts.last_mut() {
+                Some(part) if continues => part.extend(c.to_lowercase()),
+                _ => parts.push(c.to_lowercase().collect()),
+            }
+        }
+        previous = c;
+    }
+    parts
 }

@@ -1,201 +1,260 @@
 //! Files and folders that a text names and the repository lacks.
+//!
+//! A missing path is reported if git saw it removed, or if the way in which it is written and its
+//! place in the text show that a path of this repository is meant.
 
 use std::collections::{HashMap, HashSet};
 
-use super::excuses::{Excuse, excuse};
-use super::markdown::{Block, Document, Form, Passage};
+use super::contradiction::{Claim, Contradiction};
+use super::exemptions::{self, Exemption};
 use super::mention::{Mention, Shape, is_stand_in};
-use super::repo::{extension, is_source, name_of, parent_of};
+use super::named_paths::{self, NamedPath, Standing};
+use super::repo_path::{extension, is_source, name_of, parent_of};
 use super::resolve::Resolver;
-use super::shell::{Command, may_be_shell};
-use super::words::listed;
-use super::{Claim, Contradiction};
+use super::shell_commands::Command;
+use crate::text::markdown::{Document, Passage, Surroundings};
 
-const USUAL_FOLDERS: &str = "src|lib|docs|scripts|tests|test|packages|apps|crates|cmd|internal|pkg";
-/// Names that a text uses for a kind of file, more often than for one file.
-const ANY_PROJECT: &str = "README.md|CLAUDE.md|AGENTS.md|SKILL.md|MEMORY.md|CHANGELOG.md|TODO.md|\
-    PLAN.md|package-lock.json|pnpm-lock.yaml|setup.py|index.js|index.ts|mod.rs|__init__.py";
-/// Programs whose arguments need not exist, or are not in this repository.
-const MAKERS: &str = "mkdir|touch|tee|rm|rmdir|echo|printf|git|gh|curl|wget|docker|kubectl|ssh|\
-    scp|adb|ln|tar|unzip|zip|brew|helm|aws|gsutil|ollama";
-const OUTPUT_FLAGS: &str = ">|>>|2>|-o|--out|--output|--outfile|--out-dir|--outdir|--output-dir";
+const USUAL_FOLDERS: &[&str] = &[
+    "src", "lib", "docs", "scripts", "tests", "test", "packages", "apps", "crates", "cmd",
+    "internal", "pkg",
+];
+const PACKAGE_HOLDERS: &[&str] =
+    &["src", "packages", "apps", "crates", "cmd", "internal", "pkg", "libs"];
+/// A text uses these names for a kind of file more often than for one file.
+#[rustfmt::skip]
+const COMMON_NAMES: &[&str] = &[
+    "README.md", "CLAUDE.md", "AGENTS.md", "SKILL.md", "MEMORY.md", "CHANGELOG.md", "TODO.md",
+    "PLAN.md", "package-lock.json", "pnpm-lock.yaml", "setup.py", "index.js", "index.ts", "mod.rs",
+    "__init__.py",
+];
+#[rustfmt::skip]
+const ENTRY_POINT: &[&str] = &[
+    "entry point", "entrypoint", "entry points", "main entry", "entry file",
+];
+/// These send the reader to the path that follows.
+#[rustfmt::skip]
+const POINTERS: &[&str] = &[
+    "see", "read", "defined in", "lives in", "live in", "located in", "implemented in",
+    "documented in",
+];
+/// These name a place for files to come.
+#[rustfmt::skip]
+const DESTINATIONS: &[&str] = &[
+    "go in", "goes in", "go under", "goes under", "belong in", "belongs in",
+];
 
-/// How firmly the place of a mention says that it is a path of this repository.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
-    /// In sample code, where only git history tells a real path from an invented one.
-    Sample,
-    Plain,
-    Code,
-    /// A link's target, or the program of a command.
-    Target,
-}
-
-struct Named<'a> {
-    mention: Mention<'a>,
-    passage: usize,
-    standing: Standing,
-    /// Where a `cd` before it went.
-    cwd: Option<String>,
-    /// What a command is given to work on, which is often made up to show its use.
-    is_operand: bool,
-}
-
+/// The missing paths of a text. `drawings` are the passages that hold a drawn tree.
 pub fn check(
     document: &Document,
     resolver: &Resolver,
     commands: &[Command],
-    trees: &HashSet<usize>,
+    drawings: &HashSet<usize>,
 ) -> Vec<Contradiction> {
-    let mut named = in_text(document);
-    named.extend(in_commands(document, commands, resolver));
-    named.retain(|named| !trees.contains(&named.passage));
-    let resolver_for = |named: &Named| resolver.within(named.cwd.as_deref());
-    let (present, missing): (Vec<_>, Vec<_>) =
-        named.iter().partition(|named| resolver_for(named).is_present(&named.mention));
+    let mut named = named_paths::in_text(document);
+    named.extend(named_paths::in_commands(document, commands, resolver));
+    named.retain(|named| !drawings.contains(&named.passage));
 
-    // For each list and table, how many of its entries are there, less how many are not.
-    let mut balance = HashMap::<usize, isize>::new();
-    for (entries, weight) in [(&present, 1), (&missing, -1)] {
-        let groups = entries.iter().filter_map(|named| listing_of(document, named));
-        groups.for_each(|group| *balance.entry(group).or_default() += weight);
+    // For each list and table, this is how many of its entries are there, less how many are not.
+    let mut balance: HashMap<usize, isize> = HashMap::new();
+    let mut missing = Vec::new();
+    for named in &named {
+        let is_present = resolver.with_first_base(named.cwd.as_deref()).is_present(&named.mention);
+        if let Some(listing) = listing_of(document, named) {
+            *balance.entry(listing).or_default() += if is_present { 1 } else { -1 };
+        }
+        if !is_present {
+            missing.push(named);
+        }
     }
-    let judge = |named: &Named| {
+
+    let mut found = Vec::new();
+    for named in missing {
         let passage = &document.passages[named.passage];
         let introduced = introduced_folder(document, passage, resolver);
-        let resolver = resolver.within(introduced.as_deref()).within(named.cwd.as_deref());
-        let among_real = listing_of(document, named).is_some_and(|group| balance[&group] > 0);
-        contradiction(document, named, &resolver, among_real)
-    };
-    missing.into_iter().filter_map(judge).collect()
+        let listing = listing_of(document, named);
+        let case = MissingPath {
+            document,
+            named,
+            resolver: resolver
+                .with_first_base(introduced.as_deref())
+                .with_first_base(named.cwd.as_deref()),
+            sentence: document.around(passage, &document.span_of(named.mention.written)),
+            heads_an_entry: listing.is_some(),
+            is_among_real_paths: listing.is_some_and(|listing| balance[&listing] > 0),
+        };
+        found.extend(case.contradiction());
+    }
+    found
 }
 
-fn contradiction(
-    document: &Document,
-    named: &Named,
-    resolver: &Resolver,
-    among_real: bool,
-) -> Option<Contradiction> {
-    let (mention, passage) = (&named.mention, &document.passages[named.passage]);
-    let span = document.span_of(mention.written);
-    let excuse = excuse(document, passage, &span);
-    if excuse == Excuse::Absent
-        || resolver.find_from_base(mention.path).is_some()
-        || resolver.is_unknowable(mention.path)
-    {
-        return None;
-    }
-    let stand_in = is_stand_in(mention.path);
-    let asserted = excuse == Excuse::None && !stand_in && named.standing != Standing::Sample;
-    let is_wordlike = named.standing == Standing::Plain && mention.shape == Shape::Open;
-    let worth_asking = asserted || !mention.is_bare() && !stand_in;
-    let was = (worth_asking && !is_wordlike).then(|| resolver.once_was(mention.path)).flatten();
-    let was = was.filter(|was| is_telling(mention, was, resolver));
-    let pointed_at = || {
-        let (before, after) = document.around(passage, &span);
-        let entry = "entry point|entrypoint|entry points|main entry|entry file";
-        before.has(entry)
-            || after.first(5).has(entry)
-            || before.ends_with(
-                "see|read|defined in|lives in|live in|located in|implemented in|documented in",
-            )
-            || before.ends_with("in") && is_source(mention.path) && resolver.repo.is_new()
-    };
-    let is_real = match (mention.shape, mention.is_bare()) {
-        _ if was.is_some() => true,
-        _ if !asserted => false,
-        (Shape::Partial, _) => false,
-        (Shape::File, _) if named.standing == Standing::Target => true,
-        // A checkout beside this one.
-        _ if mention.path.starts_with("..") && !is_anchored(mention.path, resolver) => false,
-        (Shape::Open, _) => is_package(mention.path, resolver) && named.standing >= Standing::Code,
-        (Shape::Folder, _) if named.standing == Standing::Plain => {
-            !mention.is_bare() && resolver.find_from_base(parent_of(mention.path)).is_some()
-        }
-        (Shape::Folder, _)
-            if resolver.repo.is_new()
-                && !mention.path.starts_with('.')
-                && (!mention.is_bare() || listing_of(document, named).is_some()) =>
+/// A path that was not found, with all that bears on whether the text is wrong.
+struct MissingPath<'a> {
+    document: &'a Document,
+    named: &'a NamedPath<'a>,
+    resolver: Resolver<'a>,
+    sentence: Surroundings,
+    /// Whether a list item or a table row starts with it.
+    heads_an_entry: bool,
+    /// Whether most entries of that list or table start with a path that is there.
+    is_among_real_paths: bool,
+}
+
+impl MissingPath<'_> {
+    fn contradiction(&self) -> Option<Contradiction> {
+        let mention = &self.named.mention;
+        let passage = &self.document.passages[self.named.passage];
+        let exemption = exemptions::of_sentence(&self.sentence)
+            .max(exemptions::of_section(self.document, passage));
+        if exemption == Exemption::Absent
+            || self.resolver.find_from_base(mention.path).is_some()
+            || self.resolver.is_unknowable(mention.path)
         {
-            true
+            return None;
         }
-        (_, true) => {
-            named.standing >= Standing::Code
-                && !mention.path.starts_with('.')
-                && (among_real || pointed_at())
+        let is_asserted = exemption == Exemption::None
+            && !is_stand_in(mention.path)
+            && self.named.standing != Standing::Sample;
+        let former = self.former_path(is_asserted);
+        if former.is_none() && !(is_asserted && self.is_meant_as_ours()) {
+            return None;
         }
-        (_, false) if among_real || is_anchored(mention.path, resolver) || pointed_at() => true,
-        (Shape::File, false) => {
-            // In running text, a long history would have known a path of ours.
-            (resolver.repo.history().is_young() || listing_of(document, named).is_some())
-                && named.standing >= Standing::Code
-                && !mention.path.starts_with('.')
-                && !resolver.is_abbreviation(mention.path)
-        }
-        (Shape::Folder, false) => false,
-    };
-    let doubtful = is_real
-        && was.is_none()
-        && named.standing != Standing::Target
-        && (resolver.may_be_made(mention.path) && !pointed_at()
-            || resolver.leaves_out_the_middle(mention.path)
-            || !resolver.repo.is_new() && may_lie_elsewhere(document, named, resolver));
-    is_real.then(|| {
-        let (evidence, replacement) = resolver.explain(mention, was.as_deref());
-        let (line, subject) = (document.line_of(span.start), mention.written.to_owned());
-        Contradiction { claim: Claim::Path, line, span, subject, evidence, replacement, doubtful }
-    })
-}
-
-/// Whether a path that git never saw may be an example, a place for files to come, or part of
-/// another project.
-fn may_lie_elsewhere(document: &Document, named: &Named, resolver: &Resolver) -> bool {
-    let span = document.span_of(named.mention.written);
-    let (before, _) = document.around(&document.passages[named.passage], &span);
-    let grandparent = parent_of(parent_of(named.mention.path));
-    named.is_operand
-        || before.ends_with("go in|goes in|go under|goes under|belong in|belongs in")
-        || grandparent.contains('/') && resolver.find(grandparent).is_none()
-}
-
-/// Whether a removed path is what the text meant. Any repository once had some `utils/`.
-fn is_telling(mention: &Mention, was: &str, resolver: &Resolver) -> bool {
-    let from_base = resolver.bases.iter().any(|base| base == parent_of(was));
-    let is_distinctive =
-        is_source(was) || extension(was) == "md" || name_of(was).contains(['-', '_']);
-    match mention.shape {
-        // `origin/main` also ends a path in somebody's test data.
-        Shape::Open if mention.path.starts_with("origin/") => false,
-        _ if !mention.is_bare() => true,
-        Shape::Folder => from_base,
-        _ => is_distinctive && !listed(ANY_PROJECT, name_of(was)),
+        let span = self.document.span_of(mention.written);
+        let (evidence, replacement) = self.resolver.explain(mention, former.as_deref());
+        Some(Contradiction {
+            claim: Claim::Path,
+            line: self.document.line_of(span.start),
+            span,
+            subject: mention.written.to_owned(),
+            evidence,
+            replacement,
+            doubtful: former.is_none() && self.may_be_right(),
+        })
     }
-}
 
-/// Whether the start of the path is a folder of this repository.
-fn is_anchored(path: &str, resolver: &Resolver) -> bool {
-    let first = path.split('/').find(|segment| *segment != "..").unwrap_or(path);
-    let upto = &path[..path.find(first).unwrap_or(0) + first.len()];
-    resolver.find_from_base(upto).is_some()
-        || listed(USUAL_FOLDERS, upto)
-        || resolver.find(parent_of(path)).is_some()
-}
+    /// The removed path that the text meant, if git knows one.
+    fn former_path(&self, is_asserted: bool) -> Option<String> {
+        let mention = &self.named.mention;
+        let is_specific = !mention.is_bare() && !is_stand_in(mention.path);
+        let may_be_words = self.named.standing == Standing::Plain && mention.shape == Shape::Open;
+        if may_be_words || !(is_asserted || is_specific) {
+            return None;
+        }
+        self.resolver.once_was(mention.path).filter(|former| self.is_telling(former))
+    }
 
-/// Whether words with a slash, and no extension, are a folder and not `read/write`.
-fn is_package(path: &str, resolver: &Resolver) -> bool {
-    let parent = parent_of(path);
-    !name_of(path).contains('.')
-        && (parent.contains('/')
-            || listed("src|packages|apps|crates|cmd|internal|pkg|libs", parent))
-        && resolver.find_from_base(parent).is_some()
+    /// Whether a removed path is more than a namesake. Any repository once had some `utils/`.
+    fn is_telling(&self, former: &str) -> bool {
+        let mention = &self.named.mention;
+        // The branch `origin/main` also ends a path in somebody's test data.
+        if mention.shape == Shape::Open && mention.path.starts_with("origin/") {
+            return false;
+        }
+        if !mention.is_bare() {
+            return true;
+        }
+        if mention.shape == Shape::Folder {
+            return self.resolver.bases.iter().any(|base| base == parent_of(former));
+        }
+        let is_distinctive =
+            is_source(former) || extension(former) == "md" || name_of(former).contains(['-', '_']);
+        is_distinctive && !COMMON_NAMES.contains(&name_of(former))
+    }
+
+    /// Whether a path that git never saw is meant as a path of this repository.
+    fn is_meant_as_ours(&self) -> bool {
+        let NamedPath { mention, standing, .. } = self.named;
+        let is_code = *standing >= Standing::Code;
+        let is_hidden = mention.path.starts_with('.');
+        match mention.shape {
+            Shape::Partial => return false,
+            Shape::File if *standing == Standing::Target => return true,
+            // It may be in a checkout beside this one.
+            _ if mention.path.starts_with("..") && !self.is_anchored() => return false,
+            Shape::Open => return is_code && self.is_package(),
+            Shape::Folder if !is_code => {
+                let parent = self.resolver.find_from_base(parent_of(mention.path));
+                return !mention.is_bare() && parent.is_some();
+            }
+            Shape::Folder | Shape::File => {}
+        }
+        let repo = self.resolver.repo;
+        if mention.shape == Shape::Folder
+            && repo.is_new()
+            && !is_hidden
+            && (!mention.is_bare() || self.heads_an_entry)
+        {
+            return true;
+        }
+        if mention.is_bare() {
+            return is_code && !is_hidden && (self.is_among_real_paths || self.is_pointed_at());
+        }
+        if self.is_among_real_paths || self.is_anchored() || self.is_pointed_at() {
+            return true;
+        }
+        // In running text, a long history would have known a path of ours.
+        mention.shape == Shape::File
+            && (repo.history().is_young() || self.heads_an_entry)
+            && is_code
+            && !is_hidden
+            && !self.resolver.is_abbreviation(mention.path)
+    }
+
+    /// Whether a path that git never saw may be right all the same.
+    fn may_be_right(&self) -> bool {
+        let path = self.named.mention.path;
+        if self.named.standing == Standing::Target {
+            return false;
+        }
+        (self.resolver.may_be_made(path) && !self.is_pointed_at())
+            || self.resolver.leaves_out_the_middle(path)
+            || (!self.resolver.repo.is_new() && self.may_lie_elsewhere())
+    }
+
+    /// Whether it may be an example, a place for files to come, or part of another project.
+    fn may_lie_elsewhere(&self) -> bool {
+        let grandparent = parent_of(parent_of(self.named.mention.path));
+        self.named.is_operand
+            || self.sentence.before.ends_with(DESTINATIONS)
+            || (grandparent.contains('/') && self.resolver.find(grandparent).is_none())
+    }
+
+    /// Whether the sentence sends the reader to the path, or calls it an entry point.
+    fn is_pointed_at(&self) -> bool {
+        let Surroundings { before, after } = &self.sentence;
+        before.has(ENTRY_POINT)
+            || after.first(5).has(ENTRY_POINT)
+            || before.ends_with(POINTERS)
+            || (before.ends_with(&["in"])
+                && is_source(self.named.mention.path)
+                && self.resolver.repo.is_new())
+    }
+
+    /// Whether the start of the path is a folder of this repository.
+    fn is_anchored(&self) -> bool {
+        let path = self.named.mention.path;
+        let first = path.split('/').find(|segment| *segment != "..").unwrap_or(path);
+        let start = &path[..path.find(first).unwrap_or(0) + first.len()];
+        self.resolver.find_from_base(start).is_some()
+            || USUAL_FOLDERS.contains(&start)
+            || self.resolver.find(parent_of(path)).is_some()
+    }
+
+    /// Whether words with a slash, and no extension, are a folder and not `read/write`.
+    fn is_package(&self) -> bool {
+        let path = self.named.mention.path;
+        let parent = parent_of(path);
+        !name_of(path).contains('.')
+            && (parent.contains('/') || PACKAGE_HOLDERS.contains(&parent))
+            && self.resolver.find_from_base(parent).is_some()
+    }
 }
 
 /// The list or table whose entry starts with this mention.
-fn listing_of(document: &Document, named: &Named) -> Option<usize> {
+fn listing_of(document: &Document, named: &NamedPath) -> Option<usize> {
     let passage = &document.passages[named.passage];
-    let before =
-        document.text.get(passage.span.start..document.span_of(named.mention.written).start)?;
-    passage.group.filter(|_| before.chars().all(|c| "`*[ ".contains(c)))
+    let start = document.span_of(named.mention.written).start;
+    let before = document.text.get(passage.span.start..start)?;
+    if before.chars().all(|c| "`*[ ".contains(c)) { passage.group } else { None }
 }
 
 /// The folder that the passage's introduction or heading names.
@@ -204,134 +263,10 @@ fn introduced_folder(
     passage: &Passage,
     resolver: &Resolver,
 ) -> Option<String> {
-    let above = [passage.lead, passage.heading].into_iter().flatten();
-    let pieces = above.flat_map(|at| document.passages[at].pieces.iter().rev());
-    let mentions = pieces.filter_map(|(_, span)| Mention::parse(&document.text[span.clone()]));
-    mentions.filter(|m| m.shape != Shape::File).find_map(|mention| resolver.find(mention.path))
-}
-
-fn in_text<'a>(document: &Document<'a>) -> Vec<Named<'a>> {
-    let mut named = Vec::new();
-    for (at, passage) in document.passages.iter().enumerate() {
-        let mut add = |token: &'a str, standing| {
-            let mention =
-                Mention::parse(token).filter(|m| standing >= Standing::Code || !m.is_bare());
-            named.extend(mention.map(|mention| Named {
-                mention,
-                passage: at,
-                standing,
-                cwd: None,
-                is_operand: false,
-            }));
-        };
-        for (form, span) in &passage.pieces {
-            let text = &document.text[span.clone()];
-            match (&passage.block, form) {
-                (Block::Code(language), _) if may_be_shell(language) => {
-                    let comments = text.lines().filter_map(|line| line.split_once("# "));
-                    comments
-                        .flat_map(|(_, comment)| tokens(comment))
-                        .for_each(|t| add(t, Standing::Plain));
-                }
-                (Block::Code(_), _) => {
-                    // There a leading slash starts a URL more often than a path of ours.
-                    let paths = tokens(text).filter(|token| !token.starts_with('/'));
-                    paths.for_each(|token| add(token, Standing::Sample));
-                }
-                (_, Form::Link) if !text.contains('%') => add(text, Standing::Target),
-                (_, Form::Code) if !text.contains(char::is_whitespace) => add(text, Standing::Code),
-                // Alone in bold, in a cell or as a heading, a name is as good as in backticks.
-                (_, Form::Text) if !text.contains(' ') && text.ends_with('/') => {
-                    add(text, Standing::Code)
-                }
-                (_, Form::Text) => tokens(text).for_each(|token| add(token, Standing::Plain)),
-                _ => {}
-            }
-        }
-    }
-    named
-}
-
-/// The words of running text, without the punctuation around them.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|c: char| c.is_whitespace() || "\"'`,;|，。、（）：".contains(c));
-    let paths = parts.filter(|part| part.contains('/'));
-    paths.map(|part| part.trim_start_matches('(').trim_end_matches(['.', ':', ')', '!', '?']))
-}
-
-fn in_commands<'a>(
-    document: &Document,
-    commands: &[Command<'a>],
-    resolver: &Resolver,
-) -> Vec<Named<'a>> {
-    let mut named = Vec::new();
-    for commands in commands.chunk_by(|a, b| a.passage == b.passage) {
-        let passage = commands[0].passage;
-        let (mut cwd, mut made) = (None::<String>, Vec::<&str>::new());
-        for Command { words, line, .. } in commands {
-            // `My Docs/a.md` is one path.
-            let whole = &document.text[line.clone()];
-            if words.len() > 1
-                && whole.contains('/')
-                && resolver.find(whole.trim_end_matches('/')).is_some()
-            {
-                continue;
-            }
-            let program = words[0];
-            let clones =
-                words.contains(&"clone") || words.iter().any(|word| word.starts_with("create"));
-            for (at, word) in words.iter().enumerate() {
-                let word = word.rsplit('=').next().unwrap_or(word).trim_end_matches([',', ':']);
-                let is_last = at + 1 == words.len();
-                let is_output = at > 0
-                    && (listed(MAKERS, program)
-                        || listed(OUTPUT_FLAGS, words[at - 1])
-                        || words[at].starts_with("--out")
-                        || words[at - 1].ends_with('\\')
-                        || is_last && listed("cp|mv|rsync", program));
-                let Some(mention) = Mention::parse(word) else { continue };
-                if is_output {
-                    made.push(mention.path);
-                } else if !made.iter().any(|made| mention.path.starts_with(made)) {
-                    let standing = standing(document, passage, words, at, &mention);
-                    let is_operand = at > 0 && program != "cd";
-                    named.push(Named { mention, passage, standing, cwd: cwd.clone(), is_operand });
-                }
-            }
-            if let ["cd" | "pushd", target, ..] = words[..] {
-                let target = target.trim_end_matches('/');
-                cwd = resolver.within(cwd.as_deref()).find(target);
-                // What follows a `cd` to an unknown place cannot be judged.
-                if cwd.is_none() && target != ".." {
-                    break;
-                }
-            } else if clones {
-                break;
-            }
-        }
-    }
-    named
-}
-
-fn standing(
-    document: &Document,
-    passage: usize,
-    words: &[&str],
-    at: usize,
-    mention: &Mention,
-) -> Standing {
-    let is_script = is_source(mention.path)
-        && match at {
-            0 => mention.written.starts_with("./"),
-            1 => listed("bash|sh|python|python3|node|tsx|ts-node|ruby|source", words[0]),
-            _ => false,
-        };
-    let unnamed =
-        matches!(&document.passages[passage].block, Block::Code(l) if !super::shell::is_shell(l));
-    match () {
-        () if is_script => Standing::Target,
-        () if mention.is_bare() => Standing::Sample,
-        () if unnamed && words[0] != "cd" => Standing::Plain,
-        () => Standing::Code,
-    }
+    document
+        .introductions(passage)
+        .flat_map(|introduction| introduction.pieces.iter().rev())
+        .filter_map(|piece| Mention::parse(document.slice(&piece.span)))
+        .filter(|mention| mention.shape != Shape::File)
+        .find_map(|mention| resolver.find(mention.path))
 }

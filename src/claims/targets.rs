@@ -1,37 +1,56 @@
 //! The scripts and targets that the repository's manifests define.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
 use yaml_rust2::YamlLoader;
 
+use super::file_tree::FileTree;
 use super::manifests::PackageJson;
-use super::repo::{Repo, extension, name_of};
-use super::words::listed;
+use super::repo_path::{extension, name_of};
 
+/// A project with one of these generates its Makefile.
+#[rustfmt::skip]
+const MAKEFILE_GENERATORS: &[&str] = &[
+    "CMakeLists.txt", "configure.ac", "configure", "Makefile.am",
+];
+
+/// A program that runs named scripts or targets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runner {
+    /// Any of npm, pnpm, yarn and bun.
     Node,
     Make,
     Just,
     Task,
 }
 
-/// Read for one runner at a time, when a text first uses it.
+/// What the manifests of one runner define.
 #[derive(Default)]
-pub struct Targets([OnceLock<Defined>; 4]);
-
-#[derive(Default)]
-pub struct Defined {
+pub struct Targets {
+    /// The files that were read.
     pub manifests: Vec<String>,
     pub names: BTreeSet<String>,
-    /// Names that may work without being targets: dependencies, words of computed targets.
+    /// Names that may work without being targets: dependencies, and words of computed targets.
     pub possible: BTreeSet<String>,
-    /// Some targets are defined where we cannot read them.
-    pub open: bool,
+    /// Whether some targets are defined where we cannot read them.
+    has_unknown: bool,
 }
 
 impl Runner {
+    pub const COUNT: usize = 4;
+
+    /// The runner that a command starts.
+    pub fn of_program(program: &str) -> Option<Self> {
+        match program {
+            "npm" | "pnpm" | "yarn" | "bun" => Some(Self::Node),
+            "make" => Some(Self::Make),
+            "just" => Some(Self::Just),
+            "task" => Some(Self::Task),
+            _ => None,
+        }
+    }
+
+    /// The usual name of the file that defines its targets.
     pub fn manifest_name(self) -> &'static str {
         match self {
             Self::Node => "package.json",
@@ -42,49 +61,53 @@ impl Runner {
     }
 
     fn reads(self, file: &str) -> bool {
-        let (name, end) = (name_of(file), extension(file));
+        let name = name_of(file);
+        let end = extension(file);
         match self {
             Self::Node => name == "package.json",
             Self::Make => {
-                end == "mk" || name.starts_with("Makefile") || listed("makefile|GNUmakefile", name)
+                end == "mk"
+                    || name.starts_with("Makefile")
+                    || ["makefile", "GNUmakefile"].contains(&name)
             }
-            Self::Just => end == "just" || listed("justfile|Justfile|.justfile|JUSTFILE", name),
+            Self::Just => {
+                end == "just" || ["justfile", "Justfile", ".justfile", "JUSTFILE"].contains(&name)
+            }
             Self::Task => {
                 matches!(end, "yml" | "yaml")
                     && (file.contains("askfile") || file.contains("tasks/"))
             }
         }
     }
-
-    pub fn defined(self, repo: &Repo) -> &Defined {
-        repo.targets.0[self as usize].get_or_init(|| {
-            let mut defined = Defined::default();
-            for file in repo.files().iter().filter(|file| self.reads(file)) {
-                let Some(text) = repo.read(file) else { continue };
-                let known = defined.names.len();
-                match self {
-                    Self::Node => defined.add_package(&text),
-                    Self::Make => defined.add_makefile(&text, repo),
-                    Self::Just => defined.add_justfile(&text),
-                    Self::Task => defined.add_taskfile(&text),
-                }
-                if self != Self::Task || defined.names.len() > known {
-                    defined.manifests.push(file.clone());
-                }
-            }
-            if self == Self::Make {
-                let mut generators = "CMakeLists.txt|configure.ac|configure|Makefile.am".split('|');
-                defined.open |= generators.any(|name| repo.ending_with(name).next().is_some());
-            }
-            defined
-        })
-    }
 }
 
-impl Defined {
-    pub fn has(&self, target: &str) -> bool {
-        // An included Taskfile or a module of just lends its tasks a prefix.
-        self.open
+impl Targets {
+    /// Reads every manifest of a runner in the tree.
+    pub fn read(tree: &FileTree, runner: Runner) -> Self {
+        let mut targets = Self::default();
+        for file in tree.files().iter().filter(|file| runner.reads(file)) {
+            let Some(text) = tree.read(file) else { continue };
+            let known = targets.names.len();
+            match runner {
+                Runner::Node => targets.add_package(&text),
+                Runner::Make => targets.add_makefile(&text, tree),
+                Runner::Just => targets.add_justfile(&text),
+                Runner::Task => targets.add_taskfile(&text),
+            }
+            // Any YAML file in a `tasks` folder is tried, and only one with tasks is a Taskfile.
+            if runner != Runner::Task || targets.names.len() > known {
+                targets.manifests.push(file.clone());
+            }
+        }
+        if runner == Runner::Make && MAKEFILE_GENERATORS.iter().any(|name| tree.has_ending(name)) {
+            targets.has_unknown = true;
+        }
+        targets
+    }
+
+    /// Whether the target is defined, by its name or by a pattern such as `image-%`.
+    pub fn defines(&self, target: &str) -> bool {
+        self.has_unknown
             || self.names.contains(target)
             || self.names.iter().any(|name| {
                 name.split_once(['%', '*']).is_some_and(|(start, end)| {
@@ -101,15 +124,15 @@ impl Defined {
         self.names.extend(package.scripts.into_keys());
     }
 
-    fn add_makefile(&mut self, text: &str, repo: &Repo) {
+    fn add_makefile(&mut self, text: &str, tree: &FileTree) {
         let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
         let lines = text.lines().filter(|line| !line.starts_with(['\t', '#']));
         let mut computed = false;
         for line in lines.clone() {
             if let Some(included) = line.strip_prefix("include ") {
-                let is_here = |file| repo.ending_with(name_of(file)).next().is_some();
-                let unread = |file: &&str| !file.contains(".env") && !file.contains('*');
-                self.open |= !included.split_whitespace().filter(unread).all(is_here);
+                self.has_unknown |= included.split_whitespace().any(|file| {
+                    !file.contains(".env") && !file.contains('*') && !tree.has_ending(name_of(file))
+                });
             }
             let rule = line.split_once(':').filter(|(left, right)| {
                 !left.contains('=') && !right.trim_start_matches(':').starts_with('=')
@@ -122,8 +145,10 @@ impl Defined {
                 };
             }
             // `db\:migrate:` escapes its colon.
-            if let Some((left, _)) = line.replace("\\:", "\0").split_once(':') {
-                self.names.extend(left.contains('\0').then(|| left.replace('\0', ":")));
+            if let Some((left, _)) = line.replace("\\:", "\0").split_once(':')
+                && left.contains('\0')
+            {
+                self.names.insert(left.replace('\0', ":"));
             }
         }
         if computed {
@@ -136,16 +161,20 @@ impl Defined {
             let mut words = line.trim_start_matches('@').split([' ', ':']);
             let name = match words.next() {
                 Some("alias" | "mod" | "mod?") => words.next(),
-                first => first.filter(|_| line.replace(":=", "").contains(':')),
+                first if line.replace(":=", "").contains(':') => first,
+                _ => None,
             };
             self.names.extend(name.map(str::to_owned));
         }
     }
 
     fn add_taskfile(&mut self, text: &str) {
-        let documents = is_tame_yaml(text).then(|| YamlLoader::load_from_str(text).ok());
-        let Some(root) = documents.flatten().and_then(|all| all.into_iter().next()) else {
-            self.open |= text.contains("\ntasks:");
+        let mut documents = Vec::new();
+        if is_tame_yaml(text) {
+            documents = YamlLoader::load_from_str(text).unwrap_or_default();
+        }
+        let Some(root) = documents.first() else {
+            self.has_unknown |= text.contains("\ntasks:");
             return;
         };
         for (name, task) in root["tasks"].as_hash().into_iter().flatten() {

@@ -24,6 +24,9 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
     /// Show a diff of the safe fixes, and apply them
     #[arg(long)]
     fix: bool,
@@ -54,8 +57,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         // A folder that has been deleted still lists as empty, and would pass.
         dirs::working()?;
     }
+    let format = if args.json { Format::Json } else { args.format };
     let mut audit = Audit::of(&args.dir)?;
-    let changed = match args.format {
+    let changed = match format {
         _ if !args.fix => false,
         Format::Text => fix::apply(&audit, args.dry_run, &mut stdout())?,
         _ => fix::apply(&audit, args.dry_run, &mut stderr())?,
@@ -67,7 +71,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         audit.run_commands()?;
     }
     let mut out = BufWriter::new(stdout());
-    output::write(&audit, args.format, &mut out)?;
+    output::write(&audit, format, &mut out)?;
     let fail_on = match args.fail_on {
         FailOn::Error => Some(Severity::Error),
         FailOn::Warning => Some(Severity::Warning),

@@ -34,7 +34,7 @@ pub fn render(project: &Project, finding: &Finding) -> String {
 /// The finding's line, before, at and after its subject.
 fn pieces(project: &Project, finding: &Finding) -> Option<[String; 3]> {
     let (file, span) = (project.file_named(&finding.path)?, finding.span.as_ref()?);
-    let (text, line) = (file.text(), file.document.line_span(finding.line));
+    let (text, line) = (file.text(), file.document.lines.span(finding.line));
     let (from, to) = (span.start.min(line.end), span.end.min(line.end));
     let shown = |part: &str| printable(&part.replace('\t', "    ")).into_owned();
     Some([line.start..from, from..to, to..line.end].map(|part| shown(&text[part])))

@@ -11,7 +11,7 @@ pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     for finding in &audit.findings {
         let level =
             if finding.severity == Severity::Info { "notice" } else { finding.severity.name() };
-        let (file, line) = (property(&super::from_root(audit, &finding.path)), finding.line);
+        let (file, line) = (property(&audit.project.path_from_root(&finding.path)), finding.line);
         let (title, message, fix) = (finding.rule, data(&finding.message), data(&finding.fix));
         writeln!(out, "::{level} file={file},line={line},title={title}::{message}%0A{fix}")?;
     }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::audit::file::File;
+use crate::audit::file::AuditedFile;
 use crate::audit::finding::Finding;
 use crate::audit::load_map::Load;
 use crate::audit::{Audit, actions};
 
 pub fn report(audit: &Audit) -> Value {
     let (project, score) = (&audit.project, audit.score());
-    let file = |file: &File| {
+    let file = |file: &AuditedFile| {
         json!({
             "path": file.path,
             "level": file.level,

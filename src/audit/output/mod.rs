@@ -30,8 +30,3 @@ pub fn write(audit: &Audit, format: Format, out: &mut impl Write) -> Result<()> 
     }
     Ok(out.flush()?)
 }
-
-/// Code hosts want a finding's path from the repository's root.
-fn from_root(audit: &Audit, path: &str) -> String {
-    crate::claims::join(&audit.project.folder, path).unwrap_or_else(|| path.to_owned())
-}

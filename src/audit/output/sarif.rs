@@ -6,10 +6,10 @@ use crate::audit::finding::{Finding, Severity};
 use crate::audit::{Audit, rules};
 
 pub fn log(audit: &Audit) -> Value {
-    let rules = rules::all();
+    let rules = rules::ALL;
     let describe = |rule: &rules::Rule| json!({ "id": rule.id, "shortDescription": { "text": rule.finds }, "help": { "text": rule.action } });
     let result = |finding: &Finding| {
-        let uri = percent_encoded(&super::from_root(audit, &finding.path));
+        let uri = percent_encoded(&audit.project.path_from_root(&finding.path));
         json!({
             "ruleId": finding.rule,
             "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule),

@@ -6,11 +6,10 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::excerpt;
-use crate::audit::file::File;
+use crate::audit::file::AuditedFile;
 use crate::audit::finding::Finding;
 use crate::audit::score::BUDGET;
 use crate::audit::{Audit, Severity, actions};
-use crate::claims::Block;
 use crate::instructions::Governs;
 use crate::ui::table::Table;
 use crate::ui::term::{plural, printable};
@@ -168,10 +167,9 @@ fn metrics(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// The percentage of a file's lines that are in code blocks.
-fn code_share(file: &File) -> usize {
-    let blocks =
-        file.document.passages.iter().filter(|passage| matches!(passage.block, Block::Code(_)));
-    blocks.map(|block| file.document.lines(block).count()).sum::<usize>() * 100
+fn code_share(file: &AuditedFile) -> usize {
+    let blocks = file.document.passages.iter().filter(|passage| passage.is_code());
+    blocks.map(|block| file.document.lines_in(block).count()).sum::<usize>() * 100
         / file.lines().max(1)
 }
 

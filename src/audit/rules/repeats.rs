@@ -1,106 +1,132 @@
 //! Lines that one file repeats from another, whatever their markup and case.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{File, Finding, Severity, quote};
-use crate::claims::Block;
+use crate::audit::file::AuditedFile;
+use crate::audit::finding::{Finding, Severity, quote};
+use crate::claims::documented_commands;
 use crate::ui::term::plural;
 
-/// A shorter line is the same by chance.
+/// A line with fewer words is the same by chance.
 const LEAST_WORDS: usize = 4;
+/// Scripts without spaces have few words, so there a line needs so many bytes instead.
+const LEAST_BYTES: usize = 40;
 /// One line alone is a repeat only if it has this many words.
 const WORDS_ALONE: usize = 7;
+/// So many repeated lines are a warning, however long the file is.
+const MANY_LINES: usize = 8;
+const MOST_LISTED: usize = 12;
 
-pub struct Index<'a>(HashMap<String, Vec<(&'a File, usize)>>);
+/// Where each line of some files stands, by its words.
+pub struct LinesByText<'a>(HashMap<String, Vec<Place<'a>>>);
 
-struct Line {
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    file: &'a AuditedFile,
+    line: usize,
+}
+
+/// A line that is long enough to be compared.
+struct ComparedLine {
+    number: usize,
     span: Range<usize>,
+    /// Its words in lower case, or for a command the command itself.
     key: String,
     is_command: bool,
 }
 
-impl<'a> Index<'a> {
-    pub fn of(files: impl Iterator<Item = &'a File>) -> Self {
-        let mut index = HashMap::<_, Vec<_>>::new();
+impl<'a> LinesByText<'a> {
+    pub fn of(files: impl Iterator<Item = &'a AuditedFile>) -> Self {
+        let mut places: HashMap<String, Vec<Place>> = HashMap::new();
         for file in files {
-            for line in lines(file) {
-                index.entry(line.key).or_default().push((file, line.span.start));
+            for line in compared_lines(file) {
+                places.entry(line.key).or_default().push(Place { file, line: line.number });
             }
         }
-        Self(index)
+        Self(places)
     }
 
     /// One finding for the lines that `file` repeats from the source that it repeats most.
-    pub fn finding(
+    pub fn repeats_in(
         &self,
-        file: &File,
-        is_source: &dyn Fn(&File) -> bool,
+        file: &AuditedFile,
+        is_source: &dyn Fn(&AuditedFile) -> bool,
         with_commands: bool,
     ) -> Option<Finding> {
-        let own = lines(file);
-        let mut by_source = HashMap::<&str, Vec<(&Line, &File, usize)>>::new();
+        let own = compared_lines(file);
+        let mut by_source: HashMap<&str, Vec<(&ComparedLine, Place)>> = HashMap::new();
         for line in own.iter().filter(|line| with_commands || !line.is_command) {
             let mut places = self.0.get(&line.key).into_iter().flatten();
-            if let Some((source, at)) =
-                places.find(|(other, _)| other.path != file.path && is_source(other))
+            if let Some(place) =
+                places.find(|place| place.file.path != file.path && is_source(place.file))
             {
-                by_source.entry(&source.path).or_default().push((line, source, *at));
+                by_source.entry(&place.file.path).or_default().push((line, *place));
             }
         }
-        let number = |line: &Line| file.document.line_of(line.span.start);
-        by_source.values_mut().for_each(|lines| lines.dedup_by_key(|(line, ..)| number(line)));
+        for repeated in by_source.values_mut() {
+            repeated.dedup_by_key(|(line, _)| line.number);
+        }
         let (_, repeated) =
             by_source.into_iter().max_by_key(|(path, lines)| (lines.len(), *path))?;
-        let (first, source, at) = repeated[0];
-        let is_much = repeated.len() * 4 >= own.len();
-        if repeated.len() == 1 && first.key.split(' ').count() < WORDS_ALONE && !is_much {
+        let (first, source) = repeated[0];
+        let is_much_of_the_file = repeated.len() * 4 >= own.len();
+        if repeated.len() == 1 && first.key.split(' ').count() < WORDS_ALONE && !is_much_of_the_file
+        {
             return None;
         }
         let message = format!(
             "{} repeated from {}:{}, starting with {}",
             plural(repeated.len(), "line"),
-            source.path,
-            source.document.line_of(at),
-            quote(&file.text()[first.span.clone()]),
+            source.file.path,
+            source.line,
+            quote(file.document.slice(&first.span)),
         );
-        let numbers: Vec<_> =
-            repeated.iter().take(12).map(|(line, ..)| number(line).to_string()).collect();
-        let more = if repeated.len() > numbers.len() { ", …" } else { "" };
+        let mut numbers: Vec<_> =
+            repeated.iter().take(MOST_LISTED).map(|(line, _)| line.number.to_string()).collect();
+        if repeated.len() > MOST_LISTED {
+            numbers.push("…".to_owned());
+        }
         let fix = format!(
-            "Both files load together, so keep one copy (here: line {}{more}).",
+            "Both files load together, so keep one copy (here: line {}).",
             numbers.join(", ")
         );
-        let severity = Severity::warning_if(repeated.len() >= 8 || repeated.len() >= 2 && is_much);
-        Some(Finding::at(file, first.span.clone(), severity, message, fix))
+        let is_grave = repeated.len() >= MANY_LINES || (repeated.len() >= 2 && is_much_of_the_file);
+        Some(Finding::at(file, first.span.clone(), Severity::warning_if(is_grave), message, fix))
     }
 }
 
-fn lines(file: &File) -> Vec<Line> {
+/// The distinct lines of prose and the commands of a file, in order.
+fn compared_lines(file: &AuditedFile) -> Vec<ComparedLine> {
     let document = &file.document;
-    let commands = crate::claims::documented_commands(document).into_iter().map(|(span, _)| {
-        let key = file.text()[span.clone()].split(" #").next().unwrap_or("").trim().to_owned();
-        Line { span, key, is_command: true }
-    });
-    let is_text = |block: &Block| !matches!(block, Block::Heading | Block::Code(_));
-    let passages = document.passages.iter().filter(|passage| is_text(&passage.block));
-    let text = passages.flat_map(|passage| document.lines(passage)).filter_map(|(_, line)| {
+    let mut lines = Vec::new();
+    for line in file.prose().flat_map(|passage| document.lines_in(passage)) {
         let words: Vec<_> =
             line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        // Scripts without spaces have few words and many bytes.
-        let is_long = words.len() >= LEAST_WORDS || !line.is_ascii() && words.concat().len() >= 40;
-        is_long.then(|| Line {
-            span: document.span_of(line.trim()),
-            key: words.join(" ").to_lowercase(),
-            is_command: false,
-        })
-    });
-    let mut lines: Vec<_> = text.chain(commands).collect();
-    lines.sort_by_key(|line| (document.line_of(line.span.start), line.is_command));
-
-    let mut seen = std::collections::HashSet::new();
-    lines.retain(|line| {
-        !line.key.starts_with("this file provides guidance") && seen.insert(line.key.clone())
-    });
+        if words.len() >= LEAST_WORDS || (!line.is_ascii() && words.concat().len() >= LEAST_BYTES) {
+            let span = document.span_of(line.trim());
+            let key = words.join(" ").to_lowercase();
+            lines.push(ComparedLine {
+                number: document.line_of(span.start),
+                span,
+                key,
+                is_command: false,
+            });
+        }
+    }
+    for span in documented_commands(document).into_iter().map(|command| command.span) {
+        let key = document.slice(&span).split(" #").next().unwrap_or("").trim().to_owned();
+        lines.push(ComparedLine {
+            number: document.line_of(span.start),
+            span,
+            key,
+            is_command: true,
+        });
+    }
+    lines.sort_by_key(|line| line.number);
+    // `/init` starts every file with this sentence.
+    lines.retain(|line| !line.key.starts_with("this file provides guidance"));
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.key.clone()));
     lines
 }

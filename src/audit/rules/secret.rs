@@ -1,7 +1,10 @@
 //! A credential in an instruction file is sent with every request and, once committed, stays in
 //! git history. Placeholders, variables and the usual local passwords pass.
 
-use super::{File, Finding, Project, Rule, Severity};
+use crate::audit::file::AuditedFile;
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 
 pub const RULE: Rule = Rule {
     id: "secret",
@@ -14,7 +17,7 @@ fn check(project: &Project) -> Vec<Finding> {
     project.files.iter().flat_map(in_file).collect()
 }
 
-fn in_file(file: &File) -> impl Iterator<Item = Finding> {
+fn in_file(file: &AuditedFile) -> impl Iterator<Item = Finding> {
     file.secrets.iter().map(move |(span, kind)| {
         let before = &file.text()[..span.start];
         let prefix = before.rsplit(|c: char| c.is_whitespace() || "`\"'(".contains(c)).next();

@@ -1,72 +1,109 @@
-//! "12 files in `src/api/`", "`db/migrations` has 5 migrations".
+//! Checks counts of files: "12 files in `src/api/`", "`db/migrations` has 5 migrations".
 
 use std::collections::HashMap;
 
-use super::{Finding, Token};
-use crate::claims::{Repo, extension, name_of, parent_of};
+use super::word::{Word, WrongWords};
+use crate::claims::repo::Repo;
+use crate::claims::repo_path::{extension, name_of, parent_of};
 
-const HEDGES: &str = "about|around|roughly|over|under|least|most|than|approx|approximately|nearly|\
-    changed|touched|edited|modified|updated|added|moved|fixed|across|of|first|last|top|other";
-const BETWEEN: &str = "|in|under|inside|the|has|have|holds|contains|now|currently|folder|\
-    directory|with|-|—|–|exactly|only|total|live|are";
-/// Words before "files" that leave it meaning all of them, or all of one language.
-const PLAIN: &str = "source|python|rust|typescript|javascript|go|java|ruby|markdown|yaml|shell";
-const NOT_COUNTED: &str = "index|mod|__init__|README|";
+/// After one of these, a number is rough, or counts only some of the files.
+#[rustfmt::skip]
+const HEDGES: &[&str] = &[
+    "about", "around", "roughly", "over", "under", "least", "most", "than", "approx",
+    "approximately", "nearly", "changed", "touched", "edited", "modified", "updated", "added",
+    "moved", "fixed", "across", "of", "first", "last", "top", "other",
+];
+/// These may stand between a count and its folder.
+#[rustfmt::skip]
+const BETWEEN: &[&str] = &[
+    "", "in", "under", "inside", "the", "has", "have", "holds", "contains", "now", "currently",
+    "folder", "directory", "with", "-", "—", "–", "exactly", "only", "total", "live", "are",
+];
+/// Before "files", these leave it meaning all of them, or all of one language.
+#[rustfmt::skip]
+const LANGUAGES: &[&str] = &[
+    "source", "python", "rust", "typescript", "javascript", "go", "java", "ruby", "markdown",
+    "yaml", "shell",
+];
+/// One file holds many tests or routes, but only one of these.
+const ONE_IN_A_FILE: &[&str] = &["migrations", "scripts", "workflows", "templates"];
+/// A writer may leave the files with these stems out of a count.
+const NOT_COUNTED: &[&str] = &["index", "mod", "__init__", "README", ""];
 
-pub fn check(repo: &Repo, tokens: &[Token]) -> Vec<Finding> {
-    (0..tokens.len()).filter_map(|at| count_at(repo, tokens, at)).collect()
+pub fn check(repo: &Repo, words: &[Word]) -> Vec<WrongWords> {
+    (0..words.len()).filter_map(|at| wrong_count_at(repo, words, at)).collect()
 }
 
-fn count_at(repo: &Repo, tokens: &[Token], at: usize) -> Option<Finding> {
-    let claimed: usize = tokens[at].text.parse().ok()?;
-    if at > 0 && tokens[at - 1].is(HEDGES) {
+fn wrong_count_at(repo: &Repo, words: &[Word], at: usize) -> Option<WrongWords> {
+    let claimed: usize = words[at].text.parse().ok()?;
+    if at > 0 && words[at - 1].is(HEDGES) {
         return None;
     }
-    let is_files = |at: usize| tokens.get(at).is_some_and(|token| token.is("file|files"));
-    let noun = if is_files(at + 2) { at + 2 } else { at + 1 };
-    let kind = tokens.get(at + 1).filter(|_| !is_files(at + 1));
-    let next_to = |token: &&Token| !token.is(BETWEEN);
-    let after = tokens
-        .get(noun + 1..)?
-        .iter()
-        .find(next_to)
-        .filter(|_| tokens[noun + 1].is("in|under|inside|live|are"));
-    let folder = after.or_else(|| tokens[..at].iter().rev().find(next_to))?.folder(repo)?;
-
+    let noun = if words.get(at + 2).is_some_and(is_the_word_file) { at + 2 } else { at + 1 };
+    // The kind is "Python" in "3 Python files", and "scripts" in "3 scripts".
+    let kind = words.get(at + 1).filter(|word| !is_the_word_file(word));
+    let folder = counted_folder(&words[..at], words.get(noun + 1..)?)?.folder(repo)?;
     let files = repo.files_under(folder);
-    let stem = |word: &str| word.trim_end_matches('s').to_lowercase();
-    let names_folder = kind.is_some_and(|kind| stem(kind.text) == stem(name_of(folder)));
-    // One file holds many tests or routes, but one migration.
-    let is_one_a_file = names_folder && tokens[noun].is("migrations|scripts|workflows|templates");
-    if !is_files(noun) && !is_one_a_file {
+    let names_folder = kind.is_some_and(|kind| singular(kind.text) == singular(name_of(folder)));
+    if !is_the_word_file(&words[noun]) && !(names_folder && words[noun].is(ONE_IN_A_FILE)) {
         return None;
     }
-    let names_extension = |kind: &Token| {
-        files
-            .iter()
-            .any(|file| kind.text.trim_start_matches('.').eq_ignore_ascii_case(extension(file)))
-    };
-    let means_all = names_folder || kind.is_none_or(|kind| kind.is(PLAIN) || names_extension(kind));
+    let means_all =
+        names_folder || kind.is_none_or(|kind| kind.is(LANGUAGES) || is_an_extension(kind, files));
     let is_wrong = if means_all {
         !fair_counts(folder, files).contains(&claimed)
     } else {
         claimed > files.len()
     };
-    is_wrong.then(|| (at..noun + 1, format!("is not what {folder}/ holds: it has {}", files.len())))
+    let evidence = format!("is not what {folder}/ holds: it has {}", files.len());
+    is_wrong.then_some(WrongWords { words: at..noun + 1, evidence })
 }
 
-/// Every way of counting that a writer may have used.
+/// The word that would name the folder: the one after "in", or else the one before the count.
+fn counted_folder<'a>(before: &[Word<'a>], after: &[Word<'a>]) -> Option<Word<'a>> {
+    if after.first().is_some_and(|word| word.is(&["in", "under", "inside", "live", "are"]))
+        && let Some(folder) = after.iter().find(|word| !word.is(BETWEEN))
+    {
+        return Some(*folder);
+    }
+    before.iter().rfind(|word| !word.is(BETWEEN)).copied()
+}
+
+fn is_the_word_file(word: &Word) -> bool {
+    word.is(&["file", "files"])
+}
+
+fn singular(word: &str) -> String {
+    word.trim_end_matches('s').to_lowercase()
+}
+
+fn is_an_extension(word: &Word, files: &[String]) -> bool {
+    files.iter().any(|file| word.text.trim_start_matches('.').eq_ignore_ascii_case(extension(file)))
+}
+
+/// One way in which a writer may have counted the files of a folder.
+#[derive(PartialEq, Eq, Hash)]
+struct Method<'a> {
+    only_extension: Option<&'a str>,
+    without_subfolders: bool,
+    without_index_files: bool,
+}
+
+/// The result of every method.
 fn fair_counts(folder: &str, files: &[String]) -> Vec<usize> {
-    let mut counts: HashMap<_, usize> = HashMap::new();
+    let mut counts: HashMap<Method, usize> = HashMap::new();
     for file in files {
-        let stem = name_of(file).split('.').next().unwrap_or_default();
-        let is_counted = !NOT_COUNTED.split('|').any(|name| name == stem);
-        for kind in [None, Some(extension(file))] {
-            for top_only in
-                [false, true].into_iter().filter(|top| !top || parent_of(file) == folder)
-            {
-                *counts.entry((kind, top_only, false)).or_default() += 1;
-                *counts.entry((kind, top_only, true)).or_default() += usize::from(is_counted);
+        let is_index = NOT_COUNTED.contains(&name_of(file).split('.').next().unwrap_or_default());
+        for only_extension in [None, Some(extension(file))] {
+            for without_subfolders in [false, true] {
+                if without_subfolders && parent_of(file) != folder {
+                    continue;
+                }
+                for without_index_files in [false, true] {
+                    let method = Method { only_extension, without_subfolders, without_index_files };
+                    *counts.entry(method).or_default() +=
+                        usize::from(!(without_index_files && is_index));
+                }
             }
         }
     }

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use crate::claims::{self, Document, Repo};
+use crate::claims::{self, Repo};
 use crate::dream::memory::links::Style;
 use crate::dream::memory::{Memory, Note};
+use crate::text::markdown::Document;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Contradiction {

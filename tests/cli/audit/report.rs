@@ -114,3 +114,9 @@ fn a_comment_switches_a_rule_off_for_a_line_a_passage_or_the_file() {
     world.write("CLAUDE.md", format!("{text}\n<!-- inctx-ignore-file stale -->\n"));
     expect(&world, "stale", &[]);
 }
+
+#[test]
+fn json_is_short_for_the_format() {
+    let world = ailing();
+    assert_eq!(world.json(&["audit", "--json", "--fail-on", "never"]), report(&world));
+}

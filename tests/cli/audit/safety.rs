@@ -113,3 +113,15 @@ fn escapes_in_a_file_never_reach_the_terminal() {
         );
     }
 }
+
+#[test]
+fn odd_markdown_is_read_to_its_end() {
+    let dead = "The server is in `src/gone.ts`.";
+    for text in [
+        format!("  ```\n<名前>\n  ```\n\n{dead}\n"),
+        format!("Intro\n\n---\n## Build\n\n{dead}\n\n---\n"),
+        format!("# Shop\r\r- {dead}\r\r<!-- inctx-ignore -->\rSee `src/old.ts`\r"),
+    ] {
+        expect(&project(&[("CLAUDE.md", &text)], "src/a.ts"), "stale/path", &["`src/gone.ts`"]);
+    }
+}

@@ -1,8 +1,11 @@
 //! Claude knows what React is and what `useState` does. A sentence that says what a technology is
 //! *here* ("Redis is the queue") passes.
 
-use crate::audit::rules::{Finding, Project, Rule};
-use crate::claims::words::Words;
+use super::sentences::empty_sentences;
+use crate::audit::finding::Finding;
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::text::prose::Words;
 
 pub const RULE: Rule = Rule {
     id: "content/basics",
@@ -11,40 +14,56 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const TECHNOLOGIES: &str = "react|vue|vue js|angular|svelte|next js|node js|node|express|express js|\
-    typescript|javascript|python|rust|go|java|kotlin|swift|ruby|rails|django|flask|fastapi|\
-    docker|kubernetes|git|graphql|postgresql|postgres|mongodb|redis|tailwind|tailwind css|jsx|\
-    json|html|css|sql|npm|jest|pytest|cargo";
-const DEFINING: &str = "is a|is an|stands for|lets you|allows you";
-const GENERIC: &str = "library|framework|language|runtime|superset|tool|platform|system|database|\
-    store|extension|format|manager|you|stands";
-const LESSONS: &str = "usestate for|usestate to|usestate hook|usestate is|usestate returns|\
-    useeffect for side effects|useeffect runs|useeffect hook|useeffect is|components are functions|\
-    components are reusable|props are passed|props are read only|props to pass data|\
-    hooks let you|hooks are functions|virtual dom|const for constants|let for variables|\
-    def to define|def keyword|uses indentation|lists are mutable|tuples are immutable|\
-    immutable by default|async await for asynchronous|async await to handle|promise represents|\
-    promises represent|git commit to|git add to|goroutines are lightweight|\
-    adds static types|adds static typing";
-const LOCAL: &str = "we|our|here|this|but|never|not|dont|only|instead|except|because";
+#[rustfmt::skip]
+const TECHNOLOGIES: &[&str] = &[
+    "react", "vue", "vue js", "angular", "svelte", "next js", "node js", "node", "express",
+    "express js", "typescript", "javascript", "python", "rust", "go", "java", "kotlin", "swift",
+    "ruby", "rails", "django", "flask", "fastapi", "docker", "kubernetes", "git", "graphql",
+    "postgresql", "postgres", "mongodb", "redis", "tailwind", "tailwind css", "jsx", "json", "html",
+    "css", "sql", "npm", "jest", "pytest", "cargo",
+];
+const DEFINING: &[&str] = &["is a", "is an", "stands for", "lets you", "allows you"];
+#[rustfmt::skip]
+const GENERIC: &[&str] = &[
+    "library", "framework", "language", "runtime", "superset", "tool", "platform", "system",
+    "database", "store", "extension", "format", "manager", "you", "stands",
+];
+#[rustfmt::skip]
+const LESSONS: &[&str] = &[
+    "usestate for", "usestate to", "usestate hook", "usestate is", "usestate returns",
+    "useeffect for side effects", "useeffect runs", "useeffect hook", "useeffect is",
+    "components are functions", "components are reusable", "props are passed",
+    "props are read only", "props to pass data", "hooks let you", "hooks are functions",
+    "virtual dom", "const for constants", "let for variables", "def to define", "def keyword",
+    "uses indentation", "lists are mutable", "tuples are immutable", "immutable by default",
+    "async await for asynchronous", "async await to handle", "promise represents",
+    "promises represent", "git commit to", "git add to", "goroutines are lightweight",
+    "adds static types", "adds static typing",
+];
+/// One of these makes a sentence about this project.
+const LOCAL: &[&str] = &[
+    "we", "our", "here", "this", "but", "never", "not", "dont", "only", "instead", "except",
+    "because",
+];
 const MOST_WORDS: usize = 24;
 
 fn check(project: &Project) -> Vec<Finding> {
     let fix = "Delete it, and keep only what is particular to this project.";
-    super::empty_sentences(project, is_basic, "explains what Claude already knows", fix)
+    empty_sentences(project, is_basic, "explains what Claude already knows", fix)
 }
 
 fn is_basic(text: &str) -> bool {
     let sentence = Words::new(text);
-    let defines = || {
-        let rest =
-            |name: &str| sentence.as_str().strip_prefix(name)?.strip_prefix(' ').map(Words::new);
-        TECHNOLOGIES
-            .split('|')
-            .filter_map(rest)
-            .any(|rest| rest.starts_with(DEFINING) && rest.has(GENERIC))
-    };
-    sentence.iter().count() <= MOST_WORDS
-        && (defines() || sentence.has(LESSONS) && sentence.iter().count() <= MOST_WORDS / 2)
+    let length = sentence.count();
+    length <= MOST_WORDS
+        && (defines_a_technology(&sentence) || (length <= MOST_WORDS / 2 && sentence.has(LESSONS)))
         && !sentence.has(LOCAL)
+}
+
+fn defines_a_technology(sentence: &Words) -> bool {
+    TECHNOLOGIES
+        .iter()
+        .filter_map(|name| sentence.as_str().strip_prefix(name)?.strip_prefix(' '))
+        .map(Words::new)
+        .any(|rest| rest.starts_with(DEFINING) && rest.has(GENERIC))
 }

@@ -1,11 +1,14 @@
-//! Instructions about formatting, and the tool configuration that already covers them.
+//! Advice about formatting, and the tool configuration that already covers it.
 
 use std::ops::Range;
 
-use crate::audit::rules::{File, Project};
-use crate::claims::words::{Words, listed};
-use crate::claims::{Passage, ancestors, join};
+use crate::audit::file::AuditedFile;
+use crate::audit::project::Project;
+use crate::claims::{ancestors, join};
+use crate::text::markdown::Passage;
+use crate::text::prose::Words;
 
+/// What a formatter can settle.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Topic {
     Indentation,
@@ -15,26 +18,150 @@ pub enum Topic {
     ImportOrder,
 }
 
-pub struct Instruction<'a> {
-    pub file: &'a File,
+/// A sentence that says how to format code.
+pub struct FormattingAdvice<'a> {
+    pub file: &'a AuditedFile,
     pub span: Range<usize>,
     pub topic: Topic,
     /// The configuration file that already sets it.
     pub set_by: Option<String>,
 }
 
-/// A tool's files, the languages that it does not format, and its key for each [`Topic`].
-const TOOLS: &str = "\
-.prettierrc|.prettierrc.json|.prettierrc.js|.prettierrc.cjs|.prettierrc.mjs|.prettierrc.yaml|.prettierrc.yml|.prettierrc.toml|prettier.config.js|prettier.config.cjs|prettier.config.mjs|package.json;python|rust|go;tabWidth|useTabs,singleQuote,\"semi\"|semi:|semi =,printWidth,importOrder
-biome.json|biome.jsonc;python|rust|go;indentStyle|indentWidth,quoteStyle,semicolons,lineWidth,organizeImports
-eslint.config.js|eslint.config.mjs|eslint.config.cjs|eslint.config.ts|.eslintrc|.eslintrc.json|.eslintrc.js|.eslintrc.cjs|.eslintrc.yml|.eslintrc.yaml;python|rust|go;indent,quotes,semi,max-len,import/order|import-x/order|sort-imports|simple-import-sort
-ruff.toml|.ruff.toml|pyproject.toml;typescript|javascript|rust|go;indent-width|indent-style,quote-style,E703,line-length,isort|\"I\"
-rustfmt.toml|.rustfmt.toml;typescript|javascript|python|go;tab_spaces|hard_tabs,,,max_width,group_imports|reorder_imports
-.editorconfig;;indent_size|indent_style,,,max_line_length,";
+struct Formatter {
+    /// The names that its configuration file can have.
+    files: &'static [&'static str],
+    /// It does not format these, so advice about one of them is not its business.
+    other_languages: &'static [&'static str],
+    /// What its configuration holds if it sets a topic.
+    keys: &'static [(Topic, &'static [&'static str])],
+}
 
-/// Where spaces, quotes and lengths are syntax or prose, and no formatter's business.
-const NOT_CODE_STYLE: &str = "commit|subject|shell|bash|sql|yaml|json|csv|makefile|makefiles|\
-    markdown|prose|escape|copy|title|description|message|messages|sentence|sentences|dashes|matters|one line";
+const FORMATTERS: &[Formatter] = &[
+    Formatter {
+        files: &[
+            ".prettierrc",
+            ".prettierrc.json",
+            ".prettierrc.js",
+            ".prettierrc.cjs",
+            ".prettierrc.mjs",
+            ".prettierrc.yaml",
+            ".prettierrc.yml",
+            ".prettierrc.toml",
+            "prettier.config.js",
+            "prettier.config.cjs",
+            "prettier.config.mjs",
+            "package.json",
+        ],
+        other_languages: &["python", "rust", "go"],
+        keys: &[
+            (Topic::Indentation, &["tabWidth", "useTabs"]),
+            (Topic::Quotes, &["singleQuote"]),
+            (Topic::Semicolons, &["\"semi\"", "semi:", "semi ="]),
+            (Topic::LineLength, &["printWidth"]),
+            (Topic::ImportOrder, &["importOrder"]),
+        ],
+    },
+    Formatter {
+        files: &["biome.json", "biome.jsonc"],
+        other_languages: &["python", "rust", "go"],
+        keys: &[
+            (Topic::Indentation, &["indentStyle", "indentWidth"]),
+            (Topic::Quotes, &["quoteStyle"]),
+            (Topic::Semicolons, &["semicolons"]),
+            (Topic::LineLength, &["lineWidth"]),
+            (Topic::ImportOrder, &["organizeImports"]),
+        ],
+    },
+    Formatter {
+        files: &[
+            "eslint.config.js",
+            "eslint.config.mjs",
+            "eslint.config.cjs",
+            "eslint.config.ts",
+            ".eslintrc",
+            ".eslintrc.json",
+            ".eslintrc.js",
+            ".eslintrc.cjs",
+            ".eslintrc.yml",
+            ".eslintrc.yaml",
+        ],
+        other_languages: &["python", "rust", "go"],
+        keys: &[
+            (Topic::Indentation, &["indent"]),
+            (Topic::Quotes, &["quotes"]),
+            (Topic::Semicolons, &["semi"]),
+            (Topic::LineLength, &["max-len"]),
+            (
+                Topic::ImportOrder,
+                &["import/order", "import-x/order", "sort-imports", "simple-import-sort"],
+            ),
+        ],
+    },
+    Formatter {
+        files: &["ruff.toml", ".ruff.toml", "pyproject.toml"],
+        other_languages: &["typescript", "javascript", "rust", "go"],
+        keys: &[
+            (Topic::Indentation, &["indent-width", "indent-style"]),
+            (Topic::Quotes, &["quote-style"]),
+            (Topic::Semicolons, &["E703"]),
+            (Topic::LineLength, &["line-length"]),
+            (Topic::ImportOrder, &["isort", "\"I\""]),
+        ],
+    },
+    Formatter {
+        files: &["rustfmt.toml", ".rustfmt.toml"],
+        other_languages: &["typescript", "javascript", "python", "go"],
+        keys: &[
+            (Topic::Indentation, &["tab_spaces", "hard_tabs"]),
+            (Topic::LineLength, &["max_width"]),
+            (Topic::ImportOrder, &["group_imports", "reorder_imports"]),
+        ],
+    },
+    Formatter {
+        files: &[".editorconfig"],
+        other_languages: &[],
+        keys: &[
+            (Topic::Indentation, &["indent_size", "indent_style"]),
+            (Topic::LineLength, &["max_line_length"]),
+        ],
+    },
+];
+
+/// With one of these, spaces, quotes and lengths are syntax or prose, and no formatter's business.
+#[rustfmt::skip]
+const NOT_CODE_STYLE: &[&str] = &[
+    "commit", "subject", "shell", "bash", "sql", "yaml", "json", "csv", "makefile", "makefiles",
+    "markdown", "prose", "escape", "copy", "title", "description", "message", "messages",
+    "sentence", "sentences", "dashes", "matters", "one line",
+];
+/// A passage with none of these is not worth splitting into sentences.
+#[rustfmt::skip]
+const HINTS: &[&str] = &[
+    "indent", "space", "quote", "semicolon", "line", "column", "width", "import",
+];
+const INDENT: &[&str] = &["indent", "indents", "indentation", "indented", "indenting"];
+#[rustfmt::skip]
+const TABS_OR_SPACES: &[&str] = &[
+    "tabs not spaces", "spaces not tabs", "tabs over spaces", "spaces over tabs",
+    "tabs instead of spaces",
+];
+#[rustfmt::skip]
+const SO_MANY_SPACES: &[&str] = &[
+    "2 space", "2 spaces", "4 space", "4 spaces", "two space", "two spaces", "four space",
+    "four spaces",
+];
+#[rustfmt::skip]
+const QUOTES: &[&str] = &[
+    "single quotes", "double quotes", "single quote", "double quote", "single quoted strings",
+    "double quoted strings",
+];
+const ORDERS: &[&str] =
+    &["use", "no", "always", "never", "omit", "end", "required", "require", "without", "add"];
+#[rustfmt::skip]
+const IMPORT_ORDER: &[&str] = &[
+    "import order", "import ordering", "import sorting", "sort imports", "sorted imports",
+    "order imports", "group imports", "organize imports",
+];
 const MOST_WORDS: usize = 22;
 
 impl Topic {
@@ -49,26 +176,20 @@ impl Topic {
     }
 
     fn of(words: &Words) -> Option<Self> {
-        let has_width =
-            || words.iter().any(|word| word.parse().is_ok_and(|n: u32| (72..=200).contains(&n)));
-        let spaces =
-            "2 space|2 spaces|4 space|4 spaces|two space|two spaces|four space|four spaces";
-        if words.has("indent|indents|indentation|indented|indenting") && words.has("space|spaces|tab|tabs")
-            || words.has("tabs not spaces|spaces not tabs|tabs over spaces|spaces over tabs|tabs instead of spaces")
-            || words.has(spaces) && words.has("use|tabs")
+        if (words.has(INDENT) && words.has(&["space", "spaces", "tab", "tabs"]))
+            || words.has(TABS_OR_SPACES)
+            || (words.has(SO_MANY_SPACES) && words.has(&["use", "tabs"]))
         {
             Some(Self::Indentation)
-        } else if words.has("single quotes|double quotes|single quote|double quote|single quoted strings|double quoted strings") {
+        } else if words.has(QUOTES) {
             Some(Self::Quotes)
-        } else if words.has("semicolons|semicolon") && words.has("use|no|always|never|omit|end|required|require|without|add") {
+        } else if words.has(&["semicolons", "semicolon"]) && words.has(ORDERS) {
             Some(Self::Semicolons)
-        } else if (words.has("line length|line width|print width|column limit")
-            || words.has("line|lines") && words.has("characters|chars|columns|char|character"))
-            && has_width()
-        {
+        } else if gives_a_line_length(words) {
             Some(Self::LineLength)
-        } else if words.has("import order|import ordering|import sorting|sort imports|sorted imports|order imports|group imports|organize imports")
-            || words.has("imports") && words.has("alphabetically|alphabetical|alphabetized|sorted")
+        } else if words.has(IMPORT_ORDER)
+            || (words.has(&["imports"])
+                && words.has(&["alphabetically", "alphabetical", "alphabetized", "sorted"]))
         {
             Some(Self::ImportOrder)
         } else {
@@ -77,51 +198,60 @@ impl Topic {
     }
 }
 
-pub fn instructions(project: &Project) -> Vec<Instruction<'_>> {
+fn gives_a_line_length(words: &Words) -> bool {
+    let is_about_length = words.has(&["line length", "line width", "print width", "column limit"])
+        || (words.has(&["line", "lines"])
+            && words.has(&["characters", "chars", "columns", "char", "character"]));
+    is_about_length && words.iter().any(|word| matches!(word.parse::<u32>(), Ok(72..=200)))
+}
+
+/// The first piece of formatting advice in each passage of the project.
+pub fn advice(project: &Project) -> Vec<FormattingAdvice<'_>> {
     let mut found = Vec::new();
     for file in project.own_files() {
-        for passage in file.prose().filter(|passage| may_be_about_style(file, passage)) {
-            let about_style = file.document.sentences(passage).find_map(|span| {
-                let words = file.document.words(span.clone());
-                let is_style = words.iter().count() <= MOST_WORDS
-                    && !words.has(NOT_CODE_STYLE)
-                    && !file.document.heading_words(passage).has(NOT_CODE_STYLE);
-                let topic = Topic::of(&words).filter(|_| is_style)?;
-                Some(Instruction {
-                    file,
-                    span,
-                    topic,
-                    set_by: set_by(project, file, topic, &words),
-                })
-            });
-            found.extend(about_style);
-        }
+        found.extend(file.prose().filter_map(|passage| advice_in(project, file, passage)));
     }
     found
 }
 
-fn may_be_about_style(file: &File, passage: &Passage) -> bool {
-    let text = file.text()[passage.span.clone()].to_ascii_lowercase();
-    "indent|space|quote|semicolon|line|column|width|import"
-        .split('|')
-        .any(|part| text.contains(part))
+fn advice_in<'a>(
+    project: &Project,
+    file: &'a AuditedFile,
+    passage: &Passage,
+) -> Option<FormattingAdvice<'a>> {
+    let document = &file.document;
+    let text = document.slice(&passage.span).to_ascii_lowercase();
+    if !HINTS.iter().any(|hint| text.contains(hint))
+        || document.heading_words(passage).has(NOT_CODE_STYLE)
+    {
+        return None;
+    }
+    document.sentences(passage).into_iter().find_map(|span| {
+        let words = document.words(span.clone());
+        if words.count() > MOST_WORDS || words.has(NOT_CODE_STYLE) {
+            return None;
+        }
+        let topic = Topic::of(&words)?;
+        Some(FormattingAdvice { file, span, topic, set_by: set_by(project, file, topic, &words) })
+    })
 }
 
-fn set_by(project: &Project, file: &File, topic: Topic, words: &Words) -> Option<String> {
-    let folders: Vec<_> = ancestors(file.folder.as_deref()?).collect();
-    TOOLS.lines().find_map(|tool| {
-        let [names, foreign, keys] = tool.split(';').collect::<Vec<_>>()[..] else { return None };
-        let keys = keys.split(',').nth(topic as usize).filter(|keys| !keys.is_empty())?;
-        let paths = folders
-            .iter()
-            .flat_map(|folder| names.split('|').filter_map(|name| join(folder, name)));
-        let mut present = paths.filter(|path| project.repo.files().binary_search(path).is_ok());
-        let sets = |path: &String| {
-            project
-                .repo
-                .read(path)
-                .is_some_and(|text| keys.split('|').any(|key| text.contains(key)))
+/// The configuration file, beside `file` or above it, that sets a topic.
+fn set_by(project: &Project, file: &AuditedFile, topic: Topic, words: &Words) -> Option<String> {
+    for formatter in FORMATTERS.iter().filter(|formatter| !words.has(formatter.other_languages)) {
+        let Some((_, keys)) = formatter.keys.iter().find(|(own, _)| *own == topic) else {
+            continue;
         };
-        present.find(sets).filter(|_| !words.iter().any(|word| listed(foreign, word)))
-    })
+        for folder in ancestors(file.folder.as_deref()?) {
+            for path in formatter.files.iter().filter_map(|name| join(folder, name)) {
+                if project.repo.lists(&path)
+                    && let Some(text) = project.repo.read(&path)
+                    && keys.iter().any(|key| text.contains(key))
+                {
+                    return Some(path);
+                }
+            }
+        }
+    }
+    None
 }

@@ -1,8 +1,10 @@
 //! What ESLint, Prettier, Ruff, Biome, rustfmt or EditorConfig sets needs no second copy, which
 //! can only go out of date.
 
-use super::formatting::{self, Instruction};
-use crate::audit::rules::{Finding, Project, Rule, Severity, quote};
+use super::formatting::{self, FormattingAdvice};
+use crate::audit::finding::{Finding, Severity, quote};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 
 pub const RULE: Rule = Rule {
     id: "content/linter",
@@ -12,20 +14,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let finding = |Instruction { file, span, topic, set_by }| {
-        let config = project.shown_folder(&set_by?);
-        let message = format!(
-            "{} sets {}, which {config} already sets",
-            quote(&file.text()[span.clone()]),
-            topic.name()
-        );
-        Some(Finding::at(
-            file,
-            span,
-            Severity::Info,
-            message,
-            format!("Delete it, and leave it to {config}."),
-        ))
-    };
-    formatting::instructions(project).into_iter().filter_map(finding).collect()
+    let mut findings = Vec::new();
+    for FormattingAdvice { file, span, topic, set_by } in formatting::advice(project) {
+        let Some(config) = set_by.map(|path| project.shown_folder(&path)) else { continue };
+        let sentence = quote(file.document.slice(&span));
+        let message = format!("{sentence} sets {}, which {config} already sets", topic.name());
+        let fix = format!("Delete it, and leave it to {config}.");
+        findings.push(Finding::at(file, span, Severity::Info, message, fix));
+    }
+    findings
 }

@@ -1,8 +1,10 @@
 //! Indentation, quotes, semicolons, line length and import order cost tokens in every request,
 //! and a formatter gets them right every time for nothing.
 
-use super::formatting::{self, Instruction};
-use crate::audit::rules::{Finding, Project, Rule, Severity, quote};
+use super::formatting::{self, FormattingAdvice};
+use crate::audit::finding::{Finding, Severity, quote};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 
 pub const RULE: Rule = Rule {
     id: "content/style",
@@ -12,23 +14,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let finding = |Instruction { file, span, topic, .. }| {
-        let message = format!(
-            "{} sets {}, which is a formatter's job",
-            quote(&file.text()[span.clone()]),
-            topic.name()
-        );
-        Finding::at(
-            file,
-            span,
-            Severity::Info,
-            message,
-            "Configure a formatter, and name its command here instead.",
-        )
-    };
-    formatting::instructions(project)
-        .into_iter()
-        .filter(|found| found.set_by.is_none())
-        .map(finding)
-        .collect()
+    let mut findings = Vec::new();
+    for FormattingAdvice { file, span, topic, set_by } in formatting::advice(project) {
+        if set_by.is_none() {
+            let sentence = quote(file.document.slice(&span));
+            let message = format!("{sentence} sets {}, which is a formatter's job", topic.name());
+            let fix = "Configure a formatter, and name its command here instead.";
+            findings.push(Finding::at(file, span, Severity::Info, message, fix));
+        }
+    }
+    findings
 }

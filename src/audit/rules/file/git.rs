@@ -1,7 +1,9 @@
 //! Without git's history the audit cannot tell a deleted path from one that never was, so a report
 //! made without it would look cleaner than the project is.
 
-use crate::audit::rules::{Finding, Project, Rule, Severity};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::git::{self, Checkout, Refusal};
 use crate::text::shell;
 

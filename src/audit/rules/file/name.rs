@@ -1,7 +1,9 @@
 //! The client reads `CLAUDE.md` in exactly that spelling, and only `.md` in a rules folder.
 
-use crate::audit::rules::{Finding, Project, Rule, Severity};
-use crate::instructions::{Cause, Skipped};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::instructions::Cause;
 
 pub const RULE: Rule = Rule {
     id: "file/name",
@@ -11,16 +13,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let misnamed = |skipped: &Skipped| {
-        let Cause::WrongName(wanted) = skipped.cause else { return None };
-        let path = project.shown(&skipped.path);
-        let message = format!("`{path}` never loads: {}", skipped.cause.describe(&project.dir));
-        Some(Finding::about(
-            &path,
-            Severity::Warning,
-            message,
-            format!("Rename it to match `{wanted}`."),
-        ))
-    };
-    project.skipped.iter().filter_map(misnamed).collect()
+    let mut findings = Vec::new();
+    for skipped in &project.skipped {
+        if let Cause::WrongName(wanted) = skipped.cause {
+            let path = project.shown(&skipped.path);
+            let message = format!("`{path}` never loads: {}", skipped.cause.describe(&project.dir));
+            let fix = format!("Rename it to match `{wanted}`.");
+            findings.push(Finding::about(&path, Severity::Warning, message, fix));
+        }
+    }
+    findings
 }

@@ -1,6 +1,8 @@
 //! The client follows a linked `CLAUDE.md` wherever it leads, and sends what it finds there.
 
-use crate::audit::rules::{Finding, Project, Rule, Severity};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::ui::term;
 
 pub const RULE: Rule = Rule {

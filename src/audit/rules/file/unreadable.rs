@@ -1,6 +1,8 @@
 //! The client passes over a file that it cannot read, and says nothing.
 
-use crate::audit::rules::{Finding, Project, Rule, Severity};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::instructions::{Cause, Skipped};
 
 pub const RULE: Rule = Rule {
@@ -11,27 +13,25 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let unreadable = |skipped: &Skipped| {
-        let fix = match skipped.cause {
-            Cause::Folder if skipped.importer.is_none() => "Make it a file, or rename the folder.",
-            Cause::Unreadable(_) => "Make it a regular file of at most 4 MiB that you can read.",
-            Cause::DanglingLink => "Point the link at a file that exists, or delete it.",
-            Cause::Utf16 => "Save it as UTF-8.",
-            _ => return None,
-        };
-        let path = project.shown(&skipped.path);
-        Some(Finding::about(
-            &path,
-            Severity::Error,
-            format!("`{path}`: {}", skipped.cause.describe(&project.dir)),
-            fix,
-        ))
+    let files = project.skipped.iter().filter_map(|skipped| unreadable_file(project, skipped));
+    files.chain(project.problems.iter().map(|problem| unreadable_settings(problem))).collect()
+}
+
+fn unreadable_file(project: &Project, skipped: &Skipped) -> Option<Finding> {
+    let fix = match skipped.cause {
+        Cause::Folder if skipped.importer.is_none() => "Make it a file, or rename the folder.",
+        Cause::Unreadable(_) => "Make it a regular file of at most 4 MiB that you can read.",
+        Cause::DanglingLink => "Point the link at a file that exists, or delete it.",
+        Cause::Utf16 => "Save it as UTF-8.",
+        _ => return None,
     };
-    let settings = project.problems.iter().map(|problem| {
-        let message = format!("settings are left out of this audit: {problem}");
-        let path =
-            if problem.contains("local.json") { "settings.local.json" } else { "settings.json" };
-        Finding::about(&format!(".claude/{path}"), Severity::Warning, message, "Correct the JSON.")
-    });
-    project.skipped.iter().filter_map(unreadable).chain(settings).collect()
+    let path = project.shown(&skipped.path);
+    let message = format!("`{path}`: {}", skipped.cause.describe(&project.dir));
+    Some(Finding::about(&path, Severity::Error, message, fix))
+}
+
+fn unreadable_settings(problem: &str) -> Finding {
+    let name = if problem.contains("local.json") { "settings.local.json" } else { "settings.json" };
+    let message = format!("settings are left out of this audit: {problem}");
+    Finding::about(&format!(".claude/{name}"), Severity::Warning, message, "Correct the JSON.")
 }

@@ -3,9 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::audit::rules::repeats::Index;
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
-use crate::claims::{Passage, is_under};
+use super::sub_project::is_sub_project;
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::audit::rules::repeats::LinesByText;
+use crate::claims::is_under;
+use crate::text::markdown::Passage;
 
 pub const RULE: Rule = Rule {
     id: "hierarchy/duplicate",
@@ -14,43 +19,46 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const STACK_TITLES: &str = "stack|technologies|built with";
+const STACK_TITLES: &[&str] = &["stack", "technologies", "built with"];
+/// Two stacks are the same if they share so many names, and two thirds of the module's.
 const LEAST_SHARED: usize = 3;
 
 fn check(project: &Project) -> Vec<Finding> {
-    let index = Index::of(project.own_files().filter(|file| file.role != Level::Rule));
-    let finding = |module: &File| {
-        let folder = module.folder.as_deref()?;
-        let is_above = |other: &File| {
-            other.folder.as_deref().is_none_or(|home| home != folder && is_under(folder, home))
-        };
-        let is_plain = || super::manifest_in(project, folder).is_none();
-        index
-            .finding(module, &is_above, is_plain())
-            .or_else(|| same_stack(project, module).filter(|_| is_plain()))
-    };
-    project.with_role(Level::Module).filter_map(finding).collect()
+    let index = LinesByText::of(project.own_files().filter(|file| file.role != Level::Rule));
+    let mut findings = Vec::new();
+    for module in project.with_role(Level::Module) {
+        let Some(folder) = module.folder.as_deref() else { continue };
+        let is_plain_folder = !is_sub_project(project, folder);
+        match index.repeats_in(module, &|other| is_above(other, folder), is_plain_folder) {
+            Some(finding) => findings.push(finding),
+            None if is_plain_folder => findings.extend(repeated_stack(project, module)),
+            None => {}
+        }
+    }
+    findings
 }
 
-fn same_stack(project: &Project, module: &File) -> Option<Finding> {
-    let (own, first) = (names(module), stack(module).next()?);
-    project.with_role(Level::Root).find_map(|root| {
-        let shared: Vec<_> = own.intersection(&names(root)).copied().collect();
-        (shared.len() >= LEAST_SHARED && shared.len() * 3 >= own.len() * 2).then(|| {
+fn is_above(file: &AuditedFile, folder: &str) -> bool {
+    file.folder.as_deref().is_none_or(|home| home != folder && is_under(folder, home))
+}
+
+fn repeated_stack(project: &Project, module: &AuditedFile) -> Option<Finding> {
+    let first = stack(module).next()?;
+    let own = stack_names(module);
+    for root in project.with_role(Level::Root) {
+        let shared: Vec<_> = own.intersection(&stack_names(root)).copied().collect();
+        if shared.len() >= LEAST_SHARED && shared.len() * 3 >= own.len() * 2 {
             let message =
                 format!("the stack ({}) is repeated from {}", shared.join(", "), root.path);
-            Finding::at(
-                module,
-                first.span.clone(),
-                Severity::Info,
-                message,
-                "Name only what this folder adds.",
-            )
-        })
-    })
+            let fix = "Name only what this folder adds.";
+            return Some(Finding::at(module, first.span.clone(), Severity::Info, message, fix));
+        }
+    }
+    None
 }
 
-fn stack(file: &File) -> impl Iterator<Item = &Passage> {
+/// The passages that list a file's technologies.
+fn stack(file: &AuditedFile) -> impl Iterator<Item = &Passage> {
     let document = &file.document;
     file.prose().filter(|passage| {
         document.heading_words(passage).has(STACK_TITLES)
@@ -59,14 +67,12 @@ fn stack(file: &File) -> impl Iterator<Item = &Passage> {
 }
 
 /// The capitalised words of a file's stack.
-fn names(file: &File) -> BTreeSet<&str> {
-    let words = stack(file).flat_map(|passage| {
-        file.text()[passage.span.clone()].split(|c: char| !c.is_alphanumeric())
-    });
-    words
-        .filter(|word| {
-            word.starts_with(char::is_uppercase)
-                && !matches!(*word, "Stack" | "Tech" | "The" | "We")
+fn stack_names(file: &AuditedFile) -> BTreeSet<&str> {
+    stack(file)
+        .flat_map(|passage| {
+            file.document.slice(&passage.span).split(|c: char| !c.is_alphanumeric())
         })
+        .filter(|word| word.starts_with(char::is_uppercase))
+        .filter(|word| !matches!(*word, "Stack" | "Tech" | "The" | "We"))
         .collect()
 }

@@ -5,8 +5,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::audit::rules::{Finding, Level, Project, Rule, Severity};
-use crate::claims::words::listed;
+use crate::audit::file::Level;
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::{ancestors, is_manifest, is_source, is_under, join, name_of, parent_of};
 
 pub const RULE: Rule = Rule {
@@ -17,16 +19,32 @@ pub const RULE: Rule = Rule {
 };
 
 const MOST: usize = 3;
-const NOT_OURS: &str = "node_modules|vendor|third_party|dist|target|venv|generated|fixtures|\
-    testdata|examples|example|samples|templates|test|tests|__tests__|spec|e2e|docs|acceptance|\
-    fuzz|benches";
-const DOMAINS: &str = "domain|domains|features|modules|services|contexts|packages|apps";
-const LAYERS: &str = "models|controllers|routes|services|handlers|repositories|views|entities";
-const INTEGRATIONS: &str = "api|integrations|integration|adapters|connectors|clients|providers|\
-    webhooks|gateway|payments|billing|stripe|graphql|grpc";
-const INTRICATE: &str = "auth|crypto|security|engine|parser|compiler|scheduler|sync|database|db|ml";
-const CONTAINERS: &str =
-    "src|lib|libs|app|pkg|internal|packages|apps|crates|source|sources|main|java|com";
+#[rustfmt::skip]
+const NOT_OURS: &[&str] = &[
+    "node_modules", "vendor", "third_party", "dist", "target", "venv", "generated", "fixtures",
+    "testdata", "examples", "example", "samples", "templates", "test", "tests", "__tests__", "spec",
+    "e2e", "docs", "acceptance", "fuzz", "benches",
+];
+const DOMAINS: &[&str] =
+    &["domain", "domains", "features", "modules", "services", "contexts", "packages", "apps"];
+#[rustfmt::skip]
+const LAYERS: &[&str] = &[
+    "models", "controllers", "routes", "services", "handlers", "repositories", "views", "entities",
+];
+#[rustfmt::skip]
+const INTEGRATIONS: &[&str] = &[
+    "api", "integrations", "integration", "adapters", "connectors", "clients", "providers",
+    "webhooks", "gateway", "payments", "billing", "stripe", "graphql", "grpc",
+];
+#[rustfmt::skip]
+const INTRICATE: &[&str] = &[
+    "auth", "crypto", "security", "engine", "parser", "compiler", "scheduler", "sync", "database",
+    "db", "ml",
+];
+const CONTAINERS: &[&str] = &[
+    "src", "lib", "libs", "app", "pkg", "internal", "packages", "apps", "crates", "source",
+    "sources", "main", "java", "com",
+];
 
 #[derive(Default)]
 struct Folder<'a> {
@@ -79,7 +97,7 @@ fn survey(project: &Project) -> BTreeMap<&str, Folder<'_>> {
     for files in files.chunk_by(|a, b| parent_of(a) == parent_of(b)) {
         let home = parent_of(&files[0]);
         let mut names = home[project.folder.len()..].split('/');
-        if names.any(|name| name.starts_with('.') || listed(NOT_OURS, name)) {
+        if names.any(|name| name.starts_with('.') || NOT_OURS.contains(&name)) {
             continue;
         }
         let sources = files.iter().filter(|file| is_source(file)).count();
@@ -92,7 +110,7 @@ fn survey(project: &Project) -> BTreeMap<&str, Folder<'_>> {
                 .or(files.iter().find(|file| is_manifest(file)).map(|file| name_of(file)));
         }
         if let Some(above) =
-            folders.get_mut(parent_of(home)).filter(|_| listed(LAYERS, name_of(home)))
+            folders.get_mut(parent_of(home)).filter(|_| LAYERS.contains(&name_of(home)))
         {
             above.layers.push(name_of(home));
             above.layers.dedup();
@@ -106,17 +124,19 @@ fn evidence(path: &str, folder: &Folder) -> Option<(u8, String)> {
     let (name, above) = (name_of(path).to_lowercase(), name_of(parent_of(path)));
     match (folder.sources, folder.manifest) {
         (3.., Some(manifest)) => Some((3, format!("a sub-app (it has its own {manifest})"))),
-        _ if listed(CONTAINERS, &name) => None,
+        _ if CONTAINERS.contains(&name.as_str()) => None,
         (5.., _) if folder.layers.len() >= 2 => {
             Some((2, format!("a domain boundary (it has its own {})", folder.layers.join(", "))))
         }
-        (5.., _) if listed(DOMAINS, above) => {
+        (5.., _) if DOMAINS.contains(&above) => {
             Some((2, format!("a domain boundary (one of the {above})")))
         }
-        (5.., _) if listed(INTEGRATIONS, &name) || listed(INTEGRATIONS, above) => {
+        (5.., _) if INTEGRATIONS.contains(&name.as_str()) || INTEGRATIONS.contains(&above) => {
             Some((2, "by its name an integration point".into()))
         }
-        (5.., _) if listed(INTRICATE, &name) => Some((2, "by its name technically complex".into())),
+        (5.., _) if INTRICATE.contains(&name.as_str()) => {
+            Some((2, "by its name technically complex".into()))
+        }
         (20.., _) => Some((1, "complex by its size".into())),
         _ => None,
     }

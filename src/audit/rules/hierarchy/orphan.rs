@@ -1,7 +1,10 @@
 //! A module file loads only when a file under it is touched, so with no code left it is dead
 //! weight. A folder of many documents or data files passes.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::{is_source, name_of};
 use crate::ui::term::plural;
 
@@ -16,24 +19,23 @@ const LEAST_SOURCES: usize = 3;
 const MANY_FILES: usize = 6;
 
 fn check(project: &Project) -> Vec<Finding> {
-    let finding = |module: &File| {
-        let folder = module.folder.as_deref()?;
-        let is_content = |file: &&String| {
-            !matches!(name_of(file), "CLAUDE.md" | "CLAUDE.local.md" | "AGENTS.md")
-        };
-        let files: Vec<_> =
-            project.repo.files_under(folder).iter().filter(is_content).take(MANY_FILES).collect();
-        let sources = files.iter().filter(|file| is_source(file)).count();
-        (sources < LEAST_SOURCES && files.len() < MANY_FILES).then(|| {
-            let message =
-                format!("`{}` has {} under it", module.path, plural(sources, "source file"));
-            let fix = "Move what still matters to the file above, and delete this one.";
-            Finding::about(&module.path, Severity::warning_if(files.is_empty()), message, fix)
-        })
-    };
-    project
-        .with_role(Level::Module)
-        .filter(|file| file.level == Level::Module)
-        .filter_map(finding)
-        .collect()
+    let modules = project.with_role(Level::Module).filter(|file| file.level == Level::Module);
+    modules.filter_map(|module| orphan(project, module)).collect()
+}
+
+fn orphan(project: &Project, module: &AuditedFile) -> Option<Finding> {
+    let files: Vec<_> = project
+        .repo
+        .files_under(module.folder.as_deref()?)
+        .iter()
+        .filter(|file| !matches!(name_of(file), "CLAUDE.md" | "CLAUDE.local.md" | "AGENTS.md"))
+        .take(MANY_FILES)
+        .collect();
+    let sources = files.iter().filter(|file| is_source(file)).count();
+    if sources >= LEAST_SOURCES || files.len() >= MANY_FILES {
+        return None;
+    }
+    let message = format!("`{}` has {} under it", module.path, plural(sources, "source file"));
+    let fix = "Move what still matters to the file above, and delete this one.";
+    Some(Finding::about(&module.path, Severity::warning_if(files.is_empty()), message, fix))
 }

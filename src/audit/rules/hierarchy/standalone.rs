@@ -3,8 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
-use crate::claims::words::Words;
+use super::sub_project::is_sub_project;
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::text::prose::Words;
 
 pub const RULE: Rule = Rule {
     id: "hierarchy/standalone",
@@ -13,58 +17,60 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Sections that only a whole project has.
-const WHOLE: &str = "project overview|about this project|about the project|project description|\
-    repository overview|repository structure|git workflow|commit messages|license|contributing";
-/// Sections that a project has, and a sub-project may.
-const USUAL: &str = "overview|stack|getting started|installation|setup|prerequisites|\
-    project structure|deployment|commands|architecture";
+/// Only a whole project has these sections.
+#[rustfmt::skip]
+const WHOLE: &[&str] = &[
+    "project overview", "about this project", "about the project", "project description",
+    "repository overview", "repository structure", "git workflow", "commit messages", "license",
+    "contributing",
+];
+/// A project has these sections, and a sub-project may have them too.
+#[rustfmt::skip]
+const USUAL: &[&str] = &[
+    "overview", "stack", "getting started", "installation", "setup", "prerequisites",
+    "project structure", "deployment", "commands", "architecture",
+];
 
 fn check(project: &Project) -> Vec<Finding> {
-    let root: BTreeSet<_> = project
-        .with_role(Level::Root)
-        .flat_map(titles)
-        .map(|title| title.as_str().to_owned())
-        .collect();
-    let finding = |module: &File| {
-        let titles: Vec<_> = titles(module).collect();
-        let count =
-            |test: &dyn Fn(&Words) -> bool| titles.iter().filter(|title| test(title)).count();
-        let general = |title: &Words| title.has(WHOLE) || title.has(USUAL);
-        let (whole, usual) = (count(&|title| title.has(WHOLE)), count(&general));
-        let shared = count(&|title| root.contains(title.as_str()));
-        let is_sub_project = super::manifest_in(project, module.folder.as_deref()?).is_some();
-        let mirrors_root = shared >= 3 && shared * 3 >= titles.len() * 2;
-        let restates = if is_sub_project {
-            whole >= 2 && usual >= 4 || whole >= 1 && mirrors_root
-        } else {
-            usual >= 3 && (whole >= 1 || mirrors_root)
-        };
-        let mut sections = module
-            .headings()
-            .zip(&titles)
-            .filter(|(_, title)| general(title))
-            .map(|(h, _)| h.span.clone())
-            .peekable();
-        let first = sections.peek().filter(|_| restates)?.clone();
-        let names: Vec<_> =
-            sections.take(4).map(|span| format!("\"{}\"", &module.text()[span])).collect();
-        let message = format!("the file restates the whole project: {}", names.join(", "));
-        Some(Finding::at(
-            module,
-            first,
-            Severity::Info,
-            message,
-            "Keep what is true of this folder alone; the root is loaded with it.",
-        ))
-    };
-    project
-        .with_role(Level::Module)
-        .filter(|_| project.with_role(Level::Root).next().is_some())
-        .filter_map(finding)
-        .collect()
+    if project.with_role(Level::Root).next().is_none() {
+        return Vec::new();
+    }
+    let root_titles = project.with_role(Level::Root).flat_map(titles);
+    let root_titles: BTreeSet<_> = root_titles.map(|title| title.as_str().to_owned()).collect();
+    let modules = project.with_role(Level::Module);
+    modules.filter_map(|module| standalone(project, module, &root_titles)).collect()
 }
 
-fn titles(file: &File) -> impl Iterator<Item = Words> {
+fn standalone(
+    project: &Project,
+    module: &AuditedFile,
+    root_titles: &BTreeSet<String>,
+) -> Option<Finding> {
+    let titles: Vec<_> = titles(module).collect();
+    let general: Vec<_> = module
+        .headings()
+        .zip(&titles)
+        .filter(|(_, title)| title.has(WHOLE) || title.has(USUAL))
+        .map(|(heading, _)| heading.span.clone())
+        .collect();
+    let whole = titles.iter().filter(|title| title.has(WHOLE)).count();
+    let shared = titles.iter().filter(|title| root_titles.contains(title.as_str())).count();
+    let mirrors_root = shared >= 3 && shared * 3 >= titles.len() * 2;
+    let restates = if is_sub_project(project, module.folder.as_deref()?) {
+        (whole >= 2 && general.len() >= 4) || (whole >= 1 && mirrors_root)
+    } else {
+        general.len() >= 3 && (whole >= 1 || mirrors_root)
+    };
+    if !restates {
+        return None;
+    }
+    let names: Vec<_> =
+        general.iter().take(4).map(|span| format!("\"{}\"", module.document.slice(span))).collect();
+    let message = format!("the file restates the whole project: {}", names.join(", "));
+    let fix = "Keep what is true of this folder alone; the root is loaded with it.";
+    Some(Finding::at(module, general.first()?.clone(), Severity::Info, message, fix))
+}
+
+fn titles(file: &AuditedFile) -> impl Iterator<Item = Words> {
     file.headings().map(|heading| file.document.words(heading.span.clone()))
 }

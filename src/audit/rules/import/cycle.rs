@@ -1,6 +1,9 @@
 //! The client loads each file of a cycle once, so the closing import does nothing but mislead.
 
-use crate::audit::rules::{File, Finding, Project, Rule, Severity};
+use crate::audit::file::AuditedFile;
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::sys::paths;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +17,7 @@ fn check(project: &Project) -> Vec<Finding> {
     project.files.iter().flat_map(|file| in_file(project, file)).collect()
 }
 
-fn in_file(project: &Project, file: &File) -> Vec<Finding> {
+fn in_file(project: &Project, file: &AuditedFile) -> Vec<Finding> {
     let chain: Vec<_> =
         file.loaded.imported_by.iter().map(|site| &site.file).chain([file.real()]).collect();
     let closing = file.imports.iter().filter_map(|import| {

@@ -5,7 +5,10 @@
 
 use std::path::Path;
 
-use crate::audit::rules::{Edit, File, Finding, Project, Rule, Severity};
+use crate::audit::file::AuditedFile;
+use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::join;
 use crate::instructions::globs::{Glob, Matcher, pitfall};
 
@@ -17,15 +20,25 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
+    if !project.repo.is_complete() {
+        return Vec::new();
+    }
     let mut findings = Vec::new();
-    for (at, matches) in project.coverage.0.iter().filter(|_| project.repo.is_complete()) {
+    for (at, matches) in &project.glob_matches {
         let file = &project.files[*at];
-        let globs: Vec<_> = file.frontmatter.globs.iter().zip(&matches.live).collect();
-        let live: Vec<_> = globs.iter().filter(|own| *own.1).map(|own| own.0).collect();
-        for choices in globs.chunk_by(|a, b| a.0.written == b.0.written) {
-            let passes =
-                |(glob, live): &(&Glob, &bool)| **live || is_for_ignored(project, file, glob);
-            if !file.is_sample() && !choices.iter().any(passes) {
+        if file.is_sample() {
+            continue;
+        }
+        let globs: Vec<_> =
+            file.frontmatter.globs.iter().zip(matches.live.iter().copied()).collect();
+        let live: Vec<_> =
+            globs.iter().filter(|(_, is_live)| *is_live).map(|(glob, _)| *glob).collect();
+        // A written glob with braces has become one glob for each choice.
+        for choices in globs.chunk_by(|(a, _), (b, _)| a.written == b.written) {
+            if !choices
+                .iter()
+                .any(|(glob, is_live)| *is_live || is_for_ignored(project, file, glob))
+            {
                 findings.push(dead(project, file, choices[0].0, &live));
             }
         }
@@ -33,45 +46,55 @@ fn check(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn is_for_ignored(project: &Project, file: &File, glob: &Glob) -> bool {
+fn is_for_ignored(project: &Project, file: &AuditedFile, glob: &Glob) -> bool {
     let instance = glob.effective().replace("**/", "").replace('*', "");
     let path = join(file.folder.as_deref().unwrap_or(""), &instance).unwrap_or_default();
     project.repo.is_ignored(&path) || project.repo.is_in_submodule(&path)
 }
 
-fn dead(project: &Project, file: &File, glob: &Glob, live: &[&Glob]) -> Finding {
-    let (written, any_live) = (&glob.written, !live.is_empty());
+fn dead(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> Finding {
+    let written = &glob.written;
     let span = file.find_on_line(glob.line, written);
-    let outcome = if any_live { "" } else { ", so the rule never loads" };
+    let outcome = if live.is_empty() { ", so the rule never loads" } else { "" };
     let message = format!("`{written}` matches no file{outcome}");
     if let Some(rest) = written.strip_prefix("./") {
-        let pattern = glob.pattern.trim_start_matches("./").to_owned();
-        let (matcher, base) = (
-            Matcher::new([&Glob { pattern, ..glob.clone() }]),
-            file.folder.as_deref().unwrap_or(""),
-        );
-        let mut files = project
-            .repo
-            .files_under(base)
-            .iter()
-            .map(|path| path[base.len()..].trim_start_matches('/'));
         // Unquoted, a pattern that starts with `*` would be a YAML alias.
         let is_safe = span.len() == written.len()
             && !rest.starts_with(['*', '{'])
-            && files.any(|path| matcher.matches(Path::new(path)));
+            && matches_without_the_dot(project, file, glob);
         let edit = is_safe.then(|| Edit { span: span.clone(), text: rest.to_owned() });
         let fix = format!("Write `{rest}`: a glob that starts with `./` never matches.");
         return Finding::at(file, span, Severity::Warning, message, fix).with_edit(edit);
     }
-    let top = glob.effective().trim_start_matches('/').split_once('/').map(|(top, _)| top);
-    let top = top.and_then(|top| join(file.folder.as_deref()?, top));
-    let is_in_series = inner_folders(glob)
+    let fix = match pitfall(written) {
+        Some(why) => format!("Correct it: {why}."),
+        None => "Correct the glob, or remove it.".to_owned(),
+    };
+    Finding::at(
+        file,
+        span,
+        Severity::warning_if(!is_spare(project, file, glob, live)),
+        message,
+        fix,
+    )
+}
+
+fn matches_without_the_dot(project: &Project, file: &AuditedFile, glob: &Glob) -> bool {
+    let pattern = glob.pattern.trim_start_matches("./").to_owned();
+    let matcher = Matcher::new([&Glob { pattern, ..glob.clone() }]);
+    let base = file.folder.as_deref().unwrap_or("");
+    let mut files = project.repo.files_under(base).iter();
+    files.any(|path| matcher.matches(Path::new(path[base.len()..].trim_start_matches('/'))))
+}
+
+/// Whether a dead glob beside live ones seems to be there just in case.
+fn is_spare(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> bool {
+    let top = glob.effective().trim_start_matches('/').split_once('/');
+    let top = top.and_then(|(top, _)| join(file.folder.as_deref()?, top));
+    let points_into_project = top.is_some_and(|top| project.repo.is_folder(&top));
+    let continues_series = inner_folders(glob)
         .is_some_and(|own| live.iter().any(|other| inner_folders(other) == Some(own)));
-    let is_spare =
-        any_live && (is_in_series || !top.is_some_and(|top| project.repo.is_folder(&top)));
-    let fix = pitfall(written)
-        .map_or("Correct the glob, or remove it.".into(), |why| format!("Correct it: {why}."));
-    Finding::at(file, span, Severity::warning_if(!is_spare), message, fix)
+    !live.is_empty() && (continues_series || !points_into_project)
 }
 
 /// What follows the first folder, if that is plain names.

@@ -1,8 +1,11 @@
 //! Text that stands in a rule and in a CLAUDE.md that loads with it is paid for twice, and the
 //! copies drift apart.
 
-use crate::audit::rules::repeats::Index;
-use crate::audit::rules::{File, Finding, Level, Project, Rule};
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::Finding;
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::audit::rules::repeats::LinesByText;
 use crate::claims::is_under;
 
 pub const RULE: Rule = Rule {
@@ -13,22 +16,27 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let index = Index::of(project.with_role(Level::Root).chain(project.with_role(Level::Module)));
-    let rules = project
-        .files
-        .iter()
-        .enumerate()
-        .filter(|(_, file)| file.role == Level::Rule && !file.is_sample());
-    let finding = |(at, rule): (usize, &File)| {
-        let loads_with = |other: &File| {
-            let (home, own) =
-                (other.folder.as_deref().unwrap_or(""), rule.folder.as_deref().unwrap_or(""));
-            match project.coverage.0.get(&at) {
-                Some(matches) => matches.folders.iter().any(|folder| is_under(folder, home)),
-                None => is_under(home, own) || is_under(own, home),
-            }
-        };
-        index.finding(rule, &loads_with, true)
-    };
-    rules.filter_map(finding).collect()
+    let index =
+        LinesByText::of(project.with_role(Level::Root).chain(project.with_role(Level::Module)));
+    let mut findings = Vec::new();
+    for (at, rule) in project.files.iter().enumerate() {
+        if rule.role == Level::Rule && !rule.is_sample() {
+            findings.extend(index.repeats_in(
+                rule,
+                &|other| load_together(project, at, other),
+                true,
+            ));
+        }
+    }
+    findings
+}
+
+/// Whether the rule at an index of the project's files is ever in context with a CLAUDE.md.
+fn load_together(project: &Project, rule: usize, other: &AuditedFile) -> bool {
+    let home = other.folder.as_deref().unwrap_or("");
+    if let Some(matches) = project.glob_matches.get(&rule) {
+        return matches.folders.iter().any(|folder| is_under(folder, home));
+    }
+    let own = project.files[rule].folder.as_deref().unwrap_or("");
+    is_under(home, own) || is_under(own, home)
 }

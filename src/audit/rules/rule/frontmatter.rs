@@ -1,7 +1,10 @@
 //! The client scopes a rule by `paths` alone, and takes any other frontmatter for none. A rule
 //! with no frontmatter, or with `paths` beside `globs`, is as its writer meant it.
 
-use crate::audit::rules::{Edit, File, Finding, Level, Project, Rule, Severity};
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::instructions::frontmatter::{self, Unscoped};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +18,7 @@ fn check(project: &Project) -> Vec<Finding> {
     project.with_role(Level::Rule).filter_map(unscoped).collect()
 }
 
-fn unscoped(file: &File) -> Option<Finding> {
+fn unscoped(file: &AuditedFile) -> Option<Finding> {
     let (line, cause) = file.frontmatter.unscoped.as_ref()?;
     let head = &file.text()[..frontmatter::body_start(file.text())];
     // Cursor's way to say that the rule is for everything, whatever its globs.
@@ -28,7 +31,7 @@ fn unscoped(file: &File) -> Option<Finding> {
             "Start the file with `---`, `paths:`, a line such as `  - \"src/**\"`, and `---`.";
         return Some(Finding::at(
             file,
-            file.document.line_span(*line),
+            file.document.lines.span(*line),
             Severity::Warning,
             message,
             fix,

@@ -1,8 +1,10 @@
 //! Rules are for what cuts across folders. What concerns one folder is easier to find, and to keep
 //! true, in that folder's CLAUDE.md. A rule for one kind of file in a wide tree passes.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
-use crate::claims::words::listed;
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::{join, parent_of};
 
 pub const RULE: Rule = Rule {
@@ -12,31 +14,34 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Folders that hold the modules, and are none themselves.
-const CONTAINERS: &str =
-    "src|lib|app|apps|packages|crates|pkg|internal|test|tests|spec|.github|.claude";
+/// These folders hold the modules, and are none themselves.
+const CONTAINERS: &[&str] = &[
+    "src", "lib", "app", "apps", "packages", "crates", "pkg", "internal", "test", "tests", "spec",
+    ".github", ".claude",
+];
 
 fn check(project: &Project) -> Vec<Finding> {
-    let finding = |file: &File| {
-        let folder = only_folder(file)?;
-        let path =
-            join(file.folder.as_deref()?, folder).filter(|path| project.repo.is_folder(path))?;
-        let (shown, glob) = (project.shown_folder(&path), &file.frontmatter.globs[0]);
-        let message = format!("`{}` confines the rule to the one folder `{shown}`", glob.written);
-        let span = file.find_on_line(glob.line, &glob.written);
-        Some(Finding::at(
-            file,
-            span,
-            Severity::Info,
-            message,
-            format!("Move its text to {shown}/CLAUDE.md."),
-        ))
-    };
-    project.with_role(Level::Rule).filter_map(finding).collect()
+    project.with_role(Level::Rule).filter_map(|file| confined(project, file)).collect()
+}
+
+fn confined(project: &Project, file: &AuditedFile) -> Option<Finding> {
+    let folder = only_folder(file)?;
+    let path = join(file.folder.as_deref()?, folder).filter(|path| project.repo.is_folder(path))?;
+    let shown = project.shown_folder(&path);
+    let glob = &file.frontmatter.globs[0];
+    let message = format!("`{}` confines the rule to the one folder `{shown}`", glob.written);
+    let span = file.find_on_line(glob.line, &glob.written);
+    Some(Finding::at(
+        file,
+        span,
+        Severity::Info,
+        message,
+        format!("Move its text to {shown}/CLAUDE.md."),
+    ))
 }
 
 /// The folder of `src/api/**` or `src/api/**/*.ts`, if every glob has the same.
-fn only_folder(file: &File) -> Option<&str> {
+fn only_folder(file: &AuditedFile) -> Option<&str> {
     let mut folders = file.frontmatter.globs.iter().map(|glob| {
         let (fixed, rest) = glob.pattern.split_once('*')?;
         let ending = rest.trim_start_matches(['*', '/']);
@@ -44,6 +49,6 @@ fn only_folder(file: &File) -> Option<&str> {
         (is_whole && fixed.ends_with('/')).then(|| parent_of(fixed))
     });
     let first = folders.next()??;
-    let is_module = !listed(CONTAINERS, first) && !first.starts_with('.');
+    let is_module = !CONTAINERS.contains(&first) && !first.starts_with('.');
     (is_module && folders.all(|folder| folder == Some(first))).then_some(first)
 }

@@ -1,6 +1,9 @@
 //! Each file reaches the model under a header of its own, which a few lines do not repay.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::ui::term::plural;
 
 pub const RULE: Rule = Rule {
@@ -13,17 +16,14 @@ pub const RULE: Rule = Rule {
 const FEW_LINES: usize = 5;
 
 fn check(project: &Project) -> Vec<Finding> {
-    let is_short = |file: &&File| {
-        file.lines() <= FEW_LINES && !file.imports.iter().any(|import| import.looks_like_a_file())
-    };
-    let finding = |file: &File| {
-        let message = format!("`{}` has only {}", file.path, plural(file.lines(), "line"));
-        Finding::about(
-            &file.path,
-            Severity::Info,
-            message,
-            "Fold it into a related rule, or into CLAUDE.md.",
-        )
-    };
-    project.with_role(Level::Rule).filter(is_short).map(finding).collect()
+    project.with_role(Level::Rule).filter_map(too_short).collect()
+}
+
+fn too_short(file: &AuditedFile) -> Option<Finding> {
+    if file.lines() > FEW_LINES || file.imports.iter().any(|import| import.looks_like_a_file()) {
+        return None;
+    }
+    let message = format!("`{}` has only {}", file.path, plural(file.lines(), "line"));
+    let fix = "Fold it into a related rule, or into CLAUDE.md.";
+    Some(Finding::about(&file.path, Severity::Info, message, fix))
 }

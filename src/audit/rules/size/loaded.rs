@@ -4,21 +4,24 @@
 
 use std::cmp::Reverse;
 
-use crate::audit::rules::{Finding, Project, Rule};
+use super::excess::over;
+use crate::audit::finding::Finding;
+use crate::audit::limits::{Limit, Measure};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::audit::score::BUDGET;
-use crate::audit::settings::{Limit, Measure};
 
 pub const RULE: Rule = Rule {
-    id: crate::audit::rules::LOADED,
+    id: "size/loaded",
     finds: "More than 200 lines, or 250, loaded at once in one folder.",
     action: "Cut what loads at once to under 150 lines with `/inctx:audit`",
     check,
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.settings.limit(Measure::Loaded, Limit { warning: 200, error: BUDGET });
+    let limit = project.limits.of(Measure::Loaded, Limit { warning: 200, error: BUDGET });
     let load = project.load_map.heaviest();
-    let Some((severity, most)) = super::over(load.lines, limit) else { return Vec::new() };
+    let Some((severity, most)) = over(load.lines, limit) else { return Vec::new() };
     let mut files: Vec<_> = load.files.iter().map(|at| &project.files[*at]).collect();
     files.sort_by_key(|file| Reverse(file.lines()));
     let largest: Vec<_> =

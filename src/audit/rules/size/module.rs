@@ -1,7 +1,11 @@
 //! A module file stays in context from the first touch of its folder until compaction.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule};
-use crate::audit::settings::{Limit, Measure};
+use super::excess::too_long;
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::Finding;
+use crate::audit::limits::{Limit, Measure};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::instructions::Governs;
 
 pub const RULE: Rule = Rule {
@@ -12,9 +16,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.settings.limit(Measure::Module, Limit { warning: 80, error: 120 });
-    let is_module =
-        |file: &&File| file.role <= Level::Module && file.loaded.governs != Governs::Everything;
+    let limit = project.limits.of(Measure::Module, Limit { warning: 80, error: 120 });
+    let is_module = |file: &&AuditedFile| {
+        file.role <= Level::Module && file.loaded.governs != Governs::Everything
+    };
     let fix = "Aim for 30–50 lines: drop what the code or the root already says, and link to longer documents.";
-    super::too_long(project.own_files().filter(is_module), limit, fix)
+    too_long(project.own_files().filter(is_module), limit, fix)
 }

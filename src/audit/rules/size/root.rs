@@ -1,8 +1,12 @@
 //! The root file is in every request of every session. Local and parent files that load at launch
 //! are held to the same limit.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule};
-use crate::audit::settings::{Limit, Measure};
+use super::excess::too_long;
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::Finding;
+use crate::audit::limits::{Limit, Measure};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::instructions::Governs;
 
 pub const RULE: Rule = Rule {
@@ -13,9 +17,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.settings.limit(Measure::Root, Limit { warning: 150, error: 200 });
-    let is_root =
-        |file: &&File| file.role <= Level::Local && file.loaded.governs == Governs::Everything;
+    let limit = project.limits.of(Measure::Root, Limit { warning: 150, error: 200 });
+    let is_root = |file: &&AuditedFile| {
+        file.role <= Level::Local && file.loaded.governs == Governs::Everything
+    };
     let fix = "Aim for 50–80 lines: move what concerns one folder to a module file, and one kind of file to a scoped rule.";
-    super::too_long(project.own_files().filter(is_root), limit, fix)
+    too_long(project.own_files().filter(is_root), limit, fix)
 }

@@ -1,7 +1,11 @@
 //! Several rules can match one file, so each has the smallest share.
 
-use crate::audit::rules::{Finding, Level, Project, Rule};
-use crate::audit::settings::{Limit, Measure};
+use super::excess::too_long;
+use crate::audit::file::Level;
+use crate::audit::finding::Finding;
+use crate::audit::limits::{Limit, Measure};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 
 pub const RULE: Rule = Rule {
     id: "size/rule",
@@ -11,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.settings.limit(Measure::Rule, Limit { warning: 50, error: 80 });
+    let limit = project.limits.of(Measure::Rule, Limit { warning: 50, error: 80 });
     let fix = "Aim for 15–30 lines: split it by topic with narrower `paths`, and move long examples to a skill.";
-    super::too_long(project.with_role(Level::Rule), limit, fix)
+    too_long(project.with_role(Level::Rule), limit, fix)
 }

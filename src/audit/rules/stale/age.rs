@@ -1,8 +1,11 @@
-//! By git's dates, never the file system's or the clock's: a checkout changes the first, and a
-//! project at rest is not stale.
+//! A file is old when the code that it describes has moved on. Only git's dates count, since a
+//! checkout changes the file system's, and by the clock a project at rest would go stale.
 
-use crate::audit::rules::{File, Finding, Level, Project, Rule, Severity};
-use crate::claims::{is_manifest, is_source, parent_of};
+use crate::audit::file::{AuditedFile, Level};
+use crate::audit::finding::{Finding, Severity};
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+use crate::claims::{Commit, is_manifest, is_source, parent_of};
 use crate::ui::term::plural;
 
 pub const RULE: Rule = Rule {
@@ -25,13 +28,12 @@ fn check(project: &Project) -> Vec<Finding> {
         .collect()
 }
 
-fn left_behind(project: &Project, file: &File) -> Option<Finding> {
-    let (repo, folder) = (&project.repo, file.folder.as_deref()?);
+fn left_behind(project: &Project, file: &AuditedFile) -> Option<Finding> {
+    let repo = &project.repo;
+    let folder = file.folder.as_deref()?;
     let history = repo.history();
     let written = history.last_change(&repo.relative(file.real())?)?;
-    let days_to =
-        |later: &crate::claims::Commit| later.time.duration_since(written.time).as_hours() / 24;
-    if days_to(history.head()?) < DAYS {
+    if days_between(written, history.head()?) < DAYS {
         return None;
     }
     let changed = history.changed_since(written, folder);
@@ -45,10 +47,14 @@ fn left_behind(project: &Project, file: &File) -> Option<Finding> {
         Some(manifest) => (format!("`{}`", project.shown_folder(manifest)), manifest.as_str()),
         None => return None,
     };
-    let days = days_to(&history.latest_change(history.head()?, path)?);
+    let days = days_between(written, &history.latest_change(history.head()?, path)?);
     let date = written.time.strftime("%Y-%m-%d");
     let message =
         format!("`{}` last changed on {date}; {what} changed up to {days} days later", file.path);
     let fix = "Compare it with the code, or run `/inctx:audit` in Claude Code.";
     (days >= DAYS).then(|| Finding::about(&file.path, Severity::Info, message, fix))
+}
+
+fn days_between(earlier: &Commit, later: &Commit) -> i64 {
+    later.time.duration_since(earlier.time).as_hours() / 24
 }

@@ -1,7 +1,10 @@
 //! A dead path sends Claude looking for code that is not there, or makes it write that code again.
 //! Ignored and generated paths, placeholders, examples and things said to be gone all pass.
 
-use crate::audit::rules::{Finding, Project, Rule};
+use super::contradicted::contradicted;
+use crate::audit::finding::Finding;
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::Claim;
 
 pub const RULE: Rule = Rule {
@@ -12,9 +15,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let paths =
-        super::contradicted(project, Claim::Path, "Correct the path, or remove the mention.");
+    let paths = contradicted(project, Claim::Path, "Correct the path, or remove the mention.");
     let symbols =
-        super::contradicted(project, Claim::Symbol, "Use its present name, or remove the mention.");
+        contradicted(project, Claim::Symbol, "Use its present name, or remove the mention.");
     [paths, symbols].concat()
 }

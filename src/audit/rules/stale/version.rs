@@ -1,7 +1,10 @@
 //! A wrong version makes Claude write for the wrong API. A version that the manifest's range
 //! allows passes, and so does history: "since Go 1.22".
 
-use crate::audit::rules::{Finding, Project, Rule};
+use super::contradicted::contradicted;
+use crate::audit::finding::Finding;
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
 use crate::claims::Claim;
 
 pub const RULE: Rule = Rule {
@@ -12,5 +15,5 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    super::contradicted(project, Claim::Version, "Leave the version to the manifest.")
+    contradicted(project, Claim::Version, "Leave the version to the manifest.")
 }

@@ -3,55 +3,55 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::file::File;
+use super::file::AuditedFile;
 use crate::claims::{Repo, parent_of};
 use crate::instructions::Governs;
 use crate::instructions::globs::{Glob, Matcher};
 
-/// For each scoped rule, by its place among the project's files.
-#[derive(Default)]
-pub struct Coverage(pub HashMap<usize, Matches>);
-
-#[derive(Default)]
-pub struct Matches {
+/// What the globs of one scoped rule match.
+pub struct GlobMatches {
     /// The folders that directly hold a matching file, from the repository's root.
     pub folders: BTreeSet<String>,
     /// For each of the rule's globs, whether any file matches it.
     pub live: Vec<bool>,
 }
 
-/// Each file in lower case, as globs see it, and as it is. Sorted.
+/// Each file in lower case, as globs see it, and as it is. The list is sorted.
 type Lowered<'a> = Vec<(String, &'a str)>;
 
-impl Coverage {
-    pub fn of(files: &[File], repo: &Repo) -> Self {
-        let mut by_base = HashMap::<&str, Lowered>::new();
-        let mut coverage = Self::default();
-        for (at, file) in files.iter().enumerate() {
-            let (Governs::Globs { .. }, Some(base)) = (&file.loaded.governs, &file.folder) else {
-                continue;
-            };
+/// The matches of each scoped rule, by its index among `files`.
+pub fn of_rules(files: &[AuditedFile], repo: &Repo) -> HashMap<usize, GlobMatches> {
+    let mut by_base: HashMap<&str, Lowered> = HashMap::new();
+    let mut by_rule = HashMap::new();
+    for (at, file) in files.iter().enumerate() {
+        if let Governs::Globs { .. } = file.loaded.governs
+            && let Some(base) = &file.folder
+        {
             let tree = by_base.entry(base).or_insert_with(|| lowered(repo, base));
-            coverage.0.insert(at, matches(&file.frontmatter.globs, tree));
+            by_rule.insert(at, matches(&file.frontmatter.globs, tree));
         }
-        coverage
     }
+    by_rule
 }
 
 fn lowered<'a>(repo: &'a Repo, base: &str) -> Lowered<'a> {
-    let from_base =
-        |file: &'a String| (file[base.len()..].trim_start_matches('/').to_lowercase(), &**file);
-    let mut files: Lowered = repo.files_under(base).iter().map(from_base).collect();
+    let mut files = Lowered::new();
+    for file in repo.files_under(base) {
+        files.push((file[base.len()..].trim_start_matches('/').to_lowercase(), file));
+    }
     files.sort();
     files
 }
 
-fn matches(globs: &[Glob], tree: &Lowered) -> Matches {
+fn matches(globs: &[Glob], tree: &Lowered) -> GlobMatches {
     let has_exceptions = globs.iter().any(|glob| glob.pattern.starts_with('!'));
     let whole = has_exceptions.then(|| Matcher::new(globs));
-    let (mut folders, mut live) = (BTreeSet::new(), Vec::new());
+    let mut folders = BTreeSet::new();
+    let mut live = Vec::new();
     for glob in globs {
-        let (own, mut is_live) = (Matcher::new([glob]), glob.pattern.starts_with('!'));
+        let own = Matcher::new([glob]);
+        // An exception is never reported as dead.
+        let mut is_live = glob.pattern.starts_with('!');
         for (lower, file) in candidates(glob, tree) {
             if is_live && folders.contains(parent_of(file)) || !own.matches(Path::new(lower)) {
                 continue;
@@ -63,7 +63,7 @@ fn matches(globs: &[Glob], tree: &Lowered) -> Matches {
         }
         live.push(is_live);
     }
-    Matches { folders: folders.into_iter().map(str::to_owned).collect(), live }
+    GlobMatches { folders: folders.into_iter().map(str::to_owned).collect(), live }
 }
 
 /// The files that hold a pattern's literal parts. Only these are worth the matcher's time.
@@ -74,8 +74,8 @@ fn candidates<'a>(
     let pattern = glob.effective().to_lowercase();
     let plain = pattern.split(['[', '\\']).next().unwrap_or("");
     let is_anchored = pattern.trim_end_matches('/').contains('/');
-    let start = plain.trim_start_matches('/').split(['*', '?']).next().filter(|_| is_anchored);
-    let start = start.unwrap_or("").trim_end_matches('/');
+    let literal_start = plain.trim_start_matches('/').split(['*', '?']).next().unwrap_or("");
+    let start = if is_anchored { literal_start.trim_end_matches('/') } else { "" };
     let first = tree.partition_point(|(file, _)| file.as_str() < start);
     let count = tree[first..].partition_point(|(file, _)| file.starts_with(start));
     let last_literal = plain.rsplit(['*', '?', '/']).find(|part| !part.is_empty()).unwrap_or("");

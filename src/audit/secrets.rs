@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::claims::words::{Words, listed};
+use crate::text::prose::Words;
 
 /// Each group is a secret's value, without the prefix that only tells its kind.
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,38 +21,55 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&alternatives.join("|")).expect("the pattern is valid")
 });
 
-const KINDS: &str = "pem=a private key|password=a password in a URL|aws=an AWS access key|\
-    key=an API key|bearer=a bearer token|jwt=a signed token|assigned=a credential";
-const FILLER_WORDS: &str = "your|my|here|example|placeholder|changeme|change|redacted|dummy|fake|\
-    sample|replace|insert|todo|xxx|mock";
-const USUAL_PASSWORDS: &str = "password|pass|passwd|pwd|pw|secret|postgres|root|admin|user|test|\
-    guest|dev|redis|mongo|mysql|token|mypassword|yourpassword|password123";
+/// The groups of the pattern, each with what a message calls it.
+const KINDS: [(&str, &str); 7] = [
+    ("pem", "a private key"),
+    ("password", "a password in a URL"),
+    ("aws", "an AWS access key"),
+    ("key", "an API key"),
+    ("bearer", "a bearer token"),
+    ("jwt", "a signed token"),
+    ("assigned", "a credential"),
+];
+#[rustfmt::skip]
+const FILLER_WORDS: &[&str] = &[
+    "your", "my", "here", "example", "placeholder", "changeme", "change", "redacted", "dummy",
+    "fake", "sample", "replace", "insert", "todo", "xxx", "mock",
+];
+#[rustfmt::skip]
+const USUAL_PASSWORDS: &[&str] = &[
+    "password", "pass", "passwd", "pwd", "pw", "secret", "postgres", "root", "admin", "user",
+    "test", "guest", "dev", "redis", "mongo", "mysql", "token", "mypassword", "yourpassword",
+    "password123",
+];
 /// A shorter value is hidden only where it was found, since it could be any word.
 const DISTINCTIVE: usize = 6;
 
 /// The values in a text that look like live credentials, each with its kind.
 pub fn find(text: &str) -> Vec<(Range<usize>, &'static str)> {
-    let secret = |found: regex::Captures| {
-        let mut kinds = KINDS.split('|').filter_map(|pair| pair.split_once('='));
-        let (group, kind, value) = kinds.find_map(|(g, kind)| Some((g, kind, found.name(g)?)))?;
-        let is_real = match group {
-            "pem" => has_variety(value.as_str()),
-            "password" => is_password(value.as_str(), &found[0], &text[found.get_match().end()..]),
-            _ => is_key(value.as_str(), group, &text[value.end()..]),
-        };
-        (is_real && !is_bad_example(value.as_str(), &text[..value.start()]))
-            .then(|| (value.range(), kind))
-    };
-    PATTERN.captures_iter(text).filter_map(secret).collect()
+    PATTERN.captures_iter(text).filter_map(|found| live_value(text, &found)).collect()
 }
 
-/// A made-up value, shown to teach what not to do.
+fn live_value(text: &str, found: &regex::Captures) -> Option<(Range<usize>, &'static str)> {
+    let (group, kind) = KINDS.into_iter().find(|(group, _)| found.name(group).is_some())?;
+    let value = found.name(group)?;
+    let is_real = match group {
+        "pem" => has_variety(value.as_str()),
+        "password" => is_password(value.as_str(), &found[0], &text[found.get_match().end()..]),
+        _ => is_key(value.as_str(), group, &text[value.end()..]),
+    };
+    (is_real && !is_bad_example(value.as_str(), &text[..value.start()]))
+        .then(|| (value.range(), kind))
+}
+
+/// Whether it is a made-up value, shown to teach what not to do.
 fn is_bad_example(value: &str, before: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let near = &before[before.floor_char_boundary(before.len().saturating_sub(200))..];
     ["123456", "abcdef", "password"].iter().any(|run| lower.contains(run))
         && near.lines().filter(|line| line.trim_start().starts_with(['/', '#'])).any(|comment| {
-            Words::new(comment.trim_start_matches([' ', '/'])).has("bad|never|wrong|dont")
+            Words::new(comment.trim_start_matches([' ', '/']))
+                .has(&["bad", "never", "wrong", "dont"])
         })
 }
 
@@ -63,7 +80,7 @@ fn has_variety(value: &str) -> bool {
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     ["xxxx", "example", "your", "...", "***", "placeholder"].iter().any(|mark| lower.contains(mark))
-        || lower.split(['-', '_', '.']).any(|word| listed(FILLER_WORDS, word))
+        || lower.split(['-', '_', '.']).any(|word| FILLER_WORDS.contains(&word))
 }
 
 fn is_password(value: &str, url: &str, host: &str) -> bool {
@@ -72,27 +89,30 @@ fn is_password(value: &str, url: &str, host: &str) -> bool {
     let is_words = value.bytes().all(|b| b.is_ascii_lowercase() || b"_-".contains(&b));
     !(is_placeholder(value)
         || value.starts_with(['$', '<', '{', '[', '%', '#', '*'])
-        || listed(USUAL_PASSWORDS, &value.to_ascii_lowercase())
+        || USUAL_PASSWORDS.contains(&value.to_ascii_lowercase().as_str())
         || value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_')
         || url.contains(&format!("//{value}:"))
         || is_local && is_words)
 }
 
 fn is_key(value: &str, group: &str, after: &str) -> bool {
-    // Names are words with separators; a key has a long stretch that is no word.
-    let is_random = |part: &str| {
-        let count = |class: fn(&u8) -> bool| part.bytes().filter(class).count();
-        let (digits, upper) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
-        let is_mixed = upper * 3 > part.len() && count(u8::is_ascii_lowercase) * 4 > part.len();
-        let is_prefixed = !matches!(group, "assigned" | "bearer");
-        part.len() >= 8 && (digits > 1 || digits > 0 && upper > 0 || is_mixed)
-            || is_prefixed && part.len() >= 16
-    };
-    value.split(['-', '_', '.', '/']).any(is_random)
+    let has_known_prefix = !matches!(group, "assigned" | "bearer");
+    // A name is words with separators, while a key has a long stretch that is no word.
+    value
+        .split(['-', '_', '.', '/'])
+        .any(|part| looks_random(part) || (has_known_prefix && part.len() >= 16))
         && has_variety(value)
         && !is_placeholder(value)
         && !after.starts_with(['(', '…'])
         && !after.starts_with("...")
+}
+
+fn looks_random(part: &str) -> bool {
+    let digits = part.bytes().filter(u8::is_ascii_digit).count();
+    let upper = part.bytes().filter(u8::is_ascii_uppercase).count();
+    let lower = part.bytes().filter(u8::is_ascii_lowercase).count();
+    let has_mixed_case = upper * 3 > part.len() && lower * 4 > part.len();
+    part.len() >= 8 && (digits > 1 || (digits > 0 && upper > 0) || has_mixed_case)
 }
 
 /// The credentials of all the audited files, so that each is hidden wherever it comes again.

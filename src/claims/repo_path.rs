@@ -1,0 +1,78 @@
+//! Paths inside a repository. They are relative to its root and use `/`, and the root is `""`.
+
+use std::path::Path;
+
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "rs", "go", "py", "pyi", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue", "svelte",
+    "astro", "java", "kt", "kts", "scala", "groovy", "swift", "m", "mm", "c", "h", "cc", "cpp",
+    "cxx", "hpp", "cs", "fs", "rb", "php", "ex", "exs", "erl", "hs", "ml", "clj", "cljs", "dart",
+    "lua", "zig", "nim", "r", "jl", "pl", "sh", "bash", "ps1", "sql", "tf", "sol", "proto", "gd",
+    "nix", "elm", "cu",
+];
+
+/// A relative path of this platform as a path of the repository.
+pub fn from_native(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The last segment of a path.
+pub fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folder that holds a path.
+pub fn parent_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// What follows the last dot of the name. A name such as `.env` has no extension.
+pub fn extension(path: &str) -> &str {
+    match name_of(path).rsplit_once('.') {
+        Some((stem, extension)) if !stem.is_empty() => extension,
+        _ => "",
+    }
+}
+
+/// Whether the file holds a program, as opposed to prose, data or configuration.
+pub fn is_source(path: &str) -> bool {
+    SOURCE_EXTENSIONS.contains(&extension(path))
+}
+
+/// Whether `path` is `folder` or lies inside it.
+pub fn is_under(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Whether the last whole segments of `path` are `suffix`.
+pub fn ends_with_segments(path: &str, suffix: &str) -> bool {
+    path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
+/// A folder and each folder above it, the root last.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent_of(folder)))
+}
+
+/// `path` as seen from `folder`, without `.` and `..`. It is `None` if it leaves the root.
+pub fn join(folder: &str, path: &str) -> Option<String> {
+    let mut segments = Vec::new();
+    for segment in folder.split('/').chain(path.split('/')) {
+        match segment {
+            "" | "." => {}
+            ".." => {
+                segments.pop()?;
+            }
+            name => segments.push(name),
+        }
+    }
+    Some(segments.join("/"))
+}
+
+/// The path without the `./` and `../` that it starts with.
+pub fn without_leading_dots(mut path: &str) -> &str {
+    while let Some(rest) = path.strip_prefix("../").or_else(|| path.strip_prefix("./")) {
+        path = rest;
+    }
+    path
+}
