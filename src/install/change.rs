@@ -45,9 +45,13 @@ pub fn carry_out(
     plan: impl Fn(&SettingsFile) -> Result<Change>,
 ) -> Result<Ending> {
     let name = term::short_path(path, Path::new(""));
-    // A dry run writes nothing, but its diff would still quote the file behind the link.
     if scope != Scope::User {
-        Boundary::around(&dirs::working()?).permit(path, ChosenBy::User, LINK_HINT)?;
+        let boundary = Boundary::around(&dirs::working()?);
+        if consent != Consent::DryRun {
+            boundary.permit(path, ChosenBy::User, LINK_HINT)?;
+        } else if let Some(real) = boundary.escape(path, ChosenBy::User)? {
+            say(&format!("{name} is a link to {}, outside the project.", real.display()));
+        }
     }
     if consent != Consent::DryRun
         && let Ok(target) = write::link_target(path)

@@ -40,36 +40,34 @@ pub fn check_config(config: &Config) -> Result<()> {
 /// All that one redraw prints. Whatever goes wrong becomes a notice under the line.
 pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
     let Request { segments, wrap, inherit, band, problems: mut notices } = Request::parse(args);
+    // With `--segments` our output is a part of another program's line, which wants no notices
+    // about the input or the configuration.
     let embedded = segments.is_some();
     let nested = wrapped::is_inside();
     if nested && !embedded {
-        return Vec::new(); // the inctx that wraps our caller draws the line
+        // The inctx that wraps our caller draws the line.
+        return Vec::new();
     }
     let bytes = stdin.as_deref().unwrap_or_default();
     if band && band::would_repeat_the_statusline(bytes) {
         return band::NOTHING.to_vec();
     }
-    let parsed = stdin.as_ref().map_err(|error| error.to_string());
-    let parsed =
-        parsed.and_then(|json| StatusInput::parse(json).map_err(|error| error.to_string()));
+    let parsed = parse_input(&stdin);
     let understood = parsed.is_ok();
-    let input = parsed.unwrap_or_else(|problem| {
-        // A prompt such as starship's has no session to pipe in.
-        notices.extend((!embedded).then_some(problem));
-        StatusInput::default()
-    });
-    let input = input.or_in_working_directory();
+    if !embedded && let Err(problem) = &parsed {
+        notices.push(problem.clone());
+    }
+    let input = parsed.unwrap_or_default().or_in_working_directory();
 
-    let inherited = || registered::inherited_statusline(input.project_dir.as_ref()?);
-    let wrap = wrap.or_else(|| inherit.then(inherited)?.map(OsString::from));
-    let wrap = wrap.filter(|line| !nested && !command::is_ours(&line.to_string_lossy()));
+    let wrap = if nested { None } else { command_to_wrap(wrap, inherit, &input) };
     let session_id = input.session_id.as_deref().unwrap_or_default();
     let wrapped = wrap.map(|line| Wrapped::start(&line, bytes, session_id));
 
-    let options = Config::load().and_then(|config| Options::new(&config)).unwrap_or_else(|error| {
-        notices.extend((!embedded).then(|| config_notice(&error)));
-        Options::default()
-    });
+    let options = Config::load().and_then(|config| Options::new(&config));
+    if !embedded && let Err(error) = &options {
+        notices.push(config_notice(error));
+    }
+    let options = options.unwrap_or_default();
     let rows = match segments {
         Some(segments) => vec![segments],
         None if !understood => vec![vec![Name::Hud]],
@@ -100,10 +98,31 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
     output
 }
 
-fn rows(line: &Line, wrapping: bool) -> Vec<Vec<Name>> {
-    let Some(mut rows) = line.rows.clone() else {
-        let rows = [SESSION_ROW, INSTRUCTIONS_ROW].into_iter().skip(usize::from(wrapping));
-        return rows.map(<[Name]>::to_vec).collect();
+fn parse_input(stdin: &Result<Vec<u8>>) -> Result<StatusInput, String> {
+    let json = stdin.as_ref().map_err(|error| error.to_string())?;
+    StatusInput::parse(json).map_err(|error| error.to_string())
+}
+
+/// The statusline to show above ours. It is never our own, which would draw the line twice.
+fn command_to_wrap(
+    given: Option<OsString>,
+    inherit: bool,
+    input: &StatusInput,
+) -> Option<OsString> {
+    let line = match given {
+        Some(line) => line,
+        None if inherit => registered::inherited_statusline(input.project_dir.as_ref()?)?.into(),
+        None => return None,
+    };
+    if command::is_ours(&line.to_string_lossy()) { None } else { Some(line) }
+}
+
+/// The configured rows, or the default ones. Under another statusline those lack the session's row.
+fn rows(line: &Line, is_under_another: bool) -> Vec<Vec<Name>> {
+    let mut rows = match &line.rows {
+        Some(rows) => rows.clone(),
+        None if is_under_another => return vec![INSTRUCTIONS_ROW.to_vec()],
+        None => return vec![SESSION_ROW.to_vec(), INSTRUCTIONS_ROW.to_vec()],
     };
     // Figures from the ledger never stand without word of whether they are current.
     if !rows.iter().flatten().any(|name| *name == Name::Health)

@@ -123,7 +123,12 @@ impl Running {
 
     /// Waits for the program to end, then kills whatever it has left running.
     pub fn finish(mut self) -> io::Result<Finished> {
-        self.wait()
+        let finished = self.wait()?;
+        // Windows cannot find the children of a process that has ended, and the attempt is slow.
+        if cfg!(windows) {
+            self.group.release();
+        }
+        Ok(finished)
     }
 
     /// Like [`Self::finish`], but after a success the program's background jobs go on.

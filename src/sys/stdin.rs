@@ -147,14 +147,7 @@ impl Source {
             _ => {}
         }
         bytes.reserve(1024);
-        let spare = bytes.spare_capacity_mut();
-        // SAFETY: `read` writes at most `spare.len()` bytes, into memory that `bytes` owns.
-        let read =
-            unsafe { libc::read(libc::STDIN_FILENO, spare.as_mut_ptr().cast(), spare.len()) };
-        let read = usize::try_from(read).map_err(|_| io::Error::last_os_error())?;
-        // SAFETY: `read` has just initialised that many bytes.
-        unsafe { bytes.set_len(bytes.len() + read) };
-        Ok(read)
+        Ok(rustix::io::read(io::stdin(), rustix::buffer::spare_capacity(bytes))?)
     }
 }
 

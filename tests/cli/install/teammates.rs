@@ -68,6 +68,8 @@ fn a_link_in_the_project_leads_no_write_outside_it() {
         let refused = world.run(&["install", "--scope", "local", "--yes"]);
         assert_eq!(refused.code, 2);
         assert!(refused.stderr.contains("/other"), "{}", refused.stderr);
+        let shown = world.run(&["install", "--scope", "local", "--dry-run"]).ok();
+        assert!(shown.contains("outside the project"), "{shown}");
         assert!(!world.path("~/other").exists() && !world.path(".git").exists());
     }
     let world = World::new();
