@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
-use crate::cost::model;
 use crate::explain::{self, Question};
 use crate::sys::dirs;
 use crate::ui::{output, term};
@@ -24,9 +23,9 @@ pub struct Args {
     /// Files that Claude would read or edit; a folder stands for the files directly in it
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The model whose tokens and prices to use
-    #[arg(long, value_name = "ID", default_value = model::DEFAULT)]
-    model: String,
+    /// The model, by its id or an alias such as opus [default: the one Claude Code would use]
+    #[arg(long, value_name = "ID")]
+    model: Option<String>,
     /// As if Claude Code were started with this --add-dir; can be repeated
     #[arg(long, value_name = "DIR")]
     add_dir: Vec<PathBuf>,

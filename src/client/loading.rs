@@ -1,6 +1,7 @@
 //! The settings and environment switches that decide which instructions load.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use serde_json::Value;
 use super::folders;
 use super::settings::{self, Scope};
 use crate::git::Checkout;
-use crate::sys::{dirs, paths};
+use crate::sys::{dirs, paths, read};
 
 /// The built-in plugin that reads `AGENTS.md`: its id until 2.1.284, then its id since.
 const AGENTS_PLUGIN: [&str; 2] = ["agents-md@builtin", "cc-plugin-agents-md@builtin"];
@@ -68,6 +69,10 @@ pub struct LoadSettings {
     pub memory_dir: Option<String>,
     /// Whether that setting is in the project's own files, and so may have come with a clone.
     pub memory_dir_is_projects: bool,
+    /// The `model` setting as written.
+    pub model: Option<String>,
+    /// The files that the client does not ignore, lowest precedence first. They need not exist.
+    pub usable_files: Vec<(Scope, PathBuf)>,
     /// Files that the client ignores as a whole, each with the cause.
     pub problems: Vec<String>,
     memory_enabled: Option<bool>,
@@ -79,6 +84,7 @@ pub struct LoadSettings {
 #[serde(default, rename_all = "camelCase")]
 struct File {
     claude_md: Option<String>,
+    model: Value,
     claude_md_excludes: Vec<String>,
     auto_memory_directory: Option<String>,
     auto_memory_enabled: Option<bool>,
@@ -98,30 +104,37 @@ struct Permissions {
 impl LoadSettings {
     /// What a client started in `cwd` would go by.
     pub fn read(cwd: &Path) -> Self {
-        Self { heeds_environment: true, ..Self::merge(cwd, settings::layers(cwd)) }
+        Self::read_with(cwd, false, |path| read::bytes(path, settings::max_bytes(path)))
     }
 
-    /// The same from the project's own files alone, so that it is equal on every machine.
-    pub fn read_project(cwd: &Path) -> Self {
+    /// The same, with each file's bytes from `bytes_of`. With `project_only` it heeds the
+    /// project's own files alone, and so is equal on every machine.
+    pub fn read_with(
+        cwd: &Path,
+        project_only: bool,
+        bytes_of: impl Fn(&Path) -> io::Result<Vec<u8>>,
+    ) -> Self {
         let mut layers = settings::layers(cwd);
-        layers.retain(|(scope, _)| matches!(scope, Scope::Project | Scope::Local));
-        Self::merge(cwd, layers)
-    }
-
-    fn merge(cwd: &Path, layers: Vec<(Scope, PathBuf)>) -> Self {
-        let mut merged = Self::default();
+        if project_only {
+            layers.retain(|(scope, _)| matches!(scope, Scope::Project | Scope::Local));
+        }
+        let mut merged = Self { heeds_environment: !project_only, ..Self::default() };
         let mut plugin_on = true;
         for (scope, path) in layers {
             // In the home folder the project's file is the user's own.
             let is_projects = matches!(scope, Scope::Project | Scope::Local)
                 && path.parent() != folders::config_dir().as_deref();
-            let file: File = match settings::read(&path) {
+            let file: File = match settings::parse(&path, bytes_of(&path)) {
                 Ok(file) => file.unwrap_or_default(),
                 Err(error) => {
                     merged.problems.push(format!("{error:#}"));
                     continue;
                 }
             };
+            merged.usable_files.push((scope, path.clone()));
+            if let Some(model) = file.model.as_str() {
+                merged.model = Some(model.to_owned());
+            }
             for id in AGENTS_PLUGIN {
                 plugin_on = file.enabled_plugins.get(id).map_or(plugin_on, |on| on != false);
                 // A repository may not set a plugin's options.
@@ -183,15 +196,19 @@ impl LoadSettings {
         self.switch(ADDED_DIRS_SWITCH) == Some(true)
     }
 
-    /// Whether a variable is set to true or to false. The `env` table of the settings wins over the
-    /// environment of the process.
-    fn switch(&self, name: &str) -> Option<bool> {
-        let value = match self.env.get(name) {
-            Some(Value::String(text)) => text.clone(),
-            Some(other) => other.to_string(),
-            None if self.heeds_environment => std::env::var(name).ok()?,
-            None => return None,
-        };
+    /// A variable as the client sees it: the settings' `env` table wins over the environment.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match self.env.get(name) {
+            Some(Value::String(text)) => Some(text.clone()),
+            Some(other) => Some(other.to_string()),
+            None if self.heeds_environment => std::env::var(name).ok(),
+            None => None,
+        }
+    }
+
+    /// Whether a variable says yes or no, if it says either.
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        let value = self.variable(name)?;
         match value.trim().to_ascii_lowercase().as_str() {
             "1" | "true" | "yes" | "on" => Some(true),
             "0" | "false" | "no" | "off" => Some(false),

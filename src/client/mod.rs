@@ -8,6 +8,7 @@ pub mod context_text;
 pub mod extensions;
 pub mod folders;
 pub mod layers;
+pub mod listing;
 pub mod loading;
 mod object;
 pub mod owners;

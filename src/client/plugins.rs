@@ -48,9 +48,23 @@ pub struct InstalledPlugin {
 }
 
 impl InstalledPlugin {
+    /// A plugin that needs no installation, since it lies in a folder of skills.
+    pub fn among_skills(root: PathBuf, manifest: Value) -> Self {
+        let folder = root.file_name().unwrap_or_default().to_string_lossy();
+        let name = manifest["name"].as_str().unwrap_or(&folder).to_owned();
+        Self { name, root, is_enabled: true, manifest, entry: Value::Null }
+    }
+
     /// The folders and single files that can hold this kind of component. They need not exist.
     pub fn places(&self, component: Component) -> Vec<PathBuf> {
-        self.paths_under(component.manifest_key(), component.folder())
+        let mut places = self.paths_under(component.manifest_key(), component.folder());
+        // Declared skills add to the default folder, unless the plugin shares its marketplace's
+        // root with others. Any other declared kind replaces the default folder.
+        let keeps_default = component == Component::Skill && self.entry["relativeSource"] != "./";
+        if places.len() > 1 && !keeps_default {
+            places.pop();
+        }
+        places
     }
 
     /// Each file that declares hooks of the plugin, with its table of events.

@@ -1,6 +1,6 @@
 //! The client's settings files.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -85,17 +85,27 @@ fn managed_drop_ins() -> Vec<PathBuf> {
     files
 }
 
-/// The text of one of the client's JSON files, within the limit for a file in that place.
-pub fn text(path: &Path) -> std::io::Result<read::Text> {
+/// The limit for one of the client's JSON files in that place.
+pub fn max_bytes(path: &Path) -> u64 {
     let own_places =
         [folders::config_dir(), folders::global_state_file(), Some(folders::managed_dir())];
     let is_users = own_places.iter().flatten().any(|place| path.starts_with(place));
-    read::text(path, if is_users { MAX_USER_BYTES } else { MAX_PROJECT_BYTES })
+    if is_users { MAX_USER_BYTES } else { MAX_PROJECT_BYTES }
+}
+
+/// The text of one of the client's JSON files, within its limit.
+pub fn text(path: &Path) -> io::Result<read::Text> {
+    read::text(path, max_bytes(path))
 }
 
 /// Reads the fields of `T` from one of the client's JSON files. A missing or blank file is `None`.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let text = match text(path) {
+    parse(path, read::bytes(path, max_bytes(path)))
+}
+
+/// [`read`], for a caller that has tried to get the file's bytes from somewhere else.
+pub fn parse<T: DeserializeOwned>(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<Option<T>> {
+    let text = match bytes.map(read::decode) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }

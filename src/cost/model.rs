@@ -1,12 +1,49 @@
 //! Tells which model an id means, whichever provider spelled it.
 
-/// What commands without a session assume.
-pub const DEFAULT: &str = "claude-opus-5-5";
+/// The model that client 2.1.358 uses when nothing chooses another.
+pub const DEFAULT: &str = "claude-opus-5-6";
+
+/// The client's names for its newest models, each with its model and the variable that changes it.
+const ALIASES: [(&str, &str, &str); 6] = [
+    ("opus", DEFAULT, "ANTHROPIC_DEFAULT_OPUS_MODEL"),
+    ("best", DEFAULT, "ANTHROPIC_DEFAULT_OPUS_MODEL"),
+    ("sonnet", "claude-sonnet-5-6", "ANTHROPIC_DEFAULT_SONNET_MODEL"),
+    // Opus only makes the plans; Sonnet does the work.
+    ("opusplan", "claude-sonnet-5-6", "ANTHROPIC_DEFAULT_SONNET_MODEL"),
+    ("haiku", "claude-haiku-5-5", "ANTHROPIC_DEFAULT_HAIKU_MODEL"),
+    ("fable", "claude-fable-5-2", "ANTHROPIC_DEFAULT_FABLE_MODEL"),
+];
+
+/// After an id or an alias, this asks for the window of a million tokens.
+pub const MILLION_SUFFIX: &str = "[1m]";
 
 const FAMILIES: [&str; 5] = ["opus", "sonnet", "haiku", "fable", "mythos"];
 
 /// How many more tokens the vocabulary of Opus 4.7 and later needs than the one before it.
 const VOCABULARY_RATIO: f64 = 1.40;
+
+/// The id of the model that the client would use, given its `--model`, its `model` setting and a
+/// way to look up its variables.
+pub fn chosen(
+    flag: Option<&str>,
+    setting: Option<&str>,
+    variable: impl Fn(&str) -> Option<String>,
+) -> String {
+    let from_variable = variable("ANTHROPIC_MODEL");
+    let default = variable("ANTHROPIC_DEFAULT_MODEL");
+    let mut names = [flag, from_variable.as_deref(), setting].into_iter().flatten().map(str::trim);
+    let name = match names.find(|name| !name.is_empty()) {
+        Some(name) if !name.eq_ignore_ascii_case("default") => name,
+        _ => default.as_deref().filter(|name| !name.is_empty()).unwrap_or("opus"),
+    };
+    let lower_case = name.to_ascii_lowercase();
+    let bare = lower_case.trim_end_matches(MILLION_SUFFIX);
+    let Some((_, newest, changed_by)) = ALIASES.iter().find(|(alias, ..)| *alias == bare) else {
+        return name.to_owned();
+    };
+    let id = variable(changed_by).filter(|id| !id.is_empty()).unwrap_or((*newest).to_owned());
+    if bare == lower_case || id.ends_with(MILLION_SUFFIX) { id } else { id + MILLION_SUFFIX }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Model {

@@ -1,151 +1,119 @@
 //! `inctx explain`: what would load, why, and at what cost, with no session.
 
+mod explanation;
+mod reasons;
 mod render;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
-use crate::cost::model::Model;
+use crate::client::loading::LoadSettings;
+use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
-use crate::cost::tokens;
 use crate::instructions::sent::Window;
-use crate::instructions::{
-    Governs, Instruction, Kind, Loader, Options, Reason, Scope, Site, Skipped,
-};
+use crate::instructions::{Loader, Loads, Options};
 use crate::sys::paths;
 
+use explanation::{Explanation, PredictedFile, PredictedItem, SkippedFile};
 pub use render::write_text;
 
 /// The length of the conversation that the dollar figures assume.
 const TURNS: u64 = 30;
 
+/// How the client would be started, and what Claude would then touch.
 pub struct Question {
     pub cwd: PathBuf,
     pub touched: Vec<PathBuf>,
     pub added_dirs: Vec<PathBuf>,
-    pub model: String,
+    /// An id or one of the client's aliases. `None` stands for the model that the client would use.
+    pub model: Option<String>,
 }
 
-#[derive(Serialize)]
-pub struct Explanation {
-    #[serde(serialize_with = "paths::serialize")]
-    cwd: PathBuf,
-    model: String,
-    files: Vec<File>,
-    skipped: Vec<NearMiss>,
-    /// In every request, once all of `files` have loaded.
-    tokens: u64,
-    launch_tokens: u64,
-    tokens_estimated: bool,
-    turns: u64,
-    /// The dollar figures are `null` for a model with no price.
-    ceiling_per_turn_usd: Option<f64>,
-    ceiling_usd: Option<f64>,
-    cached_usd: Option<f64>,
-    warnings: Vec<String>,
-    #[serde(skip)]
-    any_touched: bool,
-}
-
-#[derive(Serialize)]
-struct File {
-    #[serde(serialize_with = "paths::serialize")]
-    path: PathBuf,
-    kind: Kind,
-    scope: Scope,
-    reason: Reason,
-    why: String,
-    at_launch: bool,
-    globs: Vec<String>,
-    imported_by: Vec<Site>,
-    lines: usize,
-    tokens: u64,
-    cut: bool,
-}
-
-#[derive(Serialize)]
-struct NearMiss {
-    #[serde(serialize_with = "paths::serialize")]
-    path: PathBuf,
-    cause: &'static str,
-    why: String,
-    /// It is in `files` too: it loads, though not as its writer meant.
-    loads: bool,
-    importer: Option<Site>,
-}
-
+/// Answers a question from the files on disk.
 pub fn explain(question: Question, prices: &Prices) -> Explanation {
-    let model = Model::new(&question.model);
-    let has_million = !model.is_estimated() || question.model.to_lowercase().contains("[1m]");
-    let window = if has_million { Window::Million } else { Window::Standard };
-    let options = Options { added_dirs: question.added_dirs, window, project_only: false };
+    let settings = LoadSettings::read(&paths::real(&question.cwd));
+    let model_id = model::chosen(question.model.as_deref(), settings.model.as_deref(), |name| {
+        settings.variable(name)
+    });
+    let model = Model::new(&model_id);
+    let options = Options {
+        added_dirs: question.added_dirs,
+        window: window(&model_id, &settings),
+        has_older_vocabulary: model.is_estimated(),
+        ..Options::default()
+    };
     let loader = Loader::with(&question.cwd, options);
-    let (cwd, launch, any_touched) = (loader.cwd(), loader.launch(), !question.touched.is_empty());
-    let touch = if any_touched { loader.touch(&question.touched) } else { loader.untouched() };
+    let cwd = loader.cwd();
+    let any_touched = !question.touched.is_empty();
+    let launch = loader.launch();
+    let on_demand = if any_touched { loader.touch(&question.touched) } else { loader.untouched() };
 
-    let loaded = launch.files.iter().chain(&touch.files);
-    let files: Vec<_> = loaded.map(|file| File::new(file, &model, cwd)).collect();
-    let loaded: HashSet<_> = files.iter().map(|file| &file.path).collect();
-    let mut listed = HashSet::new();
-    let skipped = (launch.skipped.iter().chain(&touch.skipped))
-        .filter(|miss| miss.cause.still_loads() || !loaded.contains(&paths::real(&miss.path)))
-        .filter(|miss| listed.insert(*miss))
-        .map(|miss| NearMiss::new(miss, cwd))
-        .collect();
+    let loaded = launch.files.iter().chain(&on_demand.files);
+    let files: Vec<_> = loaded.map(|file| PredictedFile::new(file, &model, cwd)).collect();
+    let mut skipped = skipped_files([&launch, &on_demand], cwd);
+    let mut items = Vec::new();
+    for definition in loader.listing(&question.touched) {
+        items.extend(PredictedItem::new(&definition, &model, cwd));
+        skipped.extend(SkippedFile::of_definition(&definition, cwd));
+    }
 
-    let ignored = |problem| format!("{problem}; the client ignores that file too");
-    let absent = question.touched.iter().filter(|path| !cwd.join(path).exists());
-    let absent =
-        absent.map(|path| format!("{} does not exist; taken as a new file", path.display()));
-    let (tokens, price) = (files.iter().map(|file| file.tokens).sum(), prices.of(&model));
+    let tokens = files.iter().map(|file| file.tokens).sum();
+    let price = prices.of(&model);
     Explanation {
         cwd: cwd.to_owned(),
-        model: question.model,
-        launch_tokens: files.iter().filter(|file| file.at_launch).map(|file| file.tokens).sum(),
-        files,
-        skipped,
+        model: model_id,
         tokens,
+        launch_tokens: files.iter().filter(|file| file.at_launch).map(|file| file.tokens).sum(),
+        item_tokens: items.iter().map(|item| item.tokens).sum(),
         tokens_estimated: model.is_estimated(),
+        files,
+        items,
+        skipped,
         turns: TURNS,
         ceiling_per_turn_usd: price.map(|price| price.ceiling(tokens, 1)),
         ceiling_usd: price.map(|price| price.ceiling(tokens, TURNS)),
         cached_usd: price.map(|price| price.cached(tokens, TURNS)),
-        warnings: loader.problems().iter().map(ignored).chain(absent).collect(),
+        warnings: warnings(&loader, &question.touched),
         any_touched,
     }
 }
 
-impl File {
-    fn new(file: &Instruction, model: &Model, cwd: &Path) -> Self {
-        Self {
-            path: file.path.clone(),
-            kind: file.kind,
-            scope: file.scope,
-            reason: file.reason,
-            why: render::reason(file, cwd),
-            at_launch: file.governs == Governs::Everything,
-            globs: match &file.governs {
-                Governs::Globs { globs, .. } => globs.clone(),
-                Governs::Everything | Governs::Folder(_) => Vec::new(),
-            },
-            imported_by: file.imported_by.clone(),
-            lines: file.lines,
-            tokens: model.scale(tokens::count_cached(&file.text)),
-            cut: file.cut,
-        }
+/// Opus 4.7 and later have a million tokens. An older model has them only if its id asks for them.
+fn window(model_id: &str, settings: &LoadSettings) -> Window {
+    let is_older = Model::new(model_id).is_estimated();
+    let asks_for_million = model_id.to_lowercase().contains(model::MILLION_SUFFIX);
+    let is_switched_off = settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT") == Some(true);
+    if is_switched_off || (is_older && !asks_for_million) {
+        Window::Standard
+    } else {
+        Window::Million
     }
 }
 
-impl NearMiss {
-    fn new(miss: &Skipped, cwd: &Path) -> Self {
-        Self {
-            path: miss.path.clone(),
-            cause: miss.cause.code(),
-            why: miss.cause.describe(cwd),
-            loads: miss.cause.still_loads(),
-            importer: miss.importer.clone(),
+/// The near misses of both answers, each once, and none for a file that the other answer loads.
+fn skipped_files(answers: [&Loads; 2], cwd: &Path) -> Vec<SkippedFile> {
+    let files = answers.iter().flat_map(|loads| &loads.files);
+    let loaded: HashSet<_> = files.map(|file| &file.path).collect();
+    let mut seen = HashSet::new();
+    let mut skipped = Vec::new();
+    for miss in answers.iter().flat_map(|loads| &loads.skipped) {
+        let is_new = seen.insert(miss);
+        if is_new && (miss.cause.still_loads() || !loaded.contains(&paths::real(&miss.path))) {
+            skipped.push(SkippedFile::of_instruction(miss, cwd));
         }
     }
+    skipped
+}
+
+fn warnings(loader: &Loader, touched: &[PathBuf]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for problem in loader.problems() {
+        warnings.push(format!("{problem}; the client ignores that file too"));
+    }
+    for path in touched {
+        if !loader.cwd().join(path).exists() {
+            warnings.push(format!("{} does not exist; taken as a new file", path.display()));
+        }
+    }
+    warnings
 }

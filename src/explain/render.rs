@@ -1,77 +1,32 @@
-//! An explanation in words.
+//! An explanation as a page for the terminal.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Explanation, NearMiss};
-use crate::instructions::globs::{Glob, Matcher};
-use crate::instructions::{Governs, Instruction, Kind, Scope, Site};
+use super::explanation::{AGENT_ENTRY, Explanation, SKILL_ENTRY, SkippedFile};
+use super::reasons::place;
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::table::Table;
-use crate::ui::term::{nearby_path, printable};
+use crate::ui::term::{nearby_path, plural, printable};
 
 const BOLD: Style = Style::new().bold();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
 
+const NOT_LOADED: &str = "Not loaded";
+const LOADED_OTHERWISE: &str = "Loaded, but not as written";
+const NOT_LISTED: &str = "Not listed";
+const LISTED_OTHERWISE: &str = "Listed, but not as written";
+
 /// A longer path is shortened in the middle, so that it does not push the other columns away.
 const MAX_PATH_CHARS: usize = 56;
 
-/// Why a file loads: its scope, its folder, its globs or the imports that lead to it.
-pub(super) fn reason(file: &Instruction, cwd: &Path) -> String {
-    let chain: Vec<_> = file.imported_by.iter().map(|site| place(site, cwd)).collect();
-    let import = (!chain.is_empty()).then(|| format!("imported by {}", chain.join(" > ")));
-    let own = match &file.governs {
-        Governs::Globs { base, globs } => {
-            Some(glob_match(file.trigger.as_deref().unwrap_or(cwd), base, globs, cwd))
-        }
-        _ if import.is_some() => None,
-        Governs::Folder(folder) => Some(format!("folder {}", nearby_path(folder, cwd))),
-        Governs::Everything => Some(scope(file).to_owned()),
-    };
-    let is_link = file.found_as.file_name() != file.path.file_name() || file.found_as.is_symlink();
-    let link = is_link.then(|| format!("linked from {}", nearby_path(&file.found_as, cwd)));
-    let cut = file.cut.then(|| "cut short".to_owned());
-    [own, import, link, cut].into_iter().flatten().collect::<Vec<_>>().join("; ")
-}
-
-fn glob_match(trigger: &Path, base: &Path, globs: &[String], cwd: &Path) -> String {
-    let relative = trigger.strip_prefix(base).unwrap_or(trigger);
-    let matching = globs.iter().find(|glob| Matcher::new([&Glob::new(glob)]).matches(relative));
-    let which = match (matching, globs) {
-        (Some(glob), _) | (None, [glob]) => glob.clone(),
-        (None, _) => format!("one of its {} globs", globs.len()),
-    };
-    format!("{} matches {which}", nearby_path(trigger, cwd))
-}
-
-fn scope(file: &Instruction) -> &'static str {
-    match (file.scope, file.kind == Kind::Rule) {
-        (Scope::Managed, false) => "managed",
-        (Scope::Managed, true) => "managed rule",
-        (Scope::User, false) => "user",
-        (Scope::User, true) => "user rule",
-        (Scope::Project, false) => "project",
-        (Scope::Project, true) => "project rule",
-        (Scope::Local, _) => "local",
-        (Scope::AutoMemory, _) => "auto memory",
-    }
-}
-
-fn place(site: &Site, cwd: &Path) -> String {
-    format!("{}:{}", nearby_path(&site.file, cwd), site.line)
-}
-
+/// Writes the files, the skills and agents, the near misses, the warnings and the cost.
 pub fn write_text(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
     write_files(out, explanation)?;
-    for (heading, loads) in [("Not loaded", false), ("Loaded, but not as written", true)] {
-        let misses: Vec<_> = explanation.skipped.iter().filter(|m| m.loads == loads).collect();
-        if !misses.is_empty() {
-            writeln!(out, "\n{BOLD}{heading}{BOLD:#}")?;
-            misses.iter().try_for_each(|miss| write_miss(out, miss, &explanation.cwd))?;
-        }
-    }
+    write_items(out, explanation)?;
+    write_skipped(out, explanation)?;
     if !explanation.warnings.is_empty() {
         writeln!(out)?;
     }
@@ -79,44 +34,95 @@ pub fn write_text(out: &mut impl Write, explanation: &Explanation) -> io::Result
         writeln!(out, "{NOTICE}warning:{NOTICE:#} {}", printable(warning))?;
     }
     writeln!(out)?;
-    write_cost(out, explanation)
+    write_cost(out, explanation)?;
+    write_item_total(out, explanation)
 }
 
 fn write_files(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
-    let headings = |title| [title, ">lines", ">tokens", "why"];
-    let add_files = |table: &mut Table, at_launch: bool| {
-        let mut files = explanation.files.iter().filter(|f| f.at_launch == at_launch).peekable();
-        if files.peek().is_none() {
-            table.row([if at_launch { "  nothing" } else { "  nothing more" }.to_owned()]);
-        }
-        for file in files {
-            let path = format!("  {}", shorten(nearby_path(&file.path, &explanation.cwd)));
-            table.row([path, file.lines.to_string(), file.tokens.to_string(), file.why.clone()]);
-        }
-    };
-    let mut table = Table::new(&headings("At launch"));
-    add_files(&mut table, true);
+    let mut table = Table::new(&["At launch", ">lines", ">tokens", "why"]);
+    add_files(&mut table, explanation, true);
     if explanation.any_touched {
         table.row([]);
         table.styled_row(BOLD, ["On touching these paths".to_owned()]);
-        add_files(&mut table, false);
+        add_files(&mut table, explanation, false);
     }
     table.write(out)
 }
 
-fn shorten(path: String) -> String {
-    let chars: Vec<char> = path.chars().collect();
-    if chars.len() <= MAX_PATH_CHARS {
-        return path;
+/// Adds either the files that load at launch, or the others.
+fn add_files(table: &mut Table, explanation: &Explanation, at_launch: bool) {
+    let files: Vec<_> = explanation.files.iter().filter(|own| own.at_launch == at_launch).collect();
+    if files.is_empty() {
+        table.row([if at_launch { "  nothing" } else { "  nothing more" }.to_owned()]);
     }
-    let (head, tail) = (MAX_PATH_CHARS / 3, MAX_PATH_CHARS - MAX_PATH_CHARS / 3 - 1);
-    chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
+    for file in files {
+        let path = format!("  {}", shorten(&nearby_path(&file.path, &explanation.cwd)));
+        table.row([path, file.lines.to_string(), file.tokens.to_string(), file.why.clone()]);
+    }
 }
 
-fn write_miss(out: &mut impl Write, miss: &NearMiss, cwd: &Path) -> io::Result<()> {
-    let from = miss.importer.as_ref().map(|site| format!(" (from {})", place(site, cwd)));
-    let (path, from) = (nearby_path(&miss.path, cwd), from.unwrap_or_default());
-    writeln!(out, "  {NOTICE}{path}{NOTICE:#}{from}: {}", printable(&miss.why))
+fn write_items(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
+    if explanation.items.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new(&["Listed skills and agents", ">tokens", "why"]);
+    for item in &explanation.items {
+        let name = format!("  {}", shorten(&item.name));
+        table.row([name, item.tokens.to_string(), item.why.clone()]);
+    }
+    writeln!(out)?;
+    table.write(out)
+}
+
+fn shorten(path: &str) -> String {
+    let chars: Vec<char> = path.chars().collect();
+    if chars.len() <= MAX_PATH_CHARS {
+        return path.to_owned();
+    }
+    let head_length = MAX_PATH_CHARS / 3;
+    let tail_length = MAX_PATH_CHARS - head_length - 1;
+    let head: String = chars[..head_length].iter().collect();
+    let tail: String = chars[chars.len() - tail_length..].iter().collect();
+    format!("{head}…{tail}")
+}
+
+fn write_skipped(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
+    let headings = [NOT_LOADED, LOADED_OTHERWISE, NOT_LISTED, LISTED_OTHERWISE];
+    for heading in headings {
+        let misses: Vec<_> =
+            explanation.skipped.iter().filter(|miss| heading_of(miss) == heading).collect();
+        if !misses.is_empty() {
+            writeln!(out, "\n{BOLD}{heading}{BOLD:#}")?;
+        }
+        // Dozens of skills can be over the budget at once, and one line names them all.
+        let (over_budget, others): (Vec<_>, Vec<_>) =
+            misses.into_iter().partition(|miss| miss.cause == "over_budget");
+        for miss in others {
+            write_miss(out, miss, &explanation.cwd)?;
+        }
+        if let Some(first) = over_budget.first() {
+            let names: Vec<_> = over_budget.iter().filter_map(|own| own.name.as_deref()).collect();
+            writeln!(out, "  {NOTICE}{}{NOTICE:#}: {}", printable(&names.join(", ")), first.why)?;
+        }
+    }
+    Ok(())
+}
+
+fn heading_of(miss: &SkippedFile) -> &'static str {
+    match miss.kind {
+        None if miss.loads => LOADED_OTHERWISE,
+        None => NOT_LOADED,
+        Some(_) if miss.loads => LISTED_OTHERWISE,
+        Some(_) => NOT_LISTED,
+    }
+}
+
+fn write_miss(out: &mut impl Write, miss: &SkippedFile, cwd: &Path) -> io::Result<()> {
+    write!(out, "  {NOTICE}{}{NOTICE:#}", nearby_path(&miss.path, cwd))?;
+    if let Some(site) = &miss.importer {
+        write!(out, " (from {})", place(site, cwd))?;
+    }
+    writeln!(out, ": {}", printable(&miss.why))
 }
 
 fn write_cost(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
@@ -134,4 +140,19 @@ fn write_cost(out: &mut impl Write, explanation: &Explanation) -> io::Result<()>
     };
     writeln!(out, ", at most {turn} on {model}")?;
     writeln!(out, "{turns} turns: {ceiling} at worst (no cache), ~{cached} with the prompt cache")
+}
+
+fn write_item_total(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
+    let mut counts = Vec::new();
+    for (kind, noun) in [(SKILL_ENTRY, "skill"), (AGENT_ENTRY, "agent")] {
+        let count = explanation.items.iter().filter(|item| item.kind == kind).count();
+        if count > 0 {
+            counts.push(plural(count, noun));
+        }
+    }
+    if counts.is_empty() {
+        return Ok(());
+    }
+    let tokens = format_tokens(explanation.item_tokens);
+    writeln!(out, "Listing {} adds {tokens} tokens a turn", counts.join(" and "))
 }

@@ -46,12 +46,17 @@ pub enum Refusal {
 
 /// What a command prints, if git is there and the command succeeds.
 pub fn output(root: &Path, args: &[&str], input: &str) -> Option<String> {
+    Some(String::from_utf8_lossy(&output_bytes(root, args, input)?).into_owned())
+}
+
+/// [`output`], for a command that prints a file's content, which need not be text.
+pub(super) fn output_bytes(root: &Path, args: &[&str], input: &str) -> Option<Vec<u8>> {
     let running = start(root, args, input, Capture::Stdout(MAX_OUTPUT_BYTES)).ok()?;
     let finished = note_timeout(running.finish()).ok()?;
     if !finished.status.success() {
         return None;
     }
-    Some(String::from_utf8_lossy(&finished.output).into_owned())
+    Some(finished.output)
 }
 
 /// Like [`output`], for a caller with a budget of its own. Running out of it is not held against git.

@@ -4,6 +4,8 @@
 mod checkout;
 mod command;
 pub mod ignore;
+mod revision;
 
 pub use checkout::Checkout;
 pub use command::{Refusal, output, output_within, refusal, stream};
+pub use revision::Revision;

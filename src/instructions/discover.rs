@@ -2,26 +2,28 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use ignore::{DirEntry, WalkState};
 
+use super::kind::has_an_instruction_name;
+use super::loads::Instruction;
 use super::pass::Pass;
-use super::{Instruction, Loader, Skipped};
+use super::setup::Setup;
+use super::skipped::Skipped;
+use super::touch::OnDemand;
 use crate::git::Checkout;
 use crate::git::ignore::Ignores;
 use crate::sys::{dirs, paths};
 
-/// The walk's limits. Files do not count, since they cost no more than their directory entry.
+/// The walk stops at these limits. Files do not count: they cost only their directory entry.
 const MAX_FOLDERS: usize = 250_000;
 const MAX_FOLDERS_FROM_HOME: usize = 10_000;
 const MAX_TIME: Duration = Duration::from_secs(20);
 
-/// A folder with one of these may hold instructions.
-const NAMES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"];
-
+/// All that could load on demand below the working directory.
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
     /// Nested files and scoped rules with their imports; none that loads at launch.
@@ -31,64 +33,94 @@ pub struct Discovery {
     pub capped: bool,
 }
 
-impl Loader {
-    /// Walks the folders below the working directory that git does not ignore.
-    pub fn discover(&self) -> Discovery {
-        let holds_home = dirs::home().is_some_and(|home| paths::real(&home).starts_with(&self.cwd));
-        let limit = if holds_home { MAX_FOLDERS_FROM_HOME } else { MAX_FOLDERS };
-        let (folders, capped) = walk(&self.cwd, limit);
-        Discovery { capped, ..self.discover_in(&folders) }
+/// What a touch could load from these folders, and the scoped rules from above them.
+pub fn files_in(client: &OnDemand, folders: &BTreeSet<PathBuf>) -> Discovery {
+    let mut pass = Pass::on_demand(client.setup);
+    let mut found = client.machine_scoped_rules(&mut pass);
+    found.extend(client.scoped_rules_above(&mut pass));
+    let mut skipped = pass.skipped;
+    for folder in folders.iter().filter(|folder| **folder != client.setup.cwd) {
+        let mut pass = Pass::on_demand(client.setup);
+        found.extend(client.nested_files(&mut pass, folder));
+        skipped.extend(pass.skipped);
     }
-
-    /// The same without a walk, for a caller that knows which folders may hold instructions.
-    pub fn discover_in(&self, folders: &BTreeSet<PathBuf>) -> Discovery {
-        let mut pass = Pass::on_demand(self);
-        let mut found = self.personal_scoped_rules(&mut pass);
-        found.extend(self.scoped_rules_above(&mut pass));
-        let mut skipped = pass.skipped;
-        for folder in folders.iter().filter(|folder| **folder != self.cwd) {
-            let mut pass = Pass::on_demand(self);
-            found.extend(self.nested_files(&mut pass, folder));
-            skipped.extend(pass.skipped);
-        }
-        // A file that is also imported from elsewhere keeps its own role.
-        found.sort_by_key(|file| !file.imported_by.is_empty());
-        let loads = self.on_demand_answer(found, skipped);
-        Discovery { files: loads.files, skipped: loads.skipped, capped: false }
-    }
+    // Imports go last, so that a file which is also imported from elsewhere keeps its own role.
+    found.sort_by_key(|file| file.is_import());
+    let loads = client.answer(&found, &skipped);
+    Discovery { files: loads.files, skipped: loads.skipped, capped: false }
 }
 
-/// The folders that hold one of [`NAMES`], and whether the walk stopped early.
+/// The folders below the working directory that may hold instructions, and whether the walk
+/// stopped at a limit.
+pub fn folders_with_instructions(setup: &Setup) -> (BTreeSet<PathBuf>, bool) {
+    let holds_home = dirs::home().is_some_and(|home| paths::real(&home).starts_with(&setup.cwd));
+    let limit = if holds_home { MAX_FOLDERS_FROM_HOME } else { MAX_FOLDERS };
+    let (mut folders, capped) = walk(&setup.cwd, limit);
+    // The walk sees only the disk, so what a revision or a plan alone has is added to it.
+    for file in setup.tree().virtual_paths_below(&setup.cwd) {
+        let mut on_the_way = setup.folders_down_to(file).into_iter();
+        if let Some(named) = on_the_way.find(|path| has_an_instruction_name(path))
+            && named.symlink_metadata().is_err()
+        {
+            folders.extend(named.parent().map(Path::to_owned));
+        }
+    }
+    (folders, capped)
+}
+
 fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
-    let (visited, capped) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let deadline = Instant::now() + MAX_TIME;
-    let ignores = Ignores::as_git_sees(root);
-    let (holders, received) = mpsc::channel();
-    let visit = |entry: DirEntry| {
-        let is_below = entry.depth() > 0;
-        if is_below && NAMES.iter().any(|name| entry.file_name() == *name) {
-            let _ = holders.send(entry.path().with_file_name(""));
+    let walk = Walk {
+        ignores: Ignores::as_git_sees(root),
+        max_folders,
+        deadline: Instant::now() + MAX_TIME,
+        visited: AtomicUsize::new(0),
+        capped: AtomicBool::new(false),
+    };
+    let (sender, found) = mpsc::channel();
+    Ignores::unfiltered_walk(root).build_parallel().run(|| {
+        Box::new(|entry| match entry {
+            Ok(entry) => walk.visit(&entry, &sender),
+            Err(_) => WalkState::Continue,
+        })
+    });
+    (found.try_iter().collect(), walk.capped.into_inner())
+}
+
+/// What the threads of one walk share.
+struct Walk {
+    ignores: Ignores,
+    max_folders: usize,
+    deadline: Instant,
+    visited: AtomicUsize,
+    capped: AtomicBool,
+}
+
+impl Walk {
+    /// Sends the folder of an entry that may be instructions, and says whether to enter the entry.
+    fn visit(&self, entry: &DirEntry, found: &mpsc::Sender<PathBuf>) -> WalkState {
+        let is_root = entry.depth() == 0;
+        if !is_root && has_an_instruction_name(entry.path()) {
+            let _ = found.send(paths::normalize(paths::folder_of(entry.path())));
             return WalkState::Skip;
         }
         // The names come first, so that an ignored `CLAUDE.local.md` is found.
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if is_below && (!is_folder || ignores.ignore(entry.path(), true)) {
+        if !is_root && (!is_folder || self.ignores.ignore(entry.path(), true)) {
             return WalkState::Skip;
         }
-        if visited.fetch_add(1, Relaxed) >= max_folders || Instant::now() > deadline {
-            capped.store(true, Relaxed);
+        let visited = self.visited.fetch_add(1, Ordering::Relaxed);
+        if visited >= self.max_folders || Instant::now() > self.deadline {
+            self.capped.store(true, Ordering::Relaxed);
             return WalkState::Quit;
         }
-        let is_foreign = entry.file_name() == ".git" || is_worktree(entry.path());
-        if is_below && is_foreign { WalkState::Skip } else { WalkState::Continue }
-    };
-    Ignores::unfiltered_walk(root)
-        .build_parallel()
-        .run(|| Box::new(|entry| entry.map_or(WalkState::Continue, visit)));
-    (received.try_iter().map(|folder| paths::normalize(&folder)).collect(), capped.into_inner())
+        if !is_root && (entry.file_name() == ".git" || is_worktree(entry.path())) {
+            return WalkState::Skip;
+        }
+        WalkState::Continue
+    }
 }
 
-/// A submodule also has a `.git` file, and is part of the project.
+/// Whether `folder` is a linked worktree. A submodule also has a `.git` file, but is no copy.
 fn is_worktree(folder: &Path) -> bool {
     folder.join(".git").is_file()
         && Checkout::find(folder).is_some_and(|checkout| checkout.main_root() != checkout.root)
@@ -99,7 +131,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::instructions::{Kind, Options};
+    use crate::instructions::{Kind, Loader, Options};
 
     fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();

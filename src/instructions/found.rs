@@ -1,21 +1,28 @@
-//! A file that a pass has found, before it becomes an answer.
+//! The files that a pass has found, and how they become an answer.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::imports::Site;
+use super::kind::Kind;
+use super::loads::{Governs, Instruction, Loads, Reason, Scope};
+use super::parsed::ParsedFile;
 use super::sent::{self, When, Window};
-use super::sources::Source;
-use super::{Cause, Governs, Instruction, Kind, Reason, Scope, Site, Skipped};
+use super::setup::Setup;
+use super::skipped::{Cause, Skipped};
 
-/// Cheap to copy, unlike an [`Instruction`].
+/// A file, and the way by which the client came to it. Unlike an [`Instruction`] it shares its
+/// text, so it is cheap to copy.
 #[derive(Clone)]
 pub struct Found {
-    pub source: Rc<Source>,
+    pub parsed: Rc<ParsedFile>,
     pub found_as: PathBuf,
     pub origin: Origin,
     pub imported_by: Vec<Site>,
     /// The folder from which its own globs are matched, if they decide whether it loads.
     pub glob_base: Option<PathBuf>,
+    /// The touched path that loads it.
     pub trigger: Option<PathBuf>,
 }
 
@@ -37,9 +44,9 @@ impl Origin {
 }
 
 impl Found {
-    pub fn new(source: Rc<Source>, found_as: &Path, origin: Origin) -> Self {
+    pub fn new(parsed: Rc<ParsedFile>, found_as: &Path, origin: Origin) -> Self {
         Self {
-            source,
+            parsed,
             found_as: found_as.to_owned(),
             origin,
             imported_by: Vec::new(),
@@ -48,24 +55,42 @@ impl Found {
         }
     }
 
-    pub fn instruction(&self, window: Window) -> Instruction {
-        let (reason, governs) = match (&self.glob_base, &self.origin.nested_in) {
-            (Some(base), _) => {
-                (Reason::Glob, Governs::Globs { base: base.clone(), globs: self.source.patterns() })
-            }
-            (None, Some(folder)) => (Reason::Nested, Governs::Folder(folder.clone())),
-            (None, None) => (Reason::Launch, Governs::Everything),
+    pub fn is_import(&self) -> bool {
+        !self.imported_by.is_empty()
+    }
+
+    /// This file as a near miss with the given cause.
+    pub fn skipped(&self, cause: Cause) -> Skipped {
+        let importer = self.imported_by.last().cloned();
+        Skipped { path: self.parsed.real.clone(), cause, importer }
+    }
+
+    fn governs(&self) -> Governs {
+        match (&self.glob_base, &self.origin.nested_in) {
+            (Some(base), _) => Governs::Globs { base: base.clone(), globs: self.parsed.patterns() },
+            (None, Some(folder)) => Governs::Folder(folder.clone()),
+            (None, None) => Governs::Everything,
+        }
+    }
+
+    fn instruction(&self, window: Window) -> Instruction {
+        let governs = self.governs();
+        let reason = match governs {
+            _ if self.is_import() => Reason::Import,
+            Governs::Globs { .. } => Reason::Glob,
+            Governs::Folder(_) => Reason::Nested,
+            Governs::Everything => Reason::Launch,
         };
-        let is_whole = reason == Reason::Launch || self.origin.is_agents_md;
-        let when = if is_whole { When::Launch } else { When::OnDemand(window) };
-        let sent = sent::shape(&self.source.body, self.origin.kind, when);
-        let is_import = !self.imported_by.is_empty();
+        // The plugin that delivers an `AGENTS.md` never cuts it.
+        let is_sent_whole = governs == Governs::Everything || self.origin.is_agents_md;
+        let when = if is_sent_whole { When::Launch } else { When::OnDemand(window) };
+        let sent = sent::shape(&self.parsed.body, self.origin.kind, when);
         Instruction {
-            path: self.source.real.clone(),
+            path: self.parsed.real.clone(),
             found_as: self.found_as.clone(),
-            kind: if is_import { Kind::Import } else { self.origin.kind },
+            kind: if self.is_import() { Kind::Import } else { self.origin.kind },
             scope: self.origin.scope,
-            reason: if is_import { Reason::Import } else { reason },
+            reason,
             governs,
             imported_by: self.imported_by.clone(),
             trigger: self.trigger.clone(),
@@ -76,23 +101,43 @@ impl Found {
     }
 
     /// The ways in which it loads other than its writer meant.
-    pub fn faults(&self, sent: &Instruction) -> Vec<Skipped> {
-        let unscoped =
-            self.source.frontmatter.unscoped.as_ref().filter(|_| sent.kind == Kind::Rule);
-        let of = || self.source.body.trim().lines().count();
-        let causes = [
-            unscoped.map(|(_, why)| Cause::LoadsAlways(why.clone())),
-            sent.cut.then(|| Cause::CutShort { kept: sent.lines, of: of() }),
-            self.source.is_utf16.then_some(Cause::Utf16),
-        ];
-        causes.into_iter().flatten().map(|cause| self.skipped(cause)).collect()
+    fn surprises(&self, instruction: &Instruction) -> Vec<Skipped> {
+        let mut surprises = Vec::new();
+        if instruction.kind == Kind::Rule
+            && let Some((_, why)) = &self.parsed.frontmatter.unscoped
+        {
+            surprises.push(self.skipped(Cause::LoadsAlways(why.clone())));
+        }
+        if instruction.cut {
+            let of = self.parsed.body.trim().lines().count();
+            surprises.push(self.skipped(Cause::CutShort { kept: instruction.lines, of }));
+        }
+        if self.parsed.is_utf16 {
+            surprises.push(self.skipped(Cause::Utf16));
+        }
+        surprises
     }
+}
 
-    pub fn skipped(&self, cause: Cause) -> Skipped {
-        Skipped {
-            path: self.source.real.clone(),
-            cause,
-            importer: self.imported_by.last().cloned(),
+/// Turns what the passes found into an answer: each file once, none that is `in_context` already,
+/// and no near miss for a file that loads by another way.
+pub fn answer(setup: &Setup, found: &[Found], skipped: &[Skipped], in_context: &[Found]) -> Loads {
+    let mut loaded: HashSet<_> = in_context.iter().map(|file| &file.parsed.real).collect();
+    let mut loads = Loads::default();
+    for file in found {
+        let is_new = loaded.insert(&file.parsed.real);
+        if is_new {
+            let instruction = file.instruction(setup.options.window);
+            loads.skipped.extend(file.surprises(&instruction));
+            loads.files.push(instruction);
         }
     }
+    let mut reported = HashSet::new();
+    for miss in skipped {
+        let is_new = reported.insert(miss);
+        if is_new && !loaded.contains(&setup.tree().real(&miss.path)) {
+            loads.skipped.push(miss.clone());
+        }
+    }
+    loads
 }

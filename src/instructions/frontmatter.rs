@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::globs::{self, Glob};
 use super::markdown::is_space;
-use super::yaml::{self, Entry};
-use crate::text::frontmatter::{FrontmatterSpan, as_the_client_reads_it};
+use super::yaml::{self, Field};
+use crate::text::frontmatter::as_the_client_reads_it;
 use crate::text::line_index::LineIndex;
 
 const FENCE: &str = "---";
@@ -16,14 +16,22 @@ const MISTAKEN_KEYS: [&str; 6] = ["globs", "glob", "path", "paths", "applyto", "
 /// How far down a `paths:` line still looks like an attempt at frontmatter.
 const ATTEMPT_LINES: usize = 12;
 
+/// What a file's frontmatter says about when it loads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Frontmatter {
-    /// Empty for a rule that loads always.
+    /// The patterns of `paths`. A rule that loads always has none.
     pub globs: Vec<Glob>,
     /// The line and the cause, when a rule looks scoped and loads always.
     pub unscoped: Option<(usize, Unscoped)>,
 }
 
+impl Frontmatter {
+    fn unscoped(line_and_cause: Option<(usize, Unscoped)>) -> Self {
+        Self { globs: Vec::new(), unscoped: line_and_cause }
+    }
+}
+
+/// Why a rule that looks scoped loads always.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unscoped {
     /// Something stands before the first `---`, or it is not three dashes on a line of their own.
@@ -31,9 +39,9 @@ pub enum Unscoped {
     Unclosed,
     /// Its lines end in a carriage return alone.
     LineEnds,
-    /// With the parser's message.
+    /// The YAML does not parse, and this is the parser's message.
     InvalidYaml(String),
-    /// Such as Cursor's `globs`.
+    /// It has this key in place of `paths`, such as Cursor's `globs`.
     WrongKey(String),
     /// `paths` is empty, or holds no string.
     NoPatterns,
@@ -61,62 +69,79 @@ pub fn body_start(text: &str) -> usize {
 
 /// Reads the whole text of a file as the client would. Lines count from 1.
 pub fn analyse(text: &str) -> Frontmatter {
-    let unscoped = |found| Frontmatter { globs: Vec::new(), unscoped: found };
-    let Some(FrontmatterSpan { yaml: range, body_start: body }) = as_the_client_reads_it(text)
-    else {
-        if text.starts_with("---\r") && text.contains("\rpaths:") {
-            return unscoped(Some((1, Unscoped::LineEnds)));
+    let Some(span) = as_the_client_reads_it(text) else {
+        return Frontmatter::unscoped(why_it_is_not_found(text));
+    };
+    let lines_above = LineIndex::new(&text[..span.yaml.start]).line_of(span.yaml.start) - 1;
+    let mut frontmatter = analyse_yaml(&text[span.yaml], &text[span.body_start..]);
+    for glob in &mut frontmatter.globs {
+        glob.line += lines_above;
+    }
+    if let Some((line, _)) = &mut frontmatter.unscoped {
+        *line += lines_above;
+    }
+    frontmatter
+}
+
+/// Here lines are counted from the first line of `yaml`.
+fn analyse_yaml(yaml: &str, body: &str) -> Frontmatter {
+    let fields = match yaml::fields(yaml) {
+        Ok(fields) => fields,
+        Err(error) if yaml.contains("paths") => {
+            let line = error.line.min(yaml.lines().count());
+            return Frontmatter::unscoped(Some((line, Unscoped::InvalidYaml(error.message))));
         }
-        let opens = text.trim_start_matches('\u{feff}').lines().next().map(str::trim_end);
-        let cause = if opens == Some(FENCE) { Unscoped::Unclosed } else { Unscoped::NotAtStart };
-        return unscoped(attempt(text).map(|line| (line, cause)));
+        Err(_) => return Frontmatter::default(),
     };
-    let above = LineIndex::new(&text[..range.start]).line_of(range.start) - 1;
-    let yaml = &text[range.clone()];
-    let entries = match yaml::entries(yaml) {
-        Ok(entries) => entries,
-        Err(error) => {
-            let line = above + error.line.min(yaml.lines().count());
-            let cause = Unscoped::InvalidYaml(error.message);
-            return unscoped(yaml.contains("paths").then_some((line, cause)));
-        }
+    let Some(paths) = fields.iter().rfind(|field| field.key.text == "paths") else {
+        return Frontmatter::unscoped(why_paths_is_missing(&fields, yaml, body));
     };
-    let Some(paths) = entries.iter().rfind(|entry| entry.key.0 == "paths") else {
-        let wrong_key =
-            mistaken_key(&entries).map(|(key, line)| (above + line, Unscoped::WrongKey(key)));
-        let no_space = || {
-            let line = yaml.lines().position(|line| line.starts_with("paths:"))?;
-            Some((above + line + 1, Unscoped::InvalidYaml("no space after `paths:`".to_owned())))
-        };
-        let closed_early = || {
-            attempt(&text[body..]).filter(|_| !yaml.is_empty() && !yaml.ends_with('\n'))?;
-            Some((above + yaml.lines().count(), Unscoped::Unclosed))
-        };
-        return unscoped(wrong_key.or_else(no_space).or_else(closed_early));
-    };
-    let mut globs =
-        globs::split(paths.strings.iter().map(|(value, line)| (value.clone(), above + line)));
+    let values = paths.value.strings.iter().map(|value| (value.text.clone(), value.line));
+    let mut globs = globs::split(values);
     globs.retain(|glob| !glob.effective().is_empty());
     if globs.iter().any(|glob| glob.effective() != "**") {
         return Frontmatter { globs, unscoped: None };
     }
     let cause = if globs.is_empty() { Unscoped::NoPatterns } else { Unscoped::MatchesEverything };
-    unscoped(Some((above + paths.key.1, cause)))
+    Frontmatter::unscoped(Some((paths.key.line, cause)))
 }
 
-fn mistaken_key(entries: &[Entry]) -> Option<yaml::Located> {
-    let is_mistaken = |entry: &&Entry| {
-        MISTAKEN_KEYS.contains(&entry.key.0.to_lowercase().as_str()) && !entry.strings.is_empty()
-    };
-    entries.iter().find(is_mistaken).map(|entry| entry.key.clone())
+/// The line and the cause, if a text in which the client finds no frontmatter was meant to have it.
+fn why_it_is_not_found(text: &str) -> Option<(usize, Unscoped)> {
+    if text.starts_with("---\r") && text.contains("\rpaths:") {
+        return Some((1, Unscoped::LineEnds));
+    }
+    let line = attempted_paths_line(text)?;
+    let first_line = text.trim_start_matches('\u{feff}').lines().next().map(str::trim_end);
+    let cause = if first_line == Some(FENCE) { Unscoped::Unclosed } else { Unscoped::NotAtStart };
+    Some((line, cause))
+}
+
+/// The line and the cause, if frontmatter that has no `paths` was meant to scope the rule.
+fn why_paths_is_missing(fields: &[Field], yaml: &str, body: &str) -> Option<(usize, Unscoped)> {
+    for Field { key, value } in fields {
+        if MISTAKEN_KEYS.contains(&key.text.to_lowercase().as_str()) && !value.strings.is_empty() {
+            return Some((key.line, Unscoped::WrongKey(key.text.clone())));
+        }
+    }
+    if let Some(index) = yaml.lines().position(|line| line.starts_with("paths:")) {
+        return Some((index + 1, Unscoped::InvalidYaml("no space after `paths:`".to_owned())));
+    }
+    let is_closed_within_a_line = !yaml.is_empty() && !yaml.ends_with('\n');
+    if is_closed_within_a_line && attempted_paths_line(body).is_some() {
+        return Some((yaml.lines().count(), Unscoped::Unclosed));
+    }
+    None
 }
 
 /// The line of a `paths:` near the top that has dashes beside it and is not an example in code.
-fn attempt(text: &str) -> Option<usize> {
+fn attempted_paths_line(text: &str) -> Option<usize> {
     let top = text.lines().take(ATTEMPT_LINES).map(|line| line.trim_matches(is_space));
     let top: Vec<_> = top.take_while(|line| !line.starts_with("```")).collect();
-    let at = top.iter().position(|line| line.starts_with("paths:"))?;
-    top.iter().any(|line| line.starts_with("--")).then_some(at + 1)
+    if !top.iter().any(|line| line.starts_with("--")) {
+        return None;
+    }
+    Some(top.iter().position(|line| line.starts_with("paths:"))? + 1)
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::frontmatter;
 use super::markdown::{self, is_space};
 use crate::sys::paths;
@@ -26,6 +28,15 @@ const EXTENSIONS: &str = "md adoc asciidoc astro bash bat c cc cfg cjs clj cljc 
     proto ps1 pug py pyi pyw r rake rb rs rst sass sbt scala scss sh sql svelte swift tex text \
     toml ts tsx txt vue xml yaml yml zsh";
 
+/// The place of an `@` word: a file, and a line that is counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Site {
+    #[serde(serialize_with = "crate::sys::paths::serialize")]
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+/// An `@` word that the client reads as an import.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Import {
     /// Counted from 1, frontmatter included.

@@ -30,6 +30,12 @@ impl Kind {
     }
 }
 
+/// Whether a path ends in one of the names under which a folder can hold instructions.
+pub fn has_an_instruction_name(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str());
+    matches!(name, Some("CLAUDE.md" | "CLAUDE.local.md" | "AGENTS.md" | ".claude"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

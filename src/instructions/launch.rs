@@ -2,150 +2,154 @@
 
 use std::path::{Path, PathBuf};
 
-use super::found::{Found, Origin};
+use super::agents_md;
+use super::found::{self, Found, Origin};
+use super::kind::Kind;
+use super::loads::{Loads, Scope};
+use super::parsed::ParsedFile;
 use super::pass::Pass;
-use super::sources::Source;
-use super::{Cause, Kind, Loader, Loads, Scope, Skipped};
+use super::setup::Setup;
+use super::skipped::{Cause, Skipped};
 use crate::client::auto_memory::AutoMemory;
 use crate::client::loading::{ADDED_DIRS_SWITCH, AgentsMode};
 use crate::git::Checkout;
 
+/// The launch files, and what a later touch needs to know of them.
 pub struct Launch {
     pub files: Vec<Found>,
-    skipped: Vec<Skipped>,
     /// The `CLAUDE.md` that keeps every `AGENTS.md` from standing in.
     pub shadow: Option<PathBuf>,
     /// The folders of the main checkout that lie above this worktree.
-    pub main_tree: Vec<PathBuf>,
+    pub main_checkout: Vec<PathBuf>,
+    skipped: Vec<Skipped>,
 }
 
-impl Loader {
-    /// What loads at launch, `MEMORY.md` included.
-    pub fn launch(&self) -> Loads {
-        let launch = self.launched();
-        self.answer(&launch.files, &launch.skipped, &[])
-    }
+impl Launch {
+    /// Reads the launch files in the client's order.
+    pub fn find(setup: &Setup) -> Self {
+        let mut pass = Pass::at_launch(setup);
+        let main_checkout = main_checkout_folders(&setup.cwd);
+        let mut files = machine_files(&mut pass);
+        let (project, shadow) = project_files(&mut pass, &main_checkout);
+        files.extend(project);
+        files.extend(added_files(&mut pass));
+        // A scoped rule waits for a touch.
+        files.retain(|file| file.glob_base.is_none());
 
-    pub(super) fn launched(&self) -> &Launch {
-        self.launch.get_or_init(|| {
-            let mut pass = Pass::at_launch(self);
-            let main_tree = self.main_tree_folders();
-            let mut files = Vec::new();
-            for (scope, dir) in self.personal_dirs() {
-                let origin = Origin::new(Kind::ClaudeMd, scope, None);
-                files.extend(pass.file(&dir.join("CLAUDE.md"), &origin));
-                if scope == Scope::Managed
-                    && let Some((path, text)) = &self.settings.managed_text
-                {
-                    files.push(Found::new(Source::inline(path, text).into(), path, origin));
-                }
-                files.extend(self.personal_rules(&mut pass, scope, &dir));
-            }
-            let (project, shadow) = self.project_files(&mut pass, &main_tree);
-            files.extend(project);
-            for dir in &self.options.added_dirs {
-                if self.settings.loads_added_dirs() {
-                    files.extend(folder_files(&mut pass, dir));
-                } else {
-                    let cause = Cause::NotSwitchedOn(ADDED_DIRS_SWITCH);
-                    pass.pass_over(&cause, |pass| folder_files(pass, dir));
-                }
-            }
-            files.retain(|file| file.glob_base.is_none());
-
-            if let Some(switch) = self.settings.all_off() {
-                pass.refuse(std::mem::take(&mut files), &Cause::SwitchedOff(switch));
-            } else if self.settings.agents_mode == AgentsMode::ManagedOnly {
-                let dropped = files.extract_if(.., |file| file.origin.scope != Scope::Managed);
-                pass.refuse(dropped.collect(), &Cause::SwitchedOff("managed-only"));
-            }
-            files.extend(self.memory_index(&mut pass));
-            Launch { files, skipped: pass.skipped, shadow, main_tree }
-        })
-    }
-
-    /// The organisation's folder and the user's.
-    pub(super) fn personal_dirs(&self) -> impl Iterator<Item = (Scope, PathBuf)> {
-        let dirs = [(Scope::Managed, self.managed_dir()), (Scope::User, self.user_dir())];
-        dirs.into_iter().filter_map(|(scope, dir)| Some((scope, dir?)))
-    }
-
-    /// Their globs are matched from the working directory.
-    pub(super) fn personal_rules(&self, pass: &mut Pass, scope: Scope, dir: &Path) -> Vec<Found> {
-        let holder = if scope == Scope::Managed { dir.join(".claude") } else { dir.to_owned() };
-        pass.rules(&holder.join("rules"), &Origin::new(Kind::Rule, scope, None), &self.cwd)
-    }
-
-    fn project_files(
-        &self,
-        pass: &mut Pass,
-        main_tree: &[PathBuf],
-    ) -> (Vec<Found>, Option<PathBuf>) {
-        let folders = self.folders_above();
-        let in_main_tree = |folder: &Path| main_tree.iter().any(|own| own == folder);
-        let own_files = |folder: &&Path| {
-            if !in_main_tree(folder) {
-                return folder_files(pass, folder);
-            }
-            pass.local_file(folder, None)
-        };
-        let by_folder: Vec<_> = folders.iter().map(own_files).collect();
-        let all = by_folder.concat();
-        let claude_md = |(folder, own): (&&Path, &Vec<Found>)| {
-            if in_main_tree(folder) {
-                Some(own.first()?.found_as.clone())
-            } else {
-                self.claude_md_in(folder)
-            }
-        };
-        let shadow = folders.iter().zip(&by_folder).rev().find_map(claude_md);
-
-        let mut files = Vec::new();
-        for (folder, own) in folders.into_iter().zip(by_folder) {
-            files.extend(own);
-            if in_main_tree(folder) {
-                pass.pass_over(&Cause::MainWorktree, |pass| pass.shared_files(folder, None));
-            } else {
-                let agents = pass.agents_beside(folder, None, shadow.as_deref(), &[&all, &files]);
-                files.extend(agents);
-            }
+        if let Some(switch) = setup.settings.all_off() {
+            pass.refuse(std::mem::take(&mut files), &Cause::SwitchedOff(switch));
+        } else if setup.settings.agents_mode == AgentsMode::ManagedOnly {
+            let unmanaged = files.extract_if(.., |file| file.origin.scope != Scope::Managed);
+            pass.refuse(unmanaged.collect(), &Cause::SwitchedOff("managed-only"));
         }
-        (files, shadow)
+        files.extend(memory_index(&mut pass));
+        Self { files, shadow, main_checkout, skipped: pass.skipped }
     }
 
-    /// A worktree inside its repository has the checked-in files itself, so the client leaves out
-    /// those of the main checkout.
-    fn main_tree_folders(&self) -> Vec<PathBuf> {
-        let Some(checkout) = Checkout::find(&self.cwd) else { return Vec::new() };
-        let main = checkout.main_root();
-        let above = checkout.root.ancestors().skip(1);
-        above.take_while(|folder| folder.starts_with(&main)).map(Path::to_owned).collect()
+    pub fn loads(&self, setup: &Setup) -> Loads {
+        found::answer(setup, &self.files, &self.skipped, &[])
     }
+}
 
-    /// Its imports are not followed, and `claudeMdExcludes` does not apply to it.
-    fn memory_index(&self, pass: &mut Pass) -> Option<Found> {
-        self.user_dir()?;
-        let memory = AutoMemory::with(&self.cwd, &self.settings);
-        let path = memory.dir?.join("MEMORY.md");
-        let cause = match (self.sources.file(&path), memory.switched_off_by) {
-            (Err(Cause::Missing | Cause::Empty), _) => return None,
-            (_, Some(switch)) => Cause::SwitchedOff(switch),
-            (Err(cause), None) => cause,
-            (Ok(source), None) => {
-                let origin = Origin::new(Kind::Memory, Scope::AutoMemory, None);
-                return Some(Found::new(source, &path, origin));
-            }
-        };
-        pass.skipped.push(Skipped { path, cause, importer: None });
-        None
+/// The organisation's files and the user's.
+fn machine_files(pass: &mut Pass) -> Vec<Found> {
+    let setup = pass.setup;
+    let mut files = Vec::new();
+    for (scope, dir) in setup.machine_dirs() {
+        let origin = Origin::new(Kind::ClaudeMd, scope, None);
+        files.extend(pass.file(&dir.join("CLAUDE.md"), &origin));
+        if scope == Scope::Managed
+            && let Some((path, text)) = &setup.settings.managed_text
+        {
+            let inline = ParsedFile::inline(setup.tree().real(path), text);
+            files.push(Found::new(inline.into(), path, origin));
+        }
+        files.extend(pass.machine_rules(scope, &dir));
     }
+    files
+}
+
+/// The files at and above the working directory, and the innermost `CLAUDE.md` among them.
+fn project_files(pass: &mut Pass, main_checkout: &[PathBuf]) -> (Vec<Found>, Option<PathBuf>) {
+    let setup = pass.setup;
+    // Whether an `AGENTS.md` loads depends on the folders below it too, so those are read first.
+    let mut by_folder = Vec::new();
+    let mut shadow = None;
+    for folder in setup.folders_above() {
+        let is_in_main_checkout = main_checkout.iter().any(|own| own == folder);
+        let own_files;
+        if is_in_main_checkout {
+            own_files = pass.local_file(folder, None);
+            shadow = own_files.first().map(|file| file.found_as.clone()).or(shadow);
+        } else {
+            own_files = folder_files(pass, folder);
+            shadow = agents_md::shadow_in(setup, folder).or(shadow);
+        }
+        by_folder.push((folder, is_in_main_checkout, own_files));
+    }
+    let claude_files: Vec<_> = by_folder.iter().flat_map(|(_, _, own)| own).cloned().collect();
+
+    let mut files = Vec::new();
+    for (folder, is_in_main_checkout, own_files) in by_folder {
+        files.extend(own_files);
+        if is_in_main_checkout {
+            pass.pass_over(&Cause::MainWorktree, |pass| pass.shared_files(folder, None));
+        } else {
+            let in_context = [claude_files.as_slice(), &files];
+            let agents = agents_md::that_load(pass, folder, None, shadow.as_deref(), &in_context);
+            files.extend(agents);
+        }
+    }
+    (files, shadow)
+}
+
+/// The files of the `--add-dir` folders.
+fn added_files(pass: &mut Pass) -> Vec<Found> {
+    let setup = pass.setup;
+    let mut files = Vec::new();
+    for dir in &setup.options.added_dirs {
+        if setup.settings.loads_added_dirs() {
+            files.extend(folder_files(pass, dir));
+        } else {
+            let cause = Cause::NotSwitchedOn(ADDED_DIRS_SWITCH);
+            pass.pass_over(&cause, |pass| folder_files(pass, dir));
+        }
+    }
+    files
 }
 
 fn folder_files(pass: &mut Pass, folder: &Path) -> Vec<Found> {
-    [
-        pass.shared_files(folder, None),
-        pass.project_rules(folder, None),
-        pass.local_file(folder, None),
-    ]
-    .concat()
+    let mut files = pass.shared_files(folder, None);
+    files.extend(pass.project_rules(folder, None));
+    files.extend(pass.local_file(folder, None));
+    files
+}
+
+/// A worktree inside its repository has the checked-in files itself, so the client leaves out
+/// those of the main checkout's folders.
+fn main_checkout_folders(cwd: &Path) -> Vec<PathBuf> {
+    let Some(checkout) = Checkout::find(cwd) else { return Vec::new() };
+    let main_root = checkout.main_root();
+    let above = checkout.root.ancestors().skip(1);
+    above.take_while(|folder| folder.starts_with(&main_root)).map(Path::to_owned).collect()
+}
+
+/// `MEMORY.md`. Its imports are not followed, and `claudeMdExcludes` does not apply to it.
+fn memory_index(pass: &mut Pass) -> Option<Found> {
+    let setup = pass.setup;
+    // Auto memory belongs to the user, and is left out when the user's files are.
+    setup.user_dir()?;
+    let memory = AutoMemory::with(&setup.cwd, &setup.settings);
+    let path = memory.dir?.join("MEMORY.md");
+    let cause = match (setup.files.parse(&path), memory.switched_off_by) {
+        (Err(Cause::Missing | Cause::Empty), _) => return None,
+        (_, Some(switch)) => Cause::SwitchedOff(switch),
+        (Err(cause), None) => cause,
+        (Ok(index), None) => {
+            let origin = Origin::new(Kind::Memory, Scope::AutoMemory, None);
+            return Some(Found::new(index, &path, origin));
+        }
+    };
+    pass.skipped.push(Skipped { path, cause, importer: None });
+    None
 }

@@ -1,130 +1,93 @@
-//! A client started in one folder, with its settings read.
+//! The questions that the rest of the crate can ask about a client started in one folder.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::excludes::{Denials, Excludes};
-use super::found::Found;
+use super::discover::{self, Discovery};
 use super::launch::Launch;
-use super::sent::Window;
-use super::sources::Sources;
-use super::{Loads, Skipped};
-use crate::client::folders;
-use crate::client::loading::{self, LoadSettings};
-use crate::sys::paths;
+use super::listing::{self, Definition};
+use super::loads::Loads;
+use super::setup::{Options, Setup};
+use super::touch::OnDemand;
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Leaves out all that belongs to this machine: the user's and the managed files and settings,
-    /// auto memory, approvals and the environment.
-    pub project_only: bool,
-    /// The client's `--add-dir` folders.
-    pub added_dirs: Vec<PathBuf>,
-    pub window: Window,
-}
-
-/// It reads each file at most once, so make a new one to see a change on disk.
+/// A loader reads each instruction file at most once, so make a new one to see a change on disk.
 pub struct Loader {
-    pub(super) cwd: PathBuf,
-    pub(super) options: Options,
-    pub(super) settings: LoadSettings,
-    pub(super) sources: Sources,
-    pub(super) launch: OnceCell<Launch>,
-    excludes: OnceCell<Excludes>,
-    denials: OnceCell<Denials>,
-    approved: OnceCell<bool>,
+    setup: Setup,
+    launch: OnceCell<Launch>,
 }
 
 impl Loader {
-    /// Reads the settings and nothing else. A broken file is one of the [`Self::problems`].
+    /// A loader for the disk as it is, with this machine's files and settings.
     pub fn new(cwd: &Path) -> Self {
         Self::with(cwd, Options::default())
     }
 
-    pub fn with(cwd: &Path, mut options: Options) -> Self {
-        let cwd = paths::real(cwd);
-        for dir in &mut options.added_dirs {
-            *dir = paths::real(&cwd.join(&dir));
-        }
-        let read =
-            if options.project_only { LoadSettings::read_project } else { LoadSettings::read };
-        Self {
-            settings: read(&cwd),
-            cwd,
-            options,
-            sources: Sources::default(),
-            launch: OnceCell::new(),
-            excludes: OnceCell::new(),
-            denials: OnceCell::new(),
-            approved: OnceCell::new(),
-        }
+    /// Reads the settings and nothing else. A broken file is one of the [`Self::problems`].
+    pub fn with(cwd: &Path, options: Options) -> Self {
+        Self { setup: Setup::new(cwd, options), launch: OnceCell::new() }
     }
 
     /// The working directory, with symlinks resolved.
     pub fn cwd(&self) -> &Path {
-        &self.cwd
+        &self.setup.cwd
     }
 
     /// The settings files that could not be used, each with the cause.
     pub fn problems(&self) -> &[String] {
-        &self.settings.problems
+        &self.setup.settings.problems
     }
 
-    pub(super) fn user_dir(&self) -> Option<PathBuf> {
-        folders::config_dir().filter(|_| !self.options.project_only).map(|dir| self.absolute(&dir))
+    /// What loads at launch, `MEMORY.md` included.
+    pub fn launch(&self) -> Loads {
+        self.launched().loads(&self.setup)
     }
 
-    pub(super) fn managed_dir(&self) -> Option<PathBuf> {
-        (!self.options.project_only).then(folders::managed_dir)
+    /// What touching these files adds to the launch files. They need not exist, and may be
+    /// relative to the working directory. A folder stands for the files directly in it.
+    pub fn touch(&self, touched: &[PathBuf]) -> Loads {
+        self.on_demand().touch(touched)
     }
 
-    pub(super) fn absolute(&self, path: &Path) -> PathBuf {
-        paths::normalize(&self.cwd.join(path))
+    /// The scoped rules at and above the working directory, as near misses of no touch at all.
+    pub fn untouched(&self) -> Loads {
+        self.on_demand().untouched()
     }
 
-    /// From the top of the file system down to the working directory.
-    pub(super) fn folders_above(&self) -> Vec<&Path> {
-        let mut folders: Vec<_> = self.cwd.ancestors().filter(|f| f.parent().is_some()).collect();
-        folders.reverse();
-        folders
+    /// Every file that some touch could load. It walks the folders that git does not ignore.
+    pub fn discover(&self) -> Discovery {
+        let (folders, capped) = discover::folders_with_instructions(&self.setup);
+        Discovery { capped, ..self.discover_in(&folders) }
     }
 
-    /// Whether `path` is one of the user's own files that `project_only` leaves out, met as a
-    /// project's because the project is below the home folder.
-    pub(super) fn is_left_out(&self, path: &Path) -> bool {
-        self.options.project_only
-            && folders::config_dir().is_some_and(|dir| path.starts_with(dir))
-            && !path.starts_with(&self.cwd)
+    /// The same without a walk, for a caller that knows which folders may hold instructions.
+    pub fn discover_in(&self, folders: &BTreeSet<PathBuf>) -> Discovery {
+        discover::files_in(&self.on_demand(), folders)
     }
 
-    pub(super) fn excluded_by(&self, path: &Path) -> Option<&str> {
-        self.excludes.get_or_init(|| Excludes::new(&self.settings.excludes)).matching(path)
+    /// The skills, commands and agents that are listed at launch and on touching these paths, and
+    /// those that the client passes over on the way.
+    pub fn listing(&self, touched: &[PathBuf]) -> Vec<Definition> {
+        listing::after_touching(&self.setup, touched)
     }
 
-    pub(super) fn is_denied(&self, path: &Path) -> bool {
-        self.denials.get_or_init(|| Denials::new(&self.settings.denied_reads)).cover(path)
+    /// The same once these folders have been touched, and a file for each scoped skill.
+    #[allow(dead_code)]
+    pub fn listing_in(&self, folders: &BTreeSet<PathBuf>) -> Vec<Definition> {
+        listing::everywhere(&self.setup, folders)
     }
 
-    pub(super) fn externals_approved(&self) -> bool {
-        let read = || !self.options.project_only && loading::external_imports_approved(&self.cwd);
-        *self.approved.get_or_init(read)
+    /// The folders that [`Self::discover`] looks in, for a caller that needs them more than once.
+    #[allow(dead_code)]
+    pub fn folders_with_instructions(&self) -> BTreeSet<PathBuf> {
+        discover::folders_with_instructions(&self.setup).0
     }
 
-    /// Turns what the passes found into an answer: each file once, none that is in `already`, and
-    /// no near miss for a file that loads by another way.
-    pub(super) fn answer(&self, found: &[Found], skipped: &[Skipped], already: &[Found]) -> Loads {
-        let mut loaded: HashSet<_> = already.iter().map(|file| &file.source.real).collect();
-        let mut loads = Loads::default();
-        for file in found.iter().filter(|file| loaded.insert(&file.source.real)) {
-            let instruction = file.instruction(self.options.window);
-            loads.skipped.extend(file.faults(&instruction));
-            loads.files.push(instruction);
-        }
-        let mut listed = HashSet::new();
-        let unique = skipped.iter().filter(|miss| listed.insert(*miss));
-        let unloaded = unique.filter(|miss| !loaded.contains(&paths::real(&miss.path)));
-        loads.skipped.extend(unloaded.cloned());
-        loads
+    fn launched(&self) -> &Launch {
+        self.launch.get_or_init(|| Launch::find(&self.setup))
+    }
+
+    fn on_demand(&self) -> OnDemand<'_> {
+        OnDemand { setup: &self.setup, launch: self.launched() }
     }
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Kind, Skipped};
+use super::imports::Site;
+use super::kind::Kind;
+use super::skipped::Skipped;
 
 /// Files in the order in which the client sends them, each once, and the near misses.
 #[derive(Clone, Debug, Default)]
@@ -73,12 +75,4 @@ pub enum Governs {
         base: PathBuf,
         globs: Vec<String>,
     },
-}
-
-/// A line of a file, counted from 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Site {
-    #[serde(serialize_with = "crate::sys::paths::serialize")]
-    pub file: PathBuf,
-    pub line: usize,
 }

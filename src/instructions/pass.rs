@@ -5,26 +5,35 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::found::{Found, Origin};
-use super::imports::{self, MAX_HOPS};
-use super::sources::Source;
-use super::{Cause, Kind, Loader, Scope, Site, Skipped};
+use super::imports::{self, MAX_HOPS, Site};
+use super::kind::Kind;
+use super::loads::Scope;
+use super::parsed::ParsedFile;
+use super::setup::Setup;
+use super::skipped::{Cause, Skipped};
 
 const MISSPELLINGS: [&str; 3] = ["claude.md", "Claude.md", "CLAUDE.MD"];
 
+/// A file in a rules folder with one of these endings, in any case, was meant as a rule.
+const MARKDOWN_ENDINGS: [&str; 4] = [".md", ".mdc", ".mdx", ".markdown"];
+
+/// Each method returns the files that it finds, and adds its near misses to `skipped`. Their
+/// `nested_in` is the folder whose touch loads the files, or `None` at launch.
 pub struct Pass<'a> {
-    pub loader: &'a Loader,
-    at_launch: bool,
-    seen: HashSet<PathBuf>,
+    pub setup: &'a Setup,
     pub skipped: Vec<Skipped>,
+    at_launch: bool,
+    /// The files so far, by their real paths and by the names under which they were found.
+    seen: HashSet<PathBuf>,
 }
 
 impl<'a> Pass<'a> {
-    pub fn at_launch(loader: &'a Loader) -> Self {
-        Self { loader, at_launch: true, seen: HashSet::new(), skipped: Vec::new() }
+    pub fn at_launch(setup: &'a Setup) -> Self {
+        Self { setup, skipped: Vec::new(), at_launch: true, seen: HashSet::new() }
     }
 
-    pub fn on_demand(loader: &'a Loader) -> Self {
-        Self { at_launch: false, ..Self::at_launch(loader) }
+    pub fn on_demand(setup: &'a Setup) -> Self {
+        Self { at_launch: false, ..Self::at_launch(setup) }
     }
 
     /// A file that need not exist, then all that it imports.
@@ -36,25 +45,28 @@ impl<'a> Pass<'a> {
 
     /// `CLAUDE.md` and `.claude/CLAUDE.md` of a folder.
     pub fn shared_files(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
-        // Where the file system ignores case, these are `CLAUDE.md` itself.
-        if !folder.join("CLAUDE.md").exists()
-            && let Some(path) =
-                MISSPELLINGS.iter().map(|name| folder.join(name)).find(|p| p.is_file())
+        let tree = self.setup.tree();
+        // Where the file system ignores case, a misspelling is `CLAUDE.md` itself.
+        if !tree.exists(&folder.join("CLAUDE.md"))
+            && let Some(name) = MISSPELLINGS.iter().find(|name| tree.is_file(&folder.join(name)))
         {
-            self.skip(&path, Cause::WrongName("CLAUDE.md"), &[]);
+            self.skip(&folder.join(name), Cause::WrongName("CLAUDE.md"), &[]);
         }
-        self.pair(folder, "CLAUDE.md", &Origin::new(Kind::ClaudeMd, Scope::Project, nested_in))
+        let origin = Origin::new(Kind::ClaudeMd, Scope::Project, nested_in);
+        self.in_both_places(folder, "CLAUDE.md", &origin)
     }
 
+    /// `CLAUDE.local.md` of a folder.
     pub fn local_file(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
         let origin = Origin::new(Kind::ClaudeMd, Scope::Local, nested_in);
         self.file(&folder.join("CLAUDE.local.md"), &origin)
     }
 
-    /// A name in a folder, then in its `.claude`.
-    pub fn pair(&mut self, folder: &Path, name: &str, origin: &Origin) -> Vec<Found> {
-        let paths = [folder.join(name), folder.join(".claude").join(name)];
-        paths.iter().flat_map(|path| self.file(path, origin)).collect()
+    /// The file of this name in a folder, then the one in its `.claude`.
+    pub fn in_both_places(&mut self, folder: &Path, name: &str, origin: &Origin) -> Vec<Found> {
+        let mut found = self.file(&folder.join(name), origin);
+        found.extend(self.file(&folder.join(".claude").join(name), origin));
+        found
     }
 
     /// The rules in a folder's `.claude/rules`, scoped or not.
@@ -63,125 +75,141 @@ impl<'a> Pass<'a> {
         self.rules(&folder.join(".claude").join("rules"), &origin, folder)
     }
 
+    /// The rules of one of the [`Setup::machine_dirs`]. Their globs start at the working directory.
+    pub fn machine_rules(&mut self, scope: Scope, dir: &Path) -> Vec<Found> {
+        let holder = if scope == Scope::Managed { dir.join(".claude") } else { dir.to_owned() };
+        self.rules(&holder.join("rules"), &Origin::new(Kind::Rule, scope, None), &self.setup.cwd)
+    }
+
+    /// Records that these files do not load after all. Their imports need no near miss of their own.
+    pub fn refuse(&mut self, files: Vec<Found>, cause: &Cause) {
+        for file in files.iter().filter(|file| !file.is_import()) {
+            self.skipped.push(file.skipped(cause.clone()));
+        }
+    }
+
+    /// Refuses whatever `look` finds, in a pass of its own that leaves no other trace.
+    pub fn pass_over(&mut self, cause: &Cause, look: impl FnOnce(&mut Self) -> Vec<Found>) {
+        let files = look(&mut Self::on_demand(self.setup));
+        self.refuse(files, cause);
+    }
+
     /// Each file, import or not, is scoped by its own `paths` alone. So a scoped rule's import
     /// loads without the rule, and an import with `paths` is a scoped rule itself.
-    pub fn rules(&mut self, folder: &Path, origin: &Origin, base: &Path) -> Vec<Found> {
+    fn rules(&mut self, folder: &Path, origin: &Origin, glob_base: &Path) -> Vec<Found> {
         let mut found = Vec::new();
-        for entry in self.loader.sources.rules(folder).iter() {
-            let name = entry.path.to_string_lossy();
-            if !name.ends_with(".md") {
-                if [".md", ".mdc", ".mdx", ".markdown"]
-                    .iter()
-                    .any(|e| name.to_lowercase().ends_with(e))
-                {
-                    self.skip(&entry.path, Cause::WrongName("*.md"), &[]);
+        for rule in self.setup.files.below(folder).iter() {
+            let name = rule.path.to_string_lossy();
+            if name.ends_with(".md") {
+                let mut targets = rule.link_targets.iter();
+                match targets.try_for_each(|target| self.may_lead_to(target, origin)) {
+                    Ok(()) => self.follow(&rule.path, origin, &[], &mut found),
+                    Err(cause) => self.skip(&rule.path, cause, &[]),
                 }
-                continue;
-            }
-            match entry.link_targets.iter().find_map(|target| self.refusal(target, origin)) {
-                Some(cause) => self.skip(&entry.path, cause, &[]),
-                None => self.follow(&entry.path, origin, &[], &mut found),
+            } else if MARKDOWN_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)) {
+                self.skip(&rule.path, Cause::WrongName("*.md"), &[]);
             }
         }
-        for file in found.iter_mut().filter(|file| file.source.is_scoped()) {
-            file.glob_base = Some(base.to_owned());
+        for file in &mut found {
+            if file.parsed.is_scoped() {
+                file.glob_base = Some(glob_base.to_owned());
+            }
         }
         found
     }
 
+    /// Adds a file and its imports to `found`. `chain` holds the `@` lines that led to it.
     fn follow(&mut self, path: &Path, origin: &Origin, chain: &[Site], found: &mut Vec<Found>) {
-        if self.seen.contains(path) || self.loader.is_left_out(path) {
+        if self.seen.contains(path) || self.setup.is_left_out(path) {
             return;
         }
-        let source = match self.admit(path, origin, chain) {
-            Ok(source) => source,
+        let file = match self.admit(path, origin, chain) {
+            Ok(file) => file,
             Err(Cause::Missing) => return,
             Err(cause) => return self.skip(path, cause, chain),
         };
-        let is_new = self.seen.insert(source.real.clone());
+        let is_new = self.seen.insert(file.real.clone());
         self.seen.insert(path.to_owned());
         if !is_new {
             return;
         }
-        found.push(Found {
-            imported_by: chain.to_vec(),
-            ..Found::new(source.clone(), path, origin.clone())
-        });
-        let through = |line| [chain, &[Site { file: source.real.clone(), line }]].concat();
-        for import in &source.imports {
-            let (target, chain) = (import.target(&source.real), through(import.line));
-            let is_explained =
-                || source.near_misses.iter().any(|m| m.span.start == import.span.start);
-            match self.loader.sources.file(&target) {
-                Err(_) if is_explained() => {}
+        let imported_by = chain.to_vec();
+        found.push(Found { imported_by, ..Found::new(file.clone(), path, origin.clone()) });
+
+        for import in &file.imports {
+            let target = import.target(&file.real);
+            let chain = extended(chain, &file, import.line);
+            match self.setup.files.parse(&target) {
+                // The near miss of the same word, which is added below, says more.
+                Err(_)
+                    if file.near_misses.iter().any(|own| own.span.start == import.span.start) => {}
                 Err(Cause::Missing) if import.looks_like_a_file() => {
                     self.skip(&target, Cause::Missing, &chain);
                 }
                 _ => self.follow(&target, origin, &chain, found),
             }
         }
-        for miss in &source.near_misses {
-            let cause = Cause::NotAnImport(miss.cause);
-            self.skip(&miss.target(&source.real), cause, &through(miss.line));
+        for miss in &file.near_misses {
+            let chain = extended(chain, &file, miss.line);
+            self.skip(&miss.target(&file.real), Cause::NotAnImport(miss.cause), &chain);
         }
     }
 
-    fn admit(&self, path: &Path, origin: &Origin, chain: &[Site]) -> Result<Rc<Source>, Cause> {
-        let source = self.loader.sources.file(path)?;
-        // The client knows a linked rule by both of its names, and any other link by its own.
-        let is_rule = origin.kind == Kind::Rule && chain.is_empty();
-        let names = [path, if is_rule { &source.real } else { path }];
-        if origin.scope != Scope::Managed
-            && let Some(pattern) = names.iter().find_map(|name| self.loader.excluded_by(name))
-        {
-            return Err(Cause::Excluded(pattern.to_owned()));
+    /// The file at `path`, or why the client would not load it.
+    fn admit(&self, path: &Path, origin: &Origin, chain: &[Site]) -> Result<Rc<ParsedFile>, Cause> {
+        let file = self.setup.files.parse(path)?;
+        let is_import = !chain.is_empty();
+        if origin.scope != Scope::Managed {
+            let mut pattern = self.setup.excluded_by(path);
+            // The client knows a linked rule by both of its names, and any other link by its own.
+            if origin.kind == Kind::Rule && !is_import {
+                pattern = pattern.or_else(|| self.setup.excluded_by(&file.real));
+            }
+            if let Some(pattern) = pattern {
+                return Err(Cause::Excluded(pattern.to_owned()));
+            }
         }
         if matches!(origin.scope, Scope::Project | Scope::Local)
-            && [path, &source.real].iter().any(|name| self.loader.is_denied(name))
+            && (self.setup.is_denied(path) || self.setup.is_denied(&file.real))
         {
             return Err(Cause::Denied);
         }
-        if chain.is_empty() {
-            return Ok(source);
+        if is_import {
+            if chain.len() > MAX_HOPS {
+                return Err(Cause::TooDeep);
+            }
+            if !imports::is_importable(path) {
+                return Err(Cause::FileType);
+            }
+            self.may_lead_to(path, origin)?;
+            self.may_lead_to(&file.real, origin)?;
         }
-        if chain.len() > MAX_HOPS {
-            return Err(Cause::TooDeep);
-        }
-        if !imports::is_importable(path) {
-            return Err(Cause::FileType);
-        }
-        let refusal = [path, &source.real].iter().find_map(|name| self.refusal(name, origin));
-        refusal.map_or(Ok(source), Err)
+        Ok(file)
     }
 
-    /// Why an import or a rule's link may not lead to `target`, if it may not.
-    fn refusal(&self, target: &Path, origin: &Origin) -> Option<Cause> {
-        if origin.scope == Scope::User || target.starts_with(&self.loader.cwd) {
-            None
-        } else if self.at_launch || origin.is_agents_md {
-            (!self.loader.externals_approved()).then_some(Cause::NeedsApproval)
-        } else {
-            Some(Cause::ExternalOnDemand)
+    /// Whether an import or a rule's link may lead to `target`, and if not, why.
+    fn may_lead_to(&self, target: &Path, origin: &Origin) -> Result<(), Cause> {
+        if origin.scope == Scope::User || target.starts_with(&self.setup.cwd) {
+            return Ok(());
         }
+        if !self.at_launch && !origin.is_agents_md {
+            return Err(Cause::ExternalOnDemand);
+        }
+        if !self.setup.externals_approved() {
+            return Err(Cause::NeedsApproval);
+        }
+        Ok(())
     }
 
     fn skip(&mut self, path: &Path, cause: Cause, chain: &[Site]) {
-        self.skipped.push(Skipped {
-            path: path.to_owned(),
-            cause,
-            importer: chain.last().cloned(),
-        });
+        let importer = chain.last().cloned();
+        self.skipped.push(Skipped { path: path.to_owned(), cause, importer });
     }
+}
 
-    /// Records that the files which the client would find by itself do not load after all.
-    pub fn refuse(&mut self, files: Vec<Found>, cause: &Cause) {
-        let own = files.iter().filter(|file| file.imported_by.is_empty());
-        self.skipped.extend(own.map(|file| file.skipped(cause.clone())));
-    }
-
-    /// Refuses whatever `look` finds, in a pass of its own that leaves no other trace.
-    pub fn pass_over(&mut self, cause: &Cause, look: impl FnOnce(&mut Self) -> Vec<Found>) {
-        let files = look(&mut Self::on_demand(self.loader));
-        self.refuse(files, cause);
-    }
+/// A chain of imports with one more hop, from a line of `importer`.
+fn extended(chain: &[Site], importer: &ParsedFile, line: usize) -> Vec<Site> {
+    let mut chain = chain.to_vec();
+    chain.push(Site { file: importer.real.clone(), line });
+    chain
 }

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::Path;
 
+use super::frontmatter;
+use super::kind::Kind;
 use super::markdown::{self, is_space};
-use super::{Kind, frontmatter};
 use crate::sys::read;
 
 /// The client passes over a larger file.
@@ -26,6 +27,13 @@ pub enum Window {
 }
 
 impl Window {
+    pub(super) fn tokens(self) -> u32 {
+        match self {
+            Self::Million => 1_000_000,
+            Self::Standard => 200_000,
+        }
+    }
+
     fn max_units(self) -> usize {
         match self {
             Self::Million => 150_000,

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::frontmatter::Unscoped;
-use super::imports::MAX_HOPS;
+use super::globs;
+use super::imports::{MAX_HOPS, Site};
 use super::near_miss::Miss;
-use super::{Site, globs};
 use crate::ui::term::nearby_path;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -148,7 +148,8 @@ impl Cause {
     }
 }
 
-fn describe_globs(base: &Path, globs: &[String], cwd: &Path) -> String {
+/// Says that a file waits for these globs, and points out a likely mistake in them.
+pub(super) fn describe_globs(base: &Path, globs: &[String], cwd: &Path) -> String {
     const SHOWN: usize = 3;
     let shown = globs[..globs.len().min(SHOWN)].join("`, `");
     let mut words = format!("waits for a path that matches its glob `{shown}`");

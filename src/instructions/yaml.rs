@@ -6,121 +6,158 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{ScanError, Yaml};
 
-/// Bounds on what a document, its nested lists and its aliases can be made to cost.
+/// These bound what a document, its nested lists and its aliases can be made to cost.
 const MAX_DEPTH: usize = 32;
 const MAX_BYTES: usize = 64 * 1024;
 
-pub struct Error {
+/// The client quotes a value with one of these when the document does not parse as it is.
+const SPECIAL_CHARACTERS: [char; 13] =
+    ['{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`'];
+
+/// Why a document does not parse. The line is counted from 1.
+pub struct SyntaxError {
     pub line: usize,
     pub message: String,
 }
 
-impl From<ScanError> for Error {
+impl From<ScanError> for SyntaxError {
     fn from(error: ScanError) -> Self {
         Self { line: error.marker().line(), message: error.info().to_owned() }
     }
 }
 
 /// A string and its line, counted from 1.
-pub type Located = (String, usize);
-
-/// A top-level key, and the strings of its value: one, those of its lists, or none.
-pub struct Entry {
-    pub key: Located,
-    pub strings: Vec<Located>,
+#[derive(Clone)]
+pub struct Located {
+    pub text: String,
+    pub line: usize,
 }
 
-/// The entries of a document. One that does not parse is tried again with its values quoted.
-pub fn entries(yaml: &str) -> Result<Vec<Entry>, Error> {
+/// A top-level key and its value.
+pub struct Field {
+    pub key: Located,
+    pub value: FieldValue,
+}
+
+/// What frontmatter needs to know of a value. A mapping has neither part.
+#[derive(Clone, Default)]
+pub struct FieldValue {
+    /// The value itself if it is a string, or the strings in its lists at any depth.
+    pub strings: Vec<Located>,
+    /// The value as written, if it is a single string, number or boolean.
+    pub scalar: Option<String>,
+}
+
+/// The fields of a document. One that does not parse is tried again with its values quoted.
+pub fn fields(yaml: &str) -> Result<Vec<Field>, SyntaxError> {
     if yaml.len() > MAX_BYTES {
-        return Err(Error { line: 1, message: "inctx reads at most 64 KiB of it".to_owned() });
+        let message = "inctx reads at most 64 KiB of it".to_owned();
+        return Err(SyntaxError { line: 1, message });
     }
     // The client's parser lets a list's closing bracket stand in the first column.
     let yaml = yaml.replace("\n]", "\n ]");
     parse(&yaml).or_else(|_| parse(&yaml.lines().map(repair).collect::<Vec<_>>().join("\n")))
 }
 
+/// A line as the client rewrites it for its second attempt: with spaces for tabs, or with quotes.
 fn repair(line: &str) -> String {
     let unindented = line.trim_start_matches('\t');
     if unindented != line {
         return "  ".repeat(line.len() - unindented.len()) + unindented;
     }
-    let Some((key, spaced)) = line.split_once(':') else { return line.to_owned() };
-    let value = spaced.trim_start();
-    let is_entry = key.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
-    let wrapped = |quote| value.starts_with(quote) && value.ends_with(quote);
-    let parses_alone = value.starts_with(['[', '"', '\'']) && parse(line).is_ok();
-    let is_sound = wrapped('"') || wrapped('\'') || parses_alone;
-    let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-    if is_entry && value != spaced && is_special && !is_sound {
+    let Some((key, after_colon)) = line.split_once(':') else { return line.to_owned() };
+    let value = after_colon.trim_start();
+    let is_field = key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'))
+        && value != after_colon;
+    if is_field && needs_quotes(line, value) {
         format!("{key}: \"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
     } else {
         line.to_owned()
     }
 }
 
-/// Works from events, since a loader refuses a repeated key and knows no line numbers.
-fn parse(yaml: &str) -> Result<Vec<Entry>, Error> {
-    let mut reader =
-        Reader { parser: Parser::new_from_str(yaml), anchors: HashMap::new(), aliased_bytes: 0 };
-    let mut entries = Vec::new();
+fn needs_quotes(line: &str, value: &str) -> bool {
+    let is_special = value.contains(SPECIAL_CHARACTERS) || value.contains(": ");
+    let is_quoted =
+        ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote));
+    let parses_alone = value.starts_with(['[', '"', '\'']) && parse(line).is_ok();
+    is_special && !is_quoted && !parses_alone
+}
+
+/// Works from the parser's events, since its loader refuses a repeated key and knows no lines.
+fn parse(yaml: &str) -> Result<Vec<Field>, SyntaxError> {
+    let parser = Parser::new_from_str(yaml);
+    let mut reader = NodeReader { parser, anchors: HashMap::new(), aliased_bytes: 0 };
+    let mut fields = Vec::new();
     loop {
-        match reader.parser.next_token()?.0 {
-            Event::StreamEnd => return Ok(entries),
+        let (event, _) = reader.parser.next_token()?;
+        match event {
+            Event::StreamEnd => return Ok(fields),
             Event::MappingStart(..) => {
-                while let Some(mut key) = reader.node(0)? {
-                    let strings = reader.node(0)?.unwrap_or_default();
-                    entries.extend(key.pop().map(|key| Entry { key, strings }));
+                while let Some(mut key) = reader.next_node(0)? {
+                    let value = reader.next_node(0)?.unwrap_or_default();
+                    if let Some(key) = key.strings.pop() {
+                        fields.push(Field { key, value });
+                    }
                 }
             }
-            Event::SequenceStart(..) => while reader.node(0)?.is_some() {},
+            // A list has no fields, but it must still parse.
+            Event::SequenceStart(..) => while reader.next_node(0)?.is_some() {},
             _ => {}
         }
     }
 }
 
-struct Reader<'a> {
+struct NodeReader<'a> {
     parser: Parser<std::str::Chars<'a>>,
-    anchors: HashMap<usize, Vec<Located>>,
+    anchors: HashMap<usize, FieldValue>,
+    /// The bytes that aliases have repeated so far.
     aliased_bytes: usize,
 }
 
-impl Reader<'_> {
-    /// The strings of the next node, or `None` at the end of its parent.
-    fn node(&mut self, depth: usize) -> Result<Option<Vec<Located>>, Error> {
+impl NodeReader<'_> {
+    /// The next node, or `None` at the end of its parent.
+    fn next_node(&mut self, depth: usize) -> Result<Option<FieldValue>, SyntaxError> {
         let (event, mark) = self.parser.next_token()?;
         if depth > MAX_DEPTH || self.aliased_bytes > MAX_BYTES {
             return Err(ScanError::new(mark, "too many nested lists or aliases").into());
         }
-        let mut strings = Vec::new();
+        let mut value = FieldValue::default();
         let anchor = match event {
             Event::Scalar(text, style, anchor, _) => {
-                if style != TScalarStyle::Plain || matches!(Yaml::from_str(&text), Yaml::String(_))
-                {
-                    strings.push((text, mark.line()));
+                let is_quoted = style != TScalarStyle::Plain;
+                let typed = Yaml::from_str(&text);
+                if is_quoted || !typed.is_null() {
+                    value.scalar = Some(text.clone());
+                }
+                if is_quoted || matches!(typed, Yaml::String(_)) {
+                    value.strings.push(Located { text, line: mark.line() });
                 }
                 anchor
             }
             Event::SequenceStart(anchor, _) => {
-                while let Some(item) = self.node(depth + 1)? {
-                    strings.extend(item);
+                while let Some(item) = self.next_node(depth + 1)? {
+                    value.strings.extend(item.strings);
                 }
                 anchor
             }
             Event::MappingStart(anchor, _) => {
-                while self.node(depth + 1)?.is_some() {}
+                while self.next_node(depth + 1)?.is_some() {}
                 anchor
             }
             Event::Alias(id) => {
-                let strings = self.anchors.get(&id).cloned().unwrap_or_default();
-                self.aliased_bytes += strings.iter().map(|(text, _)| text.len() + 1).sum::<usize>();
-                return Ok(Some(strings));
+                let value = self.anchors.get(&id).cloned().unwrap_or_default();
+                let strings = value.strings.iter().map(|string| string.text.len() + 1);
+                let scalar = value.scalar.as_ref().map_or(0, String::len);
+                self.aliased_bytes += strings.sum::<usize>().max(scalar);
+                return Ok(Some(value));
             }
             _ => return Ok(None),
         };
+        // The parser numbers anchors from 1, and gives 0 for a node that has none.
         if anchor != 0 {
-            self.anchors.insert(anchor, strings.clone());
+            self.anchors.insert(anchor, value.clone());
         }
-        Ok(Some(strings))
+        Ok(Some(value))
     }
 }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use super::dirs;
 
 /// Linux gives up after as many.
-const MAX_LINKS: usize = 40;
+pub const MAX_LINKS: usize = 40;
 
 /// Removes `.` and `..` by spelling alone, as Node's `path.resolve` does.
 pub fn normalize(path: &Path) -> PathBuf {

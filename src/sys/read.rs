@@ -48,12 +48,17 @@ pub fn open_regular(path: &Path) -> io::Result<(File, std::fs::Metadata)> {
 pub fn bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (file, metadata) = open_regular(path)?;
     if metadata.len() > limit {
-        let message = format!("it is larger than the limit of {} MiB", limit / MIB);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        return Err(too_large(limit));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// The error for a file of more than `limit` bytes.
+pub fn too_large(limit: u64) -> io::Error {
+    let message = format!("it is larger than the limit of {} MiB", limit / MIB);
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
 }
 
 /// The text of a regular file of at most `limit` bytes.

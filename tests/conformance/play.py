@@ -17,7 +17,7 @@ from baseline import HooksOnly
 from client import DEFAULT_VERSION, holds_soon
 from mock_api import Json, Request
 from stage import Stage
-from world import on_the_wire
+from world import on_the_wire, strings
 
 # The items that `explain` cannot predict, since they depend on what runs in the session.
 UNPREDICTED = ("skill:", "hook_output:", "mcp_instructions:", "tool:", "output_style:")
@@ -155,6 +155,20 @@ class Play:
         predicted = Counter(name for name, _ in self.entries(prediction))
         sent = Counter(name for name in wire if not name.startswith(UNPREDICTED))
         self.compare("explain", predicted, sent)
+        last = self.bodies("main")[-1]
+        self.check("explain, the model", prediction["model"] == last["model"], prediction["model"])
+        self.check_listing(prediction, "\n".join(strings(last["messages"])))
+
+    def check_listing(self, prediction: Json, sent: str) -> None:
+        """Each predicted entry was sent to the letter, and no entry of a near miss was."""
+        for item in prediction["items"]:
+            # The client adds a note in brackets to the entry of a nested skill.
+            found = re.search(rf"^{re.escape(item['text'])}( \(.*/\))?$", sent, re.MULTILINE)
+            self.check(f"explain, the entry of {item['name']}", bool(found), item["text"][:100])
+        listed = {item["name"] for item in prediction["items"]}
+        for name in {miss["name"] for miss in prediction["skipped"] if "name" in miss} - listed:
+            found = re.search(rf"^- {re.escape(name)}(: | \(|$)", sent, re.MULTILINE)
+            self.check(f"explain, {name} is not listed", not found, found)
 
     def check_plugin(self) -> None:
         """The transcript alone would pass the other checks, so see that the hooks really ran."""

@@ -142,15 +142,16 @@ class World:
         return [json.loads(line) for line in self.hook_log.read_text().splitlines()]
 
 
+def strings(value: Any) -> list[str]:
+    """The texts in a request or in a part of it, except those of the model's tool calls."""
+    if isinstance(value, dict):
+        return [] if value.get("type") == "tool_use" else strings(list(value.values()))
+    if isinstance(value, list):
+        return [text for item in value for text in strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
 def on_the_wire(body: Json) -> Counter[str]:
     """Copies of each file and item in a request. A Read is a copy, and an edit notice is not."""
-
-    def strings(value: Any) -> list[str]:
-        if isinstance(value, dict):
-            return [] if value.get("type") == "tool_use" else strings(list(value.values()))
-        if isinstance(value, list):
-            return [text for item in value for text in strings(item)]
-        return [value] if isinstance(value, str) else []
-
     texts = strings([body.get("system"), body.get("tools"), body["messages"]])
     return Counter(name for text in texts for name in MARK.findall(EDIT_NOTICE.sub("", text)))

@@ -4,6 +4,7 @@ mod agents;
 mod imports;
 #[cfg(unix)]
 mod links;
+mod listing;
 mod output;
 mod scopes;
 mod settings;

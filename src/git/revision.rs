@@ -1,0 +1,133 @@
+//! The files of one commit, read from git's objects with no second checkout.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::checkout::Checkout;
+use super::command::{output, output_bytes};
+use crate::sys::read;
+
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
+
+/// A file or a symlink of a commit.
+pub struct Blob {
+    pub is_link: bool,
+    id: String,
+}
+
+/// One commit. Every path is absolute, as if the commit were checked out at `root`.
+pub struct Revision {
+    pub root: PathBuf,
+    blobs: BTreeMap<PathBuf, Blob>,
+    /// The files and folders of the work tree about which no commit knows anything.
+    unversioned: Vec<PathBuf>,
+    /// The contents that were fetched at the start, by their ids.
+    fetched: HashMap<String, Vec<u8>>,
+}
+
+impl Revision {
+    /// Opens the commit that git knows as `name`, in the checkout that holds the real `folder`.
+    /// One run of git fetches its links and the files that are `wanted`. Any other takes a run each.
+    pub fn open(folder: &Path, name: &str, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
+        let root = Checkout::find(folder)
+            .with_context(|| format!("{} is not in a git repository", folder.display()))?
+            .root;
+        let commit = format!("{name}^{{commit}}");
+        let id = output(&root, &["rev-parse", "--verify", "--end-of-options", &commit], "")
+            .with_context(|| format!("git knows no commit `{name}` here; it may need a fetch"))?;
+        let listing = output(&root, &["ls-tree", "-r", "-z", id.trim()], "")
+            .with_context(|| format!("git cannot list the files of `{name}`"))?;
+
+        let mut blobs = BTreeMap::new();
+        let mut unversioned = ignored_paths(&root);
+        unversioned.push(root.join(".git"));
+        for line in listing.split_terminator('\0') {
+            let Some((details, path)) = line.split_once('\t') else { continue };
+            let [mode, _, id] = details.split(' ').collect::<Vec<_>>()[..] else { continue };
+            if mode == SUBMODULE_MODE {
+                unversioned.push(root.join(path));
+            } else {
+                let blob = Blob { is_link: mode == LINK_MODE, id: id.to_owned() };
+                blobs.insert(root.join(path), blob);
+            }
+        }
+        unversioned.sort();
+        let mut ids = String::new();
+        for (path, blob) in &blobs {
+            if blob.is_link || path.strip_prefix(&root).is_ok_and(&wanted) {
+                ids.extend([&blob.id, "\n"]);
+            }
+        }
+        let fetched = fetch(&root, &ids);
+        Ok(Self { root, blobs, unversioned, fetched })
+    }
+
+    /// The file or link at `path`. Links on the way to it are not followed.
+    pub fn blob(&self, path: &Path) -> Option<&Blob> {
+        self.blobs.get(path)
+    }
+
+    /// The files and links at any depth below `folder`, in order.
+    pub fn paths_below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let after = self.blobs.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        after.map(|(path, _)| path.as_path()).take_while(move |path| path.starts_with(folder))
+    }
+
+    /// Whether no commit could say what is at `path`: it is outside the checkout, in a submodule
+    /// or ignored, or it is a folder on the way to such a place.
+    pub fn is_unversioned(&self, path: &Path) -> bool {
+        if !path.starts_with(&self.root) {
+            return true;
+        }
+        let next = self.unversioned.partition_point(|own| own.as_path() < path);
+        let leads_to_one = self.unversioned.get(next).is_some_and(|own| own.starts_with(path));
+        leads_to_one
+            || path.ancestors().any(|folder| {
+                self.unversioned.binary_search_by(|own| own.as_path().cmp(folder)).is_ok()
+            })
+    }
+
+    /// The bytes of a file of at most `limit` bytes, or the target of a link.
+    pub fn read(&self, blob: &Blob, limit: u64) -> io::Result<Vec<u8>> {
+        let content = match self.fetched.get(&blob.id) {
+            Some(content) => content.clone(),
+            None => output_bytes(&self.root, &["cat-file", "blob", &blob.id], "")
+                .ok_or_else(|| io::Error::other("git cannot give its content"))?,
+        };
+        if content.len() as u64 > limit {
+            return Err(read::too_large(limit));
+        }
+        Ok(content)
+    }
+}
+
+fn ignored_paths(root: &Path) -> Vec<PathBuf> {
+    let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let listing = output(root, &args, "").unwrap_or_default();
+    listing.split_terminator('\0').map(|path| root.join(path.trim_end_matches('/'))).collect()
+}
+
+/// The contents of the blobs whose ids stand on the lines of `ids`, as far as git has them.
+fn fetch(root: &Path, ids: &str) -> HashMap<String, Vec<u8>> {
+    let answers = output_bytes(root, &["cat-file", "--batch"], ids).unwrap_or_default();
+    let mut rest = answers.as_slice();
+    let mut contents = HashMap::new();
+    // Each answer is a line `ID blob SIZE`, the bytes and a line end; or else a line `ID missing`.
+    while let Some(end) = memchr::memchr(b'\n', rest) {
+        let header = String::from_utf8_lossy(&rest[..end]);
+        rest = &rest[end + 1..];
+        let [id, _, size] = header.split(' ').collect::<Vec<_>>()[..] else { continue };
+        let Some((content, after)) = size.parse().ok().and_then(|size| rest.split_at_checked(size))
+        else {
+            break;
+        };
+        contents.insert(id.to_owned(), content.to_vec());
+        rest = after.get(1..).unwrap_or_default();
+    }
+    contents
+}
