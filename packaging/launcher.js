@@ -4,6 +4,7 @@
 
 const { spawn } = require("node:child_process");
 const { constants } = require("node:os");
+const { delimiter } = require("node:path");
 
 const platformPackage = `inctx-${process.platform}-${process.arch}`;
 
@@ -30,6 +31,18 @@ function findProgram() {
   }
 }
 
+/**
+ * npx puts its own folders and the project's `node_modules/.bin` on the PATH. inctx must see the
+ * PATH that Claude Code will have, and must not run a `git` that a cloned repository brings.
+ */
+function restorePath() {
+  if (process.env.npm_command !== "exec") return;
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const isNpms = /node_modules[\\/]\.bin$|node-gyp-bin$/;
+  process.env.PATH = folders.filter((folder) => !isNpms.test(folder)).join(delimiter);
+}
+
+restorePath();
 const program = findProgram();
 const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
 child.on("error", (error) => {

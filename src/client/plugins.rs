@@ -42,6 +42,8 @@ pub struct InstalledPlugin {
     /// The folder that the client runs it from.
     pub root: PathBuf,
     pub is_enabled: bool,
+    /// The folder from which it was installed, if that is gone. The client then does not load it.
+    pub lost_source: Option<PathBuf>,
     manifest: Value,
     /// Its entry in its marketplace, which can declare whatever a manifest can.
     entry: Value,
@@ -111,11 +113,14 @@ pub fn installed(list: &Path, project: &Path, layers: &Layers) -> Vec<InstalledP
         let mut installs = list["plugins"][&id].as_array().into_iter().flatten();
         let install = installs.find(|install| install["installPath"].as_str() == root.to_str());
         let entry = install.map_or(Value::Null, |install| install["entryDeclarations"].clone());
-        let root = in_place(&marketplaces[marketplace], &entry).unwrap_or(root);
+        let (root, lost_source) = match in_place(&marketplaces[marketplace], &entry) {
+            Some(source) if source.is_dir() => (source, None),
+            source => (root, source),
+        };
         let manifest = json(&root.join(extensions::PLUGIN_MANIFEST));
         let name = manifest["name"].as_str().unwrap_or(name).to_owned();
         let is_enabled = is_enabled(&id, layers);
-        plugins.push(InstalledPlugin { name, root, is_enabled, manifest, entry });
+        plugins.push(InstalledPlugin { name, root, is_enabled, lost_source, manifest, entry });
     }
     plugins.sort_by_key(|plugin| !plugin.is_enabled);
     plugins
@@ -127,8 +132,7 @@ fn in_place(marketplace: &Value, entry: &Value) -> Option<PathBuf> {
         return None;
     }
     let folder = Path::new(marketplace["installLocation"].as_str()?);
-    let root = paths::normalize(&folder.join(entry["relativeSource"].as_str()?));
-    root.is_dir().then_some(root)
+    Some(paths::normalize(&folder.join(entry["relativeSource"].as_str()?)))
 }
 
 fn is_enabled(id: &str, layers: &Layers) -> bool {

@@ -14,6 +14,7 @@ const LISTS_LAUNCH_FILES: Version = Version([2, 1, 358]);
 const SKIPS_UNKNOWN_EVENTS: Version = Version([2, 1, 101]);
 const PASSES_HOOK_ARGS: Version = Version([2, 1, 139]);
 const LOADS_AGENTS_MD: Version = Version([2, 1, 277]);
+const RUNS_MODS: Version = Version([2, 1, 287]);
 const MARKS_SUBAGENT_LOADS: Version = Version([2, 1, 288]);
 
 /// What `doctor` says of a release that is older than the one beside the text.
@@ -53,6 +54,11 @@ impl Version {
     /// Whether it is known to write its launch files to the transcript.
     pub fn lists_launch_files(self) -> bool {
         self >= LISTS_LAUNCH_FILES
+    }
+
+    /// Whether a plugin can draw on its screen.
+    pub fn runs_mods(self) -> bool {
+        self >= RUNS_MODS
     }
 
     /// Whether a load in a subagent names that subagent.

@@ -2,11 +2,13 @@
 
 mod check;
 mod hooks;
+mod packages;
 mod phrases;
 mod programs;
 mod sessions;
 mod settings;
 mod state;
+mod surfaces;
 
 use std::io::Write;
 use std::path::Path;
@@ -15,8 +17,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use self::check::{Check, Status, Topic};
+use self::packages::OurPlugin;
 use self::phrases::shown;
+use self::surfaces::Band;
 use crate::client::layers::Layers;
+use crate::client::version::Version;
 use crate::config::Config;
 use crate::sys::dirs;
 
@@ -44,12 +49,18 @@ pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     let layers = Layers::read(here);
     let state_bytes = state::bytes();
     let recent = sessions::Recent::read();
+    let plugin = OurPlugin::find(here, &layers);
+    let client_on_path = Version::on_path();
+    let client = client_on_path.or(recent.client().and_then(Version::parse));
+    let band = Band::of(plugin.as_ref().is_some_and(OurPlugin::has_mod), client);
     let mut checks = settings::files(&layers);
     checks.extend(settings::instructions(here));
     checks.extend(hooks::check(&layers));
-    checks.push(settings::statusline(&layers));
-    checks.extend(programs::ours(&layers));
-    checks.extend(programs::client(recent.client()));
+    checks.push(settings::statusline(&layers, band));
+    checks.extend(surfaces::check(band));
+    checks.extend(packages::check(plugin.as_ref()));
+    checks.extend(programs::ours(&layers, plugin.and_then(|plugin| plugin.program())));
+    checks.extend(programs::client(client_on_path, recent.client()));
     checks.extend(config(readers));
     checks.extend(settings::memory(here));
     checks.push(state::folder(state_bytes));

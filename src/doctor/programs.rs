@@ -1,9 +1,12 @@
 //! Whether the registered programs start, and which client would start them.
 
+use std::path::PathBuf;
+
 use super::check::{Check, Topic};
 use super::phrases::{install_command, shown};
 use crate::client::command::{Call, PROGRAM};
 use crate::client::layers::Layers;
+use crate::client::package::{self, Package};
 use crate::client::registered::{self, Statusline};
 use crate::client::settings::Scope;
 use crate::client::shell;
@@ -15,7 +18,8 @@ const CLIENT: Topic = Topic("client");
 const OUR_VERSION: &str = concat!("inctx ", env!("CARGO_PKG_VERSION"));
 
 /// Checks that each program which the settings name as ours starts, and is this version.
-pub fn ours(layers: &Layers) -> Vec<Check> {
+/// `in_plugin` is the program that the plugin carries.
+pub fn ours(layers: &Layers, in_plugin: Option<PathBuf>) -> Vec<Check> {
     let mut calls: Vec<_> =
         layers.hooks().into_iter().map(|(l, hook)| (l.scope, hook.call)).collect();
     if let Some(layer) = layers.statusline()
@@ -23,13 +27,38 @@ pub fn ours(layers: &Layers) -> Vec<Check> {
     {
         calls.push((layer.scope, call));
     }
-    if layers.plugin_enabled(&Scope::ALL) {
+    let warning = calls.iter().find_map(|(scope, call)| fragile(*scope, call));
+    if let Some(program) = in_plugin {
+        let is_users = layers.plugin_enabled(&[Scope::User, Scope::Managed]);
+        let scope = if is_users { Scope::User } else { Scope::Project };
+        calls
+            .extend(Call::direct(&program.to_string_lossy(), Vec::new()).map(|call| (scope, call)));
+    } else if layers.plugin_enabled(&Scope::ALL) {
         calls.extend(Call::parse(PROGRAM).map(|call| (Scope::User, call)));
     }
     calls.dedup_by(|(_, a), (_, b)| (&a.program, &a.spelled) == (&b.program, &b.spelled));
     let mut checks: Vec<_> = calls.iter().map(|(scope, call)| starts(*scope, call)).collect();
     checks.dedup_by(|a, b| a.message == b.message);
+    checks.extend(warning);
     checks
+}
+
+/// Warns of a program that starts today, but slowly or not for long.
+fn fragile(scope: Scope, call: &Call) -> Option<Check> {
+    let found = call.locate()?;
+    let fault = if package::is_node_launcher(&found) {
+        "starts Node first, which slows every hook".to_owned()
+    } else {
+        format!("lies in {}, whose folder may be deleted", Package::holding(&found)?.name())
+    };
+    let remedy = if scope == Scope::Project {
+        let copy = package::lasting_copy()?;
+        let folder = shown(paths::folder_of(&copy));
+        format!("Run `{}`, and put {folder} first on your PATH.", install_command(scope))
+    } else {
+        format!("Run `{}`, which names a copy of the native program.", install_command(scope))
+    };
+    Some(COMMAND.warn(format!("{} {fault}", shown(&found)), remedy))
 }
 
 fn starts(scope: Scope, call: &Call) -> Check {
@@ -72,8 +101,8 @@ fn starts(scope: Scope, call: &Call) -> Check {
 }
 
 /// Names the client on the PATH, or else the one that wrote the last session, and its limits.
-pub fn client(in_last_session: Option<&str>) -> Vec<Check> {
-    let (version, place) = if let Some(version) = Version::on_path() {
+pub fn client(on_path: Option<Version>, in_last_session: Option<&str>) -> Vec<Check> {
+    let (version, place) = if let Some(version) = on_path {
         (version, "")
     } else if let Some(version) = in_last_session.and_then(Version::parse) {
         (version, ", in the last session")

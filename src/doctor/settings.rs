@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::check::{Check, Topic};
 use super::phrases::{install_command, shown};
+use super::surfaces::Band;
 use crate::client::auto_memory::AutoMemory;
 use crate::client::layers::{Layer, Layers, PLUGINS_ONLY, Switch};
 use crate::client::loading::LoadSettings;
@@ -71,9 +72,22 @@ fn encoding(layer: &Layer) -> Option<Check> {
     Some(SETTINGS.info(format!("{} {peculiar}, which other tools may refuse", shown(&layer.path))))
 }
 
-/// Checks that the statusline which the client runs is ours.
-pub fn statusline(layers: &Layers) -> Check {
+/// Checks that the statusline which the client runs is ours, or that the plugin draws the line.
+pub fn statusline(layers: &Layers, band: Band) -> Check {
+    let is_ours = layers.statusline().is_some_and(|layer| {
+        matches!(
+            registered::statusline(&layer.settings),
+            Statusline::Ours(..) | Statusline::Composed
+        )
+    });
+    if !is_ours && band == Band::Drawn && layers.hooks_switched_off().is_none() {
+        return STATUSLINE.ok("not needed: the plugin draws the line above the prompt");
+    }
     let Some(layer) = layers.statusline() else {
+        if let Band::OldClient(client) = band {
+            let message = format!("not registered, and no plugin can draw in Claude Code {client}");
+            return STATUSLINE.fail(message, "Run `claude update`, or `inctx install`.");
+        }
         if layers.hooks().iter().any(|(layer, _)| layer.scope == Scope::Project) {
             let command = install_command(Scope::Local);
             return STATUSLINE

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
+use super::copy::CopyChange;
 use super::file::SettingsFile;
 use super::record::{Record, Store};
 use crate::client::boundary::{Boundary, ChosenBy};
@@ -22,6 +23,7 @@ pub struct Change {
     /// The file afterwards; `None` for no file.
     pub bytes: Option<Vec<u8>>,
     pub keeping: Keeping,
+    pub copy: Option<CopyChange>,
     pub notes: Vec<String>,
     /// What to say after the change, and what if there is none to make.
     pub done: String,
@@ -61,16 +63,24 @@ pub fn carry_out(
     for _ in 0..TRIES {
         let file = SettingsFile::open(path)?;
         let change = plan(&file)?;
-        if change.bytes == file.bytes {
+        let is_file_right = change.bytes == file.bytes;
+        if is_file_right && change.copy.is_none() {
             change.notes.iter().for_each(|note| say(note));
             say(&format!("{name}: {}", change.needless));
             return Ok(Ending::Done);
         }
         show(&name, &file, &change);
-        if let Some(ending) = consent.withheld(&format!("Change {name}?"))? {
+        let question = if is_file_right { "Go on?".to_owned() } else { format!("Change {name}?") };
+        if let Some(ending) = consent.withheld(&question)? {
             return Ok(ending);
         }
-        if apply(&file, &change, scope)? {
+        if let Some(copy) = &change.copy {
+            copy.before_settings()?;
+        }
+        if is_file_right || apply(&file, &change, scope)? {
+            if let Some(copy) = &change.copy {
+                copy.after_settings();
+            }
             say(&format!("{name}: {}", change.done));
             return Ok(Ending::Done);
         }
@@ -125,5 +135,8 @@ fn show(name: &str, file: &SettingsFile, change: &Change) {
         &content(&file.bytes),
         &content(&change.bytes),
     );
+    if let Some(copy) = &change.copy {
+        say(&copy.describe());
+    }
     change.notes.iter().for_each(|note| say(note));
 }

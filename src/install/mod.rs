@@ -1,6 +1,7 @@
 //! Registers inctx in the client's settings, and takes it out again.
 
 mod change;
+mod copy;
 mod document;
 mod entries;
 mod file;
@@ -13,9 +14,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use self::change::{Change, Keeping};
+use self::copy::CopyChange;
 use self::entries::Wanted;
 use self::file::MEND_IT;
-use self::program::Program;
+use self::program::{Program, ThisProgram};
 use self::record::Store;
 use crate::client::layers::{Layer, Layers};
 use crate::client::registered::{self, Hook};
@@ -38,15 +40,21 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
     let store = Store::of(&path)?;
     // A record from a later version stops us here, before anything could replace it.
     store.load()?;
+    let this = ThisProgram::find()?;
     change::carry_out(&path, scope, consent, |file| {
         let settings = file.document.value();
         let guard = guard.unwrap_or_else(|| registered::hooks(settings).iter().any(Hook::guards));
         let mut wanted = Wanted {
-            program: if scope == Scope::Project { Program::OnPath } else { Program::this()? },
+            program: if scope == Scope::Project {
+                Program::OnPath
+            } else {
+                Program::at(&this.lasting)?
+            },
             hooks: registrations(guard),
             inherit: scope != Scope::User,
         };
-        let mut notes = notes::on_install(file, scope, &layers, &wanted.program);
+        let mut notes = notes::on_install(file, scope, &layers);
+        notes.extend(notes::on_path(scope, &this));
         notes.extend(client.and_then(notes::on_old_client));
         if layers.plugin_enabled(plugin_scopes(scope)) {
             wanted.hooks.retain(|hook| !registrations(false).contains(hook));
@@ -72,6 +80,7 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
         Ok(Change {
             bytes,
             keeping,
+            copy: CopyChange::to_update(&this),
             notes,
             done: format!("Installed. The guard is {guard}."),
             needless: format!("Already installed. The guard is {guard}."),
@@ -96,6 +105,7 @@ pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
         Ok(Change {
             bytes,
             keeping: Keeping::LastBackup { made_folder },
+            copy: CopyChange::to_delete(&path, document.value(), &layers),
             notes: notes::on_uninstall(file, scope, &layers),
             done: "Uninstalled.".into(),
             needless: "Not installed in this file.".into(),

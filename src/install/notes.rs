@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::entries;
 use super::file::SettingsFile;
-use super::program::Program;
+use super::program::ThisProgram;
 use crate::client::command::{self, PROGRAM};
 use crate::client::layers::Layers;
+use crate::client::package::{self, Package};
 use crate::client::registered::{self, Statusline};
 use crate::client::settings::Scope;
 use crate::client::version::Version;
@@ -19,12 +20,7 @@ const NO_SHARED_STATUSLINE: &str = "A shared file gets no statusline, which woul
     teammate's own. `inctx install --scope local` shows ours to you.";
 
 /// The notes on what stays as it is, and on what may keep the new entries from working.
-pub fn on_install(
-    file: &SettingsFile,
-    scope: Scope,
-    layers: &Layers,
-    program: &Program,
-) -> Vec<String> {
+pub fn on_install(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
     let settings = file.document.value();
     let mut notes = left_alone(settings);
     let users_file = Scope::User.file(Path::new("")).map(|own| paths::real(&own));
@@ -46,10 +42,26 @@ pub fn on_install(
         let file = short_path(&layer.path, Path::new(""));
         notes.push(format!("`{switch}` in {file} keeps our hooks from running."));
     }
-    if matches!(program, Program::OnPath) && command::find_on_path(PROGRAM).is_none() {
-        notes.push("`inctx` is not on your PATH. These hooks do nothing until it is.".into());
-    }
     notes
+}
+
+/// What to know if `inctx` on the PATH is missing, or is not the native program.
+pub fn on_path(scope: Scope, this: &ThisProgram) -> Option<String> {
+    let folder = short_path(paths::folder_of(&this.lasting), Path::new(""));
+    match command::find_on_path(PROGRAM) {
+        None if scope == Scope::Project => Some(format!(
+            "`inctx` is not on your PATH. These hooks do nothing until it is: add {folder}."
+        )),
+        Some(found) if scope == Scope::Project && package::is_node_launcher(&found) => {
+            Some(format!(
+                "The `inctx` on your PATH starts Node, which slows each hook. Put {folder} before it."
+            ))
+        }
+        None if this.package == Some(Package::Npm) => {
+            Some(format!("Type `npx inctx` for `inctx`, or add {folder} to your PATH."))
+        }
+        _ => None,
+    }
 }
 
 /// The note on a client that cannot run our hooks as they are written.

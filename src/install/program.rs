@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use crate::client::command::{self, Call, PROGRAM};
+use crate::client::package::{self, Package};
 use crate::sys::error::Hint;
 
 /// How an entry in the settings names inctx.
@@ -15,12 +16,33 @@ pub enum Program {
     At(String),
 }
 
-impl Program {
-    /// The path by which the user started us. Links are not followed: a package manager keeps
-    /// the link through an upgrade, and deletes the folder behind it.
-    pub fn this() -> Result<Self> {
+/// The running program, and the path by which the client can go on finding it.
+pub struct ThisProgram {
+    pub running: PathBuf,
+    pub lasting: PathBuf,
+    /// If it has one, the lasting path is that of a copy.
+    pub package: Option<Package>,
+}
+
+impl ThisProgram {
+    /// Outside a package, the lasting path is the one by which the user started us. Links are not
+    /// followed: a package manager keeps the link through an upgrade, and deletes what is behind it.
+    pub fn find() -> Result<Self> {
         let running = std::env::current_exe().context("cannot find the running program")?;
-        let path = as_started().filter(|path| same_file(path, &running)).unwrap_or(running);
+        let package = Package::holding(&running);
+        let lasting = if package.is_some() {
+            let copy = package::lasting_copy().context("there is no home folder for a copy");
+            copy.hint("Set HOME or XDG_DATA_HOME.")?
+        } else {
+            as_started().filter(|path| same_file(path, &running)).unwrap_or(running.clone())
+        };
+        Ok(Self { running, lasting, package })
+    }
+}
+
+impl Program {
+    /// The name for the program at `path`.
+    pub fn at(path: &Path) -> Result<Self> {
         let text = path.to_str().ok_or_else(|| anyhow!("{} is not UTF-8", path.display()));
         Ok(Self::At(text.hint("Move inctx to a folder whose name JSON can hold.")?.to_owned()))
     }

@@ -51,6 +51,16 @@ impl Store {
         Ok(Self { folder: dirs::installs()?.join(hash(settings.as_os_str().as_encoded_bytes())) })
     }
 
+    /// Every settings file that has the record of an install.
+    pub fn settings_files() -> Vec<PathBuf> {
+        let Ok(Ok(folders)) = dirs::installs().map(fs::read_dir) else { return Vec::new() };
+        let records = folders.flatten().map(|entry| Self { folder: entry.path() }.record_path());
+        records
+            .filter_map(|path| serde_json::from_slice(&read::bytes(&path, read::MIB).ok()?).ok())
+            .filter_map(|record: serde_json::Value| record["settings"].as_str().map(PathBuf::from))
+            .collect()
+    }
+
     /// Keeps other installs of this file out until it is dropped.
     pub fn lock(&self) -> Result<File> {
         let lock = write::create_private_dir(&self.folder)

@@ -68,3 +68,10 @@ pub fn config_file() -> Option<PathBuf> {
         Some(dirs::config_dir()?.join("inctx").join("config.toml"))
     })
 }
+
+/// The folder for our copy of a packaged program. It is the same on every platform, as the client's
+/// own is, and apart from the state, which people may delete.
+pub fn data() -> Option<PathBuf> {
+    let chosen = from_env("XDG_DATA_HOME").filter(|folder| folder.is_absolute());
+    Some(chosen.or_else(|| Some(home()?.join(".local").join("share")))?.join("inctx"))
+}

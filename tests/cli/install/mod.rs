@@ -4,6 +4,7 @@
 mod client;
 mod entries;
 mod files;
+pub mod packages;
 mod plugin;
 mod round_trip;
 mod script;

@@ -1,5 +1,7 @@
 #![cfg(unix)]
 
+mod packages;
+
 use std::fs;
 
 use serde_json::{Value, json};
