@@ -25,8 +25,6 @@ mod targets;
 mod version_range;
 mod versions;
 #[allow(dead_code)]
-pub mod words;
-
 pub use commands::{DocumentedCommand, documented_commands};
 pub use contradiction::{Claim, Contradiction};
 pub use facts::{check_facts, commit_subjects};

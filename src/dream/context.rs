@@ -19,6 +19,7 @@ pub struct Source {
     pub path: PathBuf,
     /// Named by its path from the project.
     pub note: Note,
+    pub loads_at_launch: bool,
 }
 
 /// Results for each version of a note; planning meets most of them several times.
@@ -45,6 +46,11 @@ impl Context {
     /// The modification time of a file that is written anew.
     pub fn file_time(&self) -> SystemTime {
         self.now.try_into().unwrap_or(SystemTime::UNIX_EPOCH)
+    }
+
+    /// The instruction file with this name.
+    pub fn source(&self, name: &str) -> Option<&Note> {
+        self.sources.iter().map(|source| &source.note).find(|note| note.name == name)
     }
 
     pub fn day_of(&self, time: SystemTime) -> Date {

@@ -4,18 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use jiff::tz::TimeZone;
 
 use super::context::{Context, Source};
 use super::memory::{INDEX, Memory, Note};
 use super::signal::claims::Checker;
 use crate::client::auto_memory::AutoMemory;
+use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::folders;
 use crate::git::Checkout;
 use crate::instructions::{Instruction, Kind, Loader, Scope, sent};
 use crate::sys::error::Hint;
-use crate::sys::{clock, paths, read};
+use crate::sys::{clock, dirs, paths, read};
 use crate::ui::term;
 
 const MOST_STRANDED: usize = 5;
@@ -24,19 +25,30 @@ const MOST_STRANDED: usize = 5;
 pub struct Place {
     pub dir: PathBuf,
     pub project: PathBuf,
+    /// The path by which the folder was found, and who chose it. It is `None` after `--dir`.
+    found_as: Option<(PathBuf, ChosenBy)>,
 }
 
 impl Place {
     pub fn find(given: Option<&Path>) -> Result<Self> {
-        let cwd = paths::real(&std::env::current_dir().context("cannot find the current folder")?);
+        let cwd = paths::real(&dirs::working()?);
+        let mut found_as = None;
         let tried = match given {
             Some(dir) => dir
                 .to_str()
                 .filter(|dir| dir.starts_with("~/"))
                 .map_or(cwd.join(dir), |dir| paths::resolve(&cwd, dir)),
-            None => (AutoMemory::find(&cwd).dir)
-                .ok_or_else(|| anyhow!("there is no memory folder, because HOME is not set"))
-                .hint("Set HOME or CLAUDE_CONFIG_DIR, or name the folder with --dir.")?,
+            None => {
+                let memory = AutoMemory::find(&cwd);
+                let Some(dir) = memory.dir else {
+                    return Err(anyhow!("there is no memory folder, because HOME is not set"))
+                        .hint("Set HOME or CLAUDE_CONFIG_DIR, or name the folder with --dir.");
+                };
+                let chosen_by =
+                    if memory.is_chosen_by_project { ChosenBy::Project } else { ChosenBy::User };
+                found_as = Some((dir.clone(), chosen_by));
+                dir
+            }
         };
         if !tried.is_dir() {
             let hint = if given.is_some() {
@@ -54,12 +66,21 @@ impl Place {
             .filter(|_| given.is_some() && dir.ends_with(".claude/memory"))
             .and_then(Path::parent);
         let owner = owner.filter(|owner| owner.join(".git").exists() && !cwd.starts_with(owner));
-        Ok(Self { project: owner.map_or(cwd, Path::to_owned), dir })
+        Ok(Self { project: owner.map_or(cwd, Path::to_owned), dir, found_as })
+    }
+
+    /// Fails if the repository has led us to a folder outside it, unless the user agrees to that.
+    pub fn permit_writing(&self) -> Result<()> {
+        let Some((path, chosen_by)) = &self.found_as else { return Ok(()) };
+        let way_out =
+            format!("If that is your memory folder, name it: --dir {}", self.dir.display());
+        Boundary::around(&self.project).permit(path, *chosen_by, &way_out)
     }
 
     pub fn load(&self) -> Result<(Memory, Context)> {
         let loader = Loader::new(&self.project);
         let mut files = loader.launch().files;
+        let at_launch: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         files.extend(loader.discover().files);
         files.retain(|file| file.kind != Kind::Memory && file.scope != Scope::AutoMemory);
         // Projects that keep memory in the repository import its index from CLAUDE.md.
@@ -68,7 +89,10 @@ impl Place {
         let memory = Memory::read(&self.dir, &self.project, &paths)?;
         let root =
             Checkout::find(&self.project).map_or(self.project.clone(), |checkout| checkout.root);
-        let sources = files.iter().filter_map(|file| source(file, &root)).collect();
+        let sources = files
+            .iter()
+            .filter_map(|file| source(file, &root, at_launch.contains(&file.path)))
+            .collect();
         let mut context =
             Context::new(clock::now(), TimeZone::system(), sources, Checker::new(&memory));
         context.last_dream = super::store::last_dream(&self.dir);
@@ -86,7 +110,7 @@ impl Place {
         if let Some(name) = memory.differences(&now).first() {
             bail!("{name} has changed since the plan");
         }
-        for Source { path, note } in &context.sources {
+        for Source { path, note, .. } in &context.sources {
             let is_same =
                 read::text(path, sent::MAX_FILE_BYTES).is_ok_and(|text| text.content == note.text);
             ensure!(is_same, "{} has changed since the plan", note.name);
@@ -95,11 +119,12 @@ impl Place {
     }
 }
 
-fn source(file: &Instruction, root: &Path) -> Option<Source> {
+fn source(file: &Instruction, root: &Path, loads_at_launch: bool) -> Option<Source> {
     let text = read::text(&file.path, sent::MAX_FILE_BYTES).ok()?;
     let name = term::short_path(&file.found_as, root).replace('\\', "/");
     Some(Source {
         path: file.path.clone(),
+        loads_at_launch,
         note: Note::new(&name, text.content, text.encoding, UNIX_EPOCH),
     })
 }

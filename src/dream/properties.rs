@@ -10,11 +10,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::checks::launch::unloaded_rules;
 use super::context::{Context, Source};
 use super::memory::links::Resolver;
 use super::memory::outline::bare;
 use super::memory::{INDEX, Memory, Note, index};
-use super::plan::{Plan, outcome};
+use super::plan::{Kind, Plan, outcome};
 use super::signal::claims::Checker;
 use super::store::Store;
 use crate::sys::read::Encoding;
@@ -80,7 +81,7 @@ const LINES: [&str; 34] = [
     "1. Run the linter before each commit.",
     "    indented code of today",
 ];
-const HOOKS: [&str; 8] = [
+const HOOKS: [&str; 9] = [
     "",
     " - a hook",
     " — fixed yesterday",
@@ -89,6 +90,7 @@ const HOOKS: [&str; 8] = [
     " - first line\n  second line\n  - a child",
     " · [Name](db_name.md) · [Gone](gone.md)",
     " - correction: use the other",
+    " - staging is rebuilt each night from the main branch and is checked by the whole of the smoke suite; it is slow; production is never deployed by hand",
 ];
 const GROUPS: [&str; 3] = ["## Permanent Knowledge", "## Active State", "## Completed Decisions"];
 
@@ -132,7 +134,7 @@ fn written() -> SystemTime {
 
 fn context() -> Context {
     let note = Note::new("CLAUDE.md", RULES.into(), Encoding::Utf8, UNIX_EPOCH);
-    let sources = vec![Source { path: PathBuf::new(), note }];
+    let sources = vec![Source { path: PathBuf::new(), note, loads_at_launch: true }];
     Context::new(
         "2026-06-15T12:00:00Z".parse().unwrap(),
         TimeZone::UTC,
@@ -215,17 +217,57 @@ proptest! {
         let after = tidied(&in_memory(&folder));
         let resolver = Resolver::new(&after);
         prop_assert_eq!(resolver.orphans().len(), 0);
-        prop_assert_eq!(resolver.phantoms(), Vec::<String>::new());
         if let Some(file) = after.index() {
-            for entry in index::Index::parse(file, &resolver).entries {
-                prop_assert!(file.line(entry.lines.start).chars().count() < 150);
+            let entries = index::Index::parse(file, &resolver).entries;
+            prop_assert!(entries.iter().all(|entry| entry.note.is_some()));
+        }
+    }
+
+    #[test]
+    fn an_index_that_fits_keeps_its_lines_in_their_order(folder in folder()) {
+        let before = in_memory(&folder);
+        let after = tidied(&before);
+        if let (Some(old), Some(new)) = (before.index(), after.index()) {
+            let entries = index::Index::parse(old, &Resolver::new(&before)).entries;
+            let phantoms = entries.iter().filter(|entry| entry.note.is_none());
+            let dropped: Vec<_> = phantoms.flat_map(|entry| entry.lines.clone()).collect();
+            let mut lines = new.text.lines();
+            for line in (0..old.line_count()).filter(|line| !dropped.contains(line)) {
+                prop_assert!(lines.any(|kept| kept == old.line(line)), "{}", old.line(line));
             }
+        }
+    }
+
+    #[test]
+    fn a_rebuild_keeps_every_rule_at_launch_and_leaves_no_group_empty(folder in folder()) {
+        let (before, context) = (in_memory(&folder), context());
+        let plan = Plan::of(&before, &context);
+        let chosen = plan.actions.iter().filter(|action| action.kind == Kind::Index);
+        let after = outcome(&before, &chosen.collect::<Vec<_>>(), &[], &context);
+        prop_assert_eq!(unloaded_rules(&before, &after, &context), [""; 0]);
+        prop_assert_eq!(Resolver::new(&after).orphans().len(), 0);
+        if plan.actions.iter().any(|action| action.kind == Kind::Index && !action.safe) {
+            let text = after.index().unwrap().text.replace('\r', "");
+            prop_assert!(GROUPS.iter().all(|group| !text.contains(&format!("{group}\n\n"))), "{text}");
         }
     }
 }
 
 proptest! {
     #![proptest_config(config(40))]
+
+    #[test]
+    fn an_index_over_a_cap_comes_under_it_with_its_rules(folder in folder(), is_wide: bool) {
+        let mut before = in_memory(&folder);
+        let old = before.index().map_or("", |index| &index.text);
+        let filler = if is_wide { format!("- {}\n", "fact ".repeat(99)).repeat(60) } else { "- a fact\n".repeat(199) };
+        before.put(Note::new(INDEX, format!("{filler}\n{old}\n- last\n"), Encoding::Utf8, written()));
+        let after = tidied(&before);
+        let index = after.index().unwrap();
+        prop_assert_eq!(index::loaded_lines(index), index.line_count());
+        prop_assert_eq!(unloaded_rules(&before, &after, &context()), [""; 0]);
+        prop_assert_eq!(after.differences(&tidied(&after)).len(), 0);
+    }
 
     #[test]
     fn apply_then_undo_is_the_identity(folder in folder(), choice: u32) {

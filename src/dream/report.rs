@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Context;
 use super::checks::Check;
 use super::memory::{Memory, Note};
-use super::plan::{self, Action, Kind, Rewrite};
+use super::plan::{self, Action, Kind, Plan, Rewrite};
 use super::survey::IndexSize;
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS};
 
@@ -76,6 +76,15 @@ pub struct Applied {
     pub moved: Vec<String>,
 }
 
+/// An action that the folder still calls for after an apply.
+#[derive(Serialize)]
+pub struct Awaiting {
+    pub id: String,
+    pub kind: Kind,
+    pub file: String,
+    pub why: String,
+}
+
 #[derive(Serialize)]
 pub struct Merged {
     pub file: String,
@@ -92,8 +101,10 @@ pub struct Report {
     pub merged: Vec<Merged>,
     pub before: Totals,
     pub after: Totals,
-    /// Actions that were not taken.
+    /// The length of `awaiting`.
     pub remaining: usize,
+    /// The next plan, whose ids are good for the folder as it is now.
+    pub awaiting: Vec<Awaiting>,
     pub snapshot: Option<PathBuf>,
     pub next_run: Date,
     pub checks: Vec<Check>,
@@ -144,6 +155,11 @@ impl Report {
         // An index that is three quarters full can overflow within days.
         let is_filling = 4 * totals.index.lines > 3 * MEMORY_MAX_LINES
             || 4 * totals.index.units > 3 * MEMORY_MAX_UNITS;
+        let awaiting: Vec<_> = Plan::of(after, context)
+            .actions
+            .into_iter()
+            .map(|Action { id, kind, file, why, .. }| Awaiting { id, kind, file, why })
+            .collect();
         Self {
             dir: before.dir.clone(),
             actions: taken.chain(written).collect(),
@@ -153,7 +169,8 @@ impl Report {
             merged,
             before: Totals::of(before),
             after: totals,
-            remaining: 0,
+            remaining: awaiting.len(),
+            awaiting,
             snapshot: None,
             next_run: context.today.saturating_add(if is_filling { 7 } else { 30 }.days()),
             checks: Vec::new(),

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::Context;
-use super::memory::index;
+use super::memory::index::{self, Index};
 use super::memory::links::Resolver;
 use super::memory::note::{LONG_LINES, SHORT_LINES};
 use super::memory::outline::Role;
@@ -15,6 +15,7 @@ use super::memory::{INDEX, Memory, Note};
 use super::signal::calendar::{self, PassedPlan};
 use super::signal::claims::Contradiction;
 use super::signal::dates::{self, RelativeDate};
+use super::signal::progress;
 use super::signal::redundancy::{self, Duplicate};
 use super::signal::staleness::Level;
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS, memory_fit};
@@ -103,6 +104,15 @@ pub struct Signals {
     pub relative_dates: Vec<RelativeDate>,
     pub passed_plans: Vec<PassedPlan>,
     pub contradictions: Vec<Contradiction>,
+    pub dangling_links: Vec<DanglingLink>,
+}
+
+/// A `[[wiki link]]` that names no note.
+#[derive(Serialize)]
+pub struct DanglingLink {
+    /// Counted from 1.
+    pub line: usize,
+    pub target: String,
 }
 
 impl IndexSize {
@@ -122,7 +132,8 @@ impl Survey {
             duplicates: duplicates.remove(&note.name).unwrap_or_default(),
             relative_dates: dates::find(note, &resolver, context),
             passed_plans: calendar::passed_plans(note, context),
-            contradictions: context.contradictions(note).to_vec(),
+            contradictions: contradictions(note, &resolver, context),
+            dangling_links: dangling_links(note, &resolver),
         };
         let index = IndexSurvey {
             exists: memory.index().is_some(),
@@ -174,6 +185,7 @@ impl Signals {
             + self.relative_dates.len()
             + self.passed_plans.len()
             + self.contradictions.len()
+            + self.dangling_links.len()
             > 0
     }
 }
@@ -216,6 +228,22 @@ impl FileSurvey {
             signals,
         }
     }
+}
+
+/// What the repository contradicts, and in the index also what an entry's own note does.
+fn contradictions(note: &Note, resolver: &Resolver, context: &Context) -> Vec<Contradiction> {
+    let mut found = context.contradictions(note).to_vec();
+    if note.name == INDEX {
+        let entries = Index::parse(note, resolver).entries;
+        found.extend(entries.iter().filter_map(progress::contradiction));
+        found.sort_by_key(|contradiction| contradiction.line);
+    }
+    found
+}
+
+fn dangling_links(note: &Note, resolver: &Resolver) -> Vec<DanglingLink> {
+    let links = resolver.dangling_links(note).into_iter();
+    links.map(|link| DanglingLink { line: link.line + 1, target: link.target.clone() }).collect()
 }
 
 fn never_loaded(file: &Note) -> Vec<Line> {

@@ -14,7 +14,7 @@ use crate::dream::survey::Survey;
 use crate::dream::{Context, checks, store, view};
 use crate::sys::error::Hint;
 use crate::sys::paths;
-use crate::ui::term;
+use crate::ui::{output, term};
 
 /// What to apply. The default is every action, on consent.
 #[derive(Default)]
@@ -32,6 +32,7 @@ impl Dream {
     pub fn apply(mut self, request: &Request) -> Result<Ending> {
         let can_ask = term::is_interactive() && !self.json;
         if request.yes || can_ask {
+            self.place.permit_writing()?;
             self.recover()?;
         }
         let (memory, context) = self.load()?;
@@ -51,7 +52,7 @@ impl Dream {
             survey
         });
 
-        let mut report = if request.yes {
+        let report = if request.yes {
             let is_named = request.plan.is_some() || !request.only.is_empty();
             let approved: Vec<_> =
                 offered.iter().copied().filter(|action| is_named || action.safe).collect();
@@ -75,13 +76,12 @@ impl Dream {
             };
             self.execute(&approved, &rewrites, &memory, &context)?
         };
-        report.remaining = plan.actions.len() + rewrites.len() - report.actions.len();
         if self.json {
             term::write_json(&mut self.out, &report)?;
         } else {
             view::report::report(&mut self.out, &report)?;
         }
-        self.end(report.checks.iter().all(|check| check.pass))
+        self.end(!report.checks.iter().any(|check| check.caused_by_apply))
     }
 
     fn recover(&self) -> Result<()> {
@@ -89,8 +89,8 @@ impl Dream {
         if store.is_interrupted()
             && let Some(restored) = store.lock()?.recover()?
         {
-            view::say(&mut anstream::stderr(), "An interrupted dream was rolled back.")?;
-            view::report::left(&mut anstream::stderr(), &restored)?;
+            view::say(&mut output::stderr(), "An interrupted dream was rolled back.")?;
+            view::report::left(&mut output::stderr(), &restored)?;
         }
         Ok(())
     }
@@ -137,10 +137,13 @@ impl Dream {
             if is_idle { None } else { Some(lock.apply(memory, &planned, context.now)?.path) };
 
         let after = self.place.reread(context)?;
-        let date_fixes: Vec<_> =
-            actions.iter().copied().filter(|action| action.kind == Kind::Date).collect();
+        let respellings: Vec<_> = actions
+            .iter()
+            .copied()
+            .filter(|action| matches!(action.kind, Kind::Date | Kind::Rename))
+            .collect();
         let checks =
-            checks::run(&plan::outcome(memory, &date_fixes, &[], context), &after, context);
+            checks::run(&plan::outcome(memory, &respellings, &[], context), &after, context);
         Ok(Report { snapshot, checks, ..Report::new(memory, &after, actions, rewrites, context) })
     }
 

@@ -18,7 +18,7 @@ use super::store::Store;
 use super::survey::Survey;
 use super::{Context, view};
 use crate::sys::dirs;
-use crate::ui::term;
+use crate::ui::{output, term};
 pub use apply::Request;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,12 +31,12 @@ pub enum Ending {
 pub struct Dream {
     place: Place,
     json: bool,
-    out: BufWriter<anstream::Stdout>,
+    out: BufWriter<output::Stdout>,
 }
 
 impl Dream {
     pub fn open(dir: Option<&Path>, json: bool) -> Result<Self> {
-        Ok(Self { place: Place::find(dir)?, json, out: BufWriter::new(anstream::stdout()) })
+        Ok(Self { place: Place::find(dir)?, json, out: BufWriter::new(output::stdout()) })
     }
 
     pub fn audit(mut self) -> Result<Ending> {
@@ -72,7 +72,7 @@ impl Dream {
     fn load(&self) -> Result<(Memory, Context)> {
         if self.store().is_ok_and(|store| store.is_interrupted()) {
             let warning = "A dream is under way or was interrupted. The next apply or undo first rolls it back.";
-            view::say(&mut anstream::stderr(), warning)?;
+            view::say(&mut output::stderr(), warning)?;
         }
         self.place.load()
     }

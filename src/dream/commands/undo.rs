@@ -17,7 +17,10 @@ impl Dream {
         if shown.state == store::State::Applied {
             store.refuse_newer(&shown)?;
         }
-        let undo = || store.lock()?.undo(&shown);
+        let undo = || {
+            self.place.permit_writing()?;
+            store.lock()?.undo(&shown)
+        };
         let mut restored = yes.then(undo).transpose()?;
         if !self.json {
             view::report::undoing(&mut self.out, &shown)?;

@@ -1,11 +1,17 @@
-//! `MEMORY.md` taken apart into entries and prose.
+//! The entries of `MEMORY.md`. All else in it is prose or a heading.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::links::{Link, Resolver, Style};
+use super::links::{self, Link, Resolver, Style};
 use super::outline::{Outline, Role, bullet, indent};
 use super::{INDEX, Note};
+use crate::instructions::sent::memory_fit;
 
+/// What stands between entries that share a line.
+pub const BETWEEN_ENTRIES: &str = " · ";
+
+/// A section of a rebuilt index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     Permanent,
@@ -14,8 +20,7 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 3] = [Self::Permanent, Self::Active, Self::Completed];
-
+    /// The text of the group's heading.
     pub fn heading(self) -> &'static str {
         match self {
             Self::Permanent => "Permanent Knowledge",
@@ -23,111 +28,95 @@ impl Group {
             Self::Completed => "Completed Decisions",
         }
     }
+
+    /// The group that has this heading.
+    pub fn named(heading: &str) -> Option<Self> {
+        let all = [Self::Permanent, Self::Active, Self::Completed];
+        all.into_iter().find(|group| group.heading().eq_ignore_ascii_case(heading))
+    }
 }
 
+/// A link to a note with the words after it, as in `- [Title](note.md) - hook`.
 pub struct Entry<'a> {
-    /// Several entries can share a line.
+    /// Several entries can share a line, and one can run on over indented lines.
     pub lines: Range<usize>,
-    /// None if the file is gone.
+    /// The entry's own bytes, without a list marker or a line end.
+    pub bytes: Range<usize>,
+    /// The note that it leads to, unless that file is gone.
     pub note: Option<&'a Note>,
     pub title: String,
-    /// On one line.
+    /// The words after the link, on one line.
     pub hook: String,
     /// The entry as it was written, on one line.
     pub written: String,
     /// Other notes that the hook names.
     pub also: Vec<&'a Note>,
+    /// The group under whose heading it stands.
     pub group: Option<Group>,
 }
 
-/// A heading, or the top of the file, and the lines under it that are no entries.
-pub struct Part {
-    pub heading: Option<usize>,
-    pub lines: Vec<usize>,
-    pub has_entries: bool,
-}
-
-#[derive(Default)]
+/// The entries of an index, in order.
 pub struct Index<'a> {
-    pub title: Option<usize>,
     pub entries: Vec<Entry<'a>>,
-    pub parts: Vec<Part>,
 }
 
 impl<'a> Index<'a> {
+    /// Finds the entries of `file`, which is `MEMORY.md`.
     pub fn parse(file: &Note, resolver: &Resolver<'a>) -> Self {
-        let title = file.title_line().filter(|line| file.outline.roles[*line] == Role::Heading(1));
-        let mut index = Self { title, ..Self::default() };
-        let mut part = Part { heading: None, lines: Vec::new(), has_entries: false };
-        let (mut group, mut line) = (None, file.body);
+        let mut entries = Vec::new();
+        let mut line = file.body;
         while line < file.line_count() {
-            let entries = entries_at(file, line, group, resolver);
-            if let Some(end) = entries.first().map(|entry| entry.lines.end) {
-                index.entries.extend(entries);
-                (part.has_entries, line) = (true, end);
-                continue;
-            }
-            match file.heading(line) {
-                Some(_) if Some(line) == title => {}
-                Some(text) => {
-                    let named =
-                        Group::ALL.into_iter().find(|g| g.heading().eq_ignore_ascii_case(text));
-                    let is_inner = matches!(file.outline.roles[line], Role::Heading(3..));
-                    group = named.or(group.filter(|_| is_inner));
-                    let heading = named.is_none().then_some(line);
-                    let next = Part { heading, lines: Vec::new(), has_entries: false };
-                    index.parts.push(std::mem::replace(&mut part, next));
-                }
-                None => part.lines.push(line),
-            }
-            line += 1;
+            let found = entries_at(file, line, resolver).unwrap_or_default();
+            line = found.first().map_or(line + 1, |entry| entry.lines.end);
+            entries.extend(found);
         }
-        index.parts.push(part);
-        index
+        Self { entries }
+    }
+
+    /// Every line that belongs to an entry.
+    pub fn entry_lines(&self) -> HashSet<usize> {
+        let lines = self.entries.chunk_by(|a, b| a.lines == b.lines);
+        lines.flat_map(|neighbours| neighbours[0].lines.clone()).collect()
     }
 }
 
-/// The entries of the line, if it starts with a link to a note.
-fn entries_at<'a>(
-    file: &Note,
-    line: usize,
-    group: Option<Group>,
-    resolver: &Resolver<'a>,
-) -> Vec<Entry<'a>> {
-    if file.outline.roles[line] != Role::Text || file.links_in(&(line..line + 1)).is_empty() {
-        return Vec::new();
+/// The entries that start on a line, if all of that line is entries.
+fn entries_at<'a>(file: &Note, line: usize, resolver: &Resolver<'a>) -> Option<Vec<Entry<'a>>> {
+    let first_link = file.links_in(&(line..line + 1)).first()?;
+    if file.outline.roles[line] != Role::Text {
+        return None;
     }
-    let is_item = bullet(file.line(line)).is_some();
-    // Without a marker, a line is an entry only among lines like it.
-    let is_prose = |line: usize| {
-        file.outline.roles.get(line) == Some(&Role::Text) && !starts_with_link(file, line)
-    };
-    let is_mention = file.links_in(&(line..line + 1))[0].style == Style::Mention;
-    if !is_item && (is_mention || line.checked_sub(1).is_some_and(is_prose) || is_prose(line + 1)) {
-        return Vec::new();
+    let marker = bullet(file.line(line));
+    // Without a list marker, a line is an entry only among lines like it.
+    let is_among_prose = line > 0 && is_prose(file, line - 1) || is_prose(file, line + 1);
+    if marker.is_none() && (first_link.style == Style::Mention || is_among_prose) {
+        return None;
     }
-    let belongs = |next: &usize| {
-        file.outline.roles[*next] == Role::Text
-            && indent(file.line(*next)) > indent(file.line(line))
-            && (bullet(file.line(*next)).is_none() || !starts_with_link(file, *next))
-    };
-    let lines = line..line + 1 + (line + 1..file.line_count()).take_while(belongs).count();
-    let mut bytes = file.outline.bytes(&lines);
-    bytes.start += bullet(file.line(line)).map_or(0, str::len);
+    let following = (line + 1..file.line_count()).take_while(|next| continues(file, line, *next));
+    let lines = line..line + 1 + following.count();
+    let bytes = file.outline.bytes(&lines);
 
-    let links = file.links_in(&lines);
-    let follows_dot = |link: &&Link| {
-        link.style == Style::Markdown && file.text[..link.span.start].ends_with(" · ")
-    };
-    let mut cuts = vec![bytes.start];
-    cuts.extend(links.iter().skip(1).filter(follows_dot).map(|link| link.span.start));
-    cuts.push(bytes.end);
-    let entry = |cut: &[usize]| {
-        let from = |byte: usize| links.partition_point(|link| link.span.start < byte);
-        let links = &links[from(cut[0])..from(cut[1])];
-        Some(Entry { lines: lines.clone(), group, ..entry(file, cut[0]..cut[1], links, resolver)? })
-    };
-    cuts.windows(2).map(entry).collect::<Option<_>>().unwrap_or_default()
+    let mut starts = vec![bytes.start + marker.map_or(0, str::len)];
+    for link in &file.links_in(&lines)[1..] {
+        if link.style == Style::Markdown && file.text[..link.span.start].ends_with(BETWEEN_ENTRIES)
+        {
+            starts.push(link.span.start);
+        }
+    }
+    starts.push(bytes.end);
+    starts.windows(2).map(|pair| entry(file, &lines, pair[0]..pair[1], resolver)).collect()
+}
+
+fn is_prose(file: &Note, line: usize) -> bool {
+    file.outline.roles.get(line) == Some(&Role::Text) && !starts_with_link(file, line)
+}
+
+/// Whether `next` is an indented part of the entry on `line`, and no entry of its own.
+fn continues(file: &Note, line: usize, next: usize) -> bool {
+    let is_entry = bullet(file.line(next)).is_some() && starts_with_link(file, next);
+    file.outline.roles[next] == Role::Text
+        && indent(file.line(next)) > indent(file.line(line))
+        && !is_entry
 }
 
 fn starts_with_link(file: &Note, line: usize) -> bool {
@@ -136,71 +125,99 @@ fn starts_with_link(file: &Note, line: usize) -> bool {
     links.first().is_some_and(|link| is_decoration(&file.text[start..link.span.start]))
 }
 
+/// Whether a text is only emphasis, stars and the like.
 fn is_decoration(text: &str) -> bool {
     !text.contains(char::is_alphanumeric)
 }
 
 fn entry<'a>(
     file: &Note,
+    lines: &Range<usize>,
     bytes: Range<usize>,
-    links: &[Link],
     resolver: &Resolver<'a>,
 ) -> Option<Entry<'a>> {
-    let (lead, others) = links.split_first()?;
-    let before = file.text.get(bytes.start..lead.span.start).filter(|text| is_decoration(text))?;
-    let note = resolver.resolve(file, lead).filter(|note| note.name != INDEX);
-    let mut also: Vec<_> = others.iter().filter_map(|link| resolver.resolve(file, link)).collect();
-    also.retain(|other| other.name != INDEX && note.is_none_or(|note| note.name != other.name));
-    if note.is_none() && (resolver.missing(file, lead).is_none() || !also.is_empty()) {
+    let (link, other_links) = file.links_starting_in(&bytes).split_first()?;
+    let before_link = &file.text[bytes.start..link.span.start];
+    if !is_decoration(before_link) {
         return None;
     }
-    let one_line = |text: &str| {
-        let text = text.trim_end().trim_end_matches('·').trim_end();
-        text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
-    };
-    // Emphasis or backticks that open before the link close after it.
-    let closers = before.chars().filter(|c| "*_`".contains(*c)).count();
-    let after = &file.text[lead.span.end..bytes.end];
-    let closed = after.bytes().take(closers).take_while(|byte| b"*_`".contains(byte)).count();
-    let hook = one_line(&after[closed..]);
-    let is_separator = |c: char| c.is_whitespace() || "—–:：".contains(c);
-    let hook = hook.trim_start_matches(is_separator);
-    let hook = ["- ", "-- "].iter().find_map(|dash| hook.strip_prefix(dash)).unwrap_or(hook);
-    let title = match (lead.style, note) {
-        (Style::Wiki | Style::Mention, Some(note)) if lead.label == lead.target => note.title(),
-        _ => lead.label.clone(),
-    };
-    let written = one_line(&file.text[bytes]);
-    Some(Entry { lines: 0..0, note, title, hook: hook.trim().into(), written, also, group: None })
+    let note = resolver.resolve(file, link).filter(|note| note.name != INDEX);
+    let mut also: Vec<_> =
+        other_links.iter().filter_map(|link| resolver.resolve(file, link)).collect();
+    also.retain(|other| other.name != INDEX && note.is_none_or(|note| note.name != other.name));
+    // A dead link starts an entry only if dropping that entry would orphan no other note.
+    if note.is_none() && (resolver.missing(file, link).is_none() || !also.is_empty()) {
+        return None;
+    }
+
+    let written = file.text[bytes.clone()].trim_end().trim_end_matches('·').trim_end();
+    let bytes = bytes.start..bytes.start + written.len();
+    let headings = file.headings_above(lines.start);
+    Some(Entry {
+        lines: lines.clone(),
+        note,
+        title: title(link, note),
+        hook: hook(before_link, file.text.get(link.span.end..bytes.end).unwrap_or_default()),
+        written: on_one_line(written),
+        bytes,
+        also,
+        group: headings.iter().rev().find_map(|line| Group::named(file.heading(*line)?)),
+    })
 }
 
-/// Replaces each link in a line by its label.
+/// The link's label, or the note's title if the label is only the note's name.
+fn title(link: &Link, note: Option<&Note>) -> String {
+    match note {
+        Some(note) if link.style != Style::Markdown && link.label == link.target => note.title(),
+        _ => link.label.clone(),
+    }
+}
+
+fn hook(before_link: &str, after_link: &str) -> String {
+    // Emphasis or backticks that open before the link close after it.
+    let opened = before_link.matches(['*', '_', '`']).count();
+    let closed = after_link.bytes().take(opened).take_while(|byte| b"*_`".contains(byte)).count();
+    let hook = on_one_line(&after_link[closed..]);
+    let hook = hook.trim_start_matches(|c: char| c.is_whitespace() || "—–:：".contains(c));
+    let hook = hook.strip_prefix("- ").or(hook.strip_prefix("-- ")).unwrap_or(hook);
+    hook.trim().to_owned()
+}
+
+fn on_one_line(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+/// Replaces each link in a text by its label.
 pub fn without_links(text: &str) -> String {
     if !text.contains("](") && !text.contains("]]") {
         return text.to_owned();
     }
-    let links = super::links::scan(text, &Outline::of(text, 0));
-    let (mut plain, mut copied) = (String::new(), 0);
-    for link in links.iter().filter(|link| link.style != Style::Mention) {
-        plain += &text[copied..link.span.start];
-        plain += &link.label.replace(['[', ']'], "");
-        copied = link.span.end;
+    let mut plain = String::new();
+    let mut copied = 0;
+    for link in links::scan(text, &Outline::of(text, 0)) {
+        if link.style != Style::Mention {
+            plain += &text[copied..link.span.start];
+            plain += &link.label.replace(['[', ']'], "");
+            copied = link.span.end;
+        }
     }
     plain + &text[copied..]
 }
 
-/// One line of an index.
+/// Writes an entry for the note called `name`. The title loses whatever would break the link.
 pub fn entry_line(title: &str, name: &str, hook: &str) -> String {
     let mut title = without_links(title).replace('[', "(").replace(']', ")");
     if title.matches('`').count() % 2 == 1 || title.contains("``") {
         title = title.replace('`', "");
     }
-    let link = super::links::markdown(title.trim(), INDEX, name);
+    let link = links::markdown(title.trim(), INDEX, name);
     if hook.is_empty() { format!("- {link}") } else { format!("- {link} - {hook}") }
 }
 
 /// How many of the file's lines come before the first that the client cuts off.
 pub fn loaded_lines(file: &Note) -> usize {
-    let first_lost = crate::instructions::sent::memory_fit(&file.text).first_lost_line;
-    first_lost.map_or(file.line_count(), |line| line - 1).min(file.line_count())
+    match memory_fit(&file.text).first_lost_line {
+        Some(line) => file.line_count().min(line - 1),
+        None => file.line_count(),
+    }
 }

@@ -138,6 +138,11 @@ pub fn markdown(label: &str, from: &str, to: &str) -> String {
     format!("[{label}]({})", path.chars().map(escape).collect::<String>())
 }
 
+/// Claude writes a note's name with hyphens in one place and with underscores in another.
+fn alias_key(name: &str) -> String {
+    name.to_lowercase().replace('_', "-")
+}
+
 pub struct Resolver<'a> {
     memory: &'a Memory,
     /// Paths, file stems and `name:` fields, in lower case.
@@ -152,7 +157,7 @@ impl<'a> Resolver<'a> {
         for way in ways {
             for note in memory.files() {
                 if let Some(alias) = way(note) {
-                    aliases.entry(alias.to_lowercase()).or_insert(note);
+                    aliases.entry(alias_key(alias)).or_insert(note);
                 }
             }
         }
@@ -160,8 +165,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, from: &Note, link: &Link) -> Option<&'a Note> {
-        let alias = |name: &str| self.aliases.get(&name.to_lowercase()).copied();
-        let at = |path: String| self.memory.get(&path).or_else(|| alias(&path));
+        let alias = |name: &str| self.aliases.get(&alias_key(name)).copied();
+        // A Markdown link is opened as a file, so it may differ from the file's name in case alone.
+        let at = |path: String| {
+            let same_file =
+                alias(&path).filter(|note| note.name.to_lowercase() == path.to_lowercase());
+            self.memory.get(&path).or(same_file)
+        };
         let beside = self.path(&from.name, &link.target).and_then(at);
         beside.or_else(|| match link.style {
             Style::Markdown => at(self.path(INDEX, &link.target)?),
@@ -220,6 +230,18 @@ impl<'a> Resolver<'a> {
     pub fn orphans(&self) -> Vec<&'a Note> {
         let reached = self.reach();
         self.memory.notes().filter(|note| !reached.contains_key(note.name.as_str())).collect()
+    }
+
+    /// The `[[wiki links]]` of a note that lead nowhere.
+    pub fn dangling_links<'n>(&self, note: &'n Note) -> Vec<&'n Link> {
+        let dangles = |link: &&Link| {
+            // Double brackets also stand around shell tests and nested arrays.
+            let is_name = link.target.contains(char::is_alphabetic)
+                && !link.label.starts_with(' ')
+                && !link.target.contains(['$', '"', '\'', ',', '=']);
+            link.style == Style::Wiki && is_name && self.resolve(note, link).is_none()
+        };
+        note.links.iter().filter(dangles).collect()
     }
 
     /// The files that the index links and that are gone.

@@ -28,6 +28,7 @@ pub struct Note {
     pub links: Vec<Link>,
     /// The first line after the frontmatter.
     pub body: usize,
+    pub(super) title_line: Option<usize>,
     /// It holds text that we brought from other files, written at other times.
     pub assembled: bool,
     pub(super) fields: BTreeMap<String, Field>,
@@ -43,7 +44,12 @@ impl Note {
     pub fn new(name: &str, text: String, encoding: Encoding, modified: SystemTime) -> Self {
         let outline = Outline::of(&text, frontmatter_len(&text));
         let body = outline.roles.iter().take_while(|role| **role == Role::Frontmatter).count();
+        let first = outline
+            .roles
+            .iter()
+            .position(|role| !matches!(role, Role::Frontmatter | Role::Blank | Role::Html));
         Self {
+            title_line: first.filter(|line| matches!(outline.roles[*line], Role::Heading(_))),
             name: name.to_owned(),
             hash: xxhash_rust::xxh3::xxh3_64(text.as_bytes()),
             links: links::scan(&text, &outline),
@@ -77,7 +83,7 @@ impl Note {
     }
 
     pub fn line_end(&self) -> &'static str {
-        let first = self.text.split_inclusive('\n').next().unwrap_or_default();
+        let first = &self.text[self.outline.lines.first().cloned().unwrap_or_default()];
         if first.ends_with("\r\n") { "\r\n" } else { "\n" }
     }
 
@@ -89,6 +95,36 @@ impl Note {
     pub fn links_in(&self, lines: &Range<usize>) -> &[Link] {
         let before = |line: usize| self.links.partition_point(|link| link.line < line);
         &self.links[before(lines.start)..before(lines.end)]
+    }
+
+    /// The links that start in some bytes.
+    pub fn links_starting_in(&self, bytes: &Range<usize>) -> &[Link] {
+        let first = self.links.partition_point(|link| link.span.start < bytes.start);
+        let end = self.links.partition_point(|link| link.span.start < bytes.end);
+        &self.links[first..end]
+    }
+
+    /// The link that holds a byte.
+    pub fn link_at(&self, byte: usize) -> Option<&Link> {
+        self.links_starting_in(&(0..byte + 1)).last().filter(|link| link.span.contains(&byte))
+    }
+
+    /// The lines of the headings that a line stands under, the outermost first.
+    pub fn headings_above(&self, line: usize) -> Vec<usize> {
+        let parents = &self.outline.parents;
+        let mut headings: Vec<_> =
+            std::iter::successors(parents[line], |inner| parents[*inner]).collect();
+        headings.reverse();
+        headings
+    }
+
+    /// Whether an unclosed fence or comment would swallow whatever is put after the text.
+    pub fn ends_in_open_block(&self) -> bool {
+        if !self.outline.roles.iter().any(|role| matches!(role, Role::Code | Role::Html)) {
+            return false;
+        }
+        let continued = self.with_text(format!("{}\n\nend\n", self.text));
+        continued.outline.roles.last() != Some(&Role::Text)
     }
 
     /// A frontmatter value, at the top or nested as under `metadata:`. Keys are in lower case.
@@ -127,9 +163,12 @@ impl Note {
 
     /// The line of the heading that opens the body.
     pub fn title_line(&self) -> Option<usize> {
-        let is_content =
-            |line: &usize| !matches!(self.outline.roles[*line], Role::Blank | Role::Html);
-        (self.body..self.line_count()).find(is_content).filter(|line| self.heading(*line).is_some())
+        self.title_line
+    }
+
+    /// The line of the opening heading if that is of level 1, and so speaks for the whole file.
+    pub fn main_title_line(&self) -> Option<usize> {
+        self.title_line.filter(|line| self.outline.roles[*line] == Role::Heading(1))
     }
 
     pub fn title(&self) -> String {

@@ -35,13 +35,20 @@ pub struct Outline {
     /// The bytes of inline code, in order.
     pub code_spans: Vec<Range<usize>>,
     pub statements: Vec<Statement>,
+    /// For each line, the heading that it stands under. A heading stands under one of a higher level.
+    pub parents: Vec<Option<usize>>,
 }
 
 impl Outline {
     /// `body` is where the text after the frontmatter starts.
     pub fn of(text: &str, body: usize) -> Self {
-        let mut outline =
-            Self { lines: vec![], roles: vec![], code_spans: vec![], statements: vec![] };
+        let mut outline = Self {
+            lines: vec![],
+            roles: vec![],
+            code_spans: vec![],
+            statements: vec![],
+            parents: vec![],
+        };
         let mut start = 0;
         for line in text.split_inclusive('\n') {
             outline.lines.push(start..start + line.len());
@@ -54,6 +61,7 @@ impl Outline {
         }
         outline.mark_blocks(text, body);
         outline.find_statements(text);
+        outline.parents = parent_headings(&outline.roles);
         outline
     }
 
@@ -132,6 +140,21 @@ impl Outline {
         }
         self.statements = statements;
     }
+}
+
+fn parent_headings(roles: &[Role]) -> Vec<Option<usize>> {
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut parents = Vec::new();
+    for (line, role) in roles.iter().enumerate() {
+        if let Role::Heading(level) = *role {
+            open.retain(|(outer_level, _)| *outer_level < level);
+        }
+        parents.push(open.last().map(|(_, heading)| *heading));
+        if let Role::Heading(level) = *role {
+            open.push((level, line));
+        }
+    }
+    parents
 }
 
 /// The indentation and marker of a list item, with the space after it.

@@ -7,19 +7,23 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result, anyhow};
 
 use super::{Memory, Note};
-use crate::claims::words::listed;
 use crate::sys::error::Hint;
 use crate::sys::read::{self, Encoding, MIB};
 
 pub const MAX_NOTE_BYTES: u64 = 2 * MIB;
 const MAX_ENTRIES: usize = 50_000;
-const INSTRUCTION_NAMES: &str = "claude.md|claude.local.md|agents.md";
+/// A repository can hold a memory folder, so its size must not decide how much memory we take.
+const MAX_FOLDER_BYTES: usize = 32 << 20;
+const MAX_FOLDER_LINES: usize = 500_000;
+const INSTRUCTION_NAMES: &[&str] = &["claude.md", "claude.local.md", "agents.md"];
 
 impl Memory {
     /// `dir` is a real path. The `instructions` are real paths too, and are never changed.
     pub fn read(dir: &Path, project: &Path, instructions: &[&Path]) -> Result<Self> {
         let mut memory = Self::empty(dir.to_owned(), project.to_owned());
         let (mut folders, mut seen) = (vec![String::new()], 0);
+        let mut bytes = 0;
+        let mut lines = 0;
         while let Some(prefix) = folders.pop() {
             let folder = dir.join(&prefix);
             let cannot_list = || format!("cannot list {}", folder.display());
@@ -40,6 +44,14 @@ impl Memory {
                         note.locked = Some("it is a link".into());
                     } else if instructions.contains(&entry.path().as_path()) {
                         note.locked = Some("it loads as an instruction file".into());
+                    }
+                    bytes += note.text.len();
+                    lines += note.line_count();
+                    if bytes > MAX_FOLDER_BYTES || lines > MAX_FOLDER_LINES {
+                        let limit =
+                            format!("{} MiB or {MAX_FOLDER_LINES} lines", MAX_FOLDER_BYTES >> 20);
+                        return Err(anyhow!("the notes in {} are over {limit}", dir.display()))
+                            .hint("Give --dir the folder that holds MEMORY.md, or move the largest notes out.");
                     }
                     memory.put(note);
                 }
@@ -79,7 +91,9 @@ pub fn is_note_name(name: &str) -> bool {
         !part.is_empty() && !part.starts_with('.') && !part.contains(is_special)
     };
     let file = name.rsplit('/').next().unwrap_or_default().to_lowercase();
-    name.split('/').all(is_plain) && file.ends_with(".md") && !listed(INSTRUCTION_NAMES, &file)
+    name.split('/').all(is_plain)
+        && file.ends_with(".md")
+        && !INSTRUCTION_NAMES.contains(&file.as_str())
 }
 
 /// A folder on the way from `dir` to `name` that is a link, and so may lead anywhere.

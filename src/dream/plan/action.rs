@@ -13,6 +13,7 @@ pub enum Kind {
     Merge,
     Dedup,
     Date,
+    Rename,
     Index,
 }
 
@@ -23,17 +24,8 @@ impl Kind {
             Self::Merge => "merge",
             Self::Dedup => "dedup",
             Self::Date => "date",
+            Self::Rename => "rename",
             Self::Index => "index",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Prune => "PRUNE",
-            Self::Merge => "MERGE",
-            Self::Dedup => "DEDUP",
-            Self::Date => "DATE FIX",
-            Self::Index => "INDEX REBUILD",
         }
     }
 }
@@ -51,7 +43,8 @@ pub enum Effect {
     Delete,
     /// These notes go into the action's file.
     Absorb(Vec<String>),
-    Reindex,
+    UpdateIndex,
+    RebuildIndex,
 }
 
 #[derive(Debug)]
@@ -94,6 +87,19 @@ impl Action {
     pub fn editing(kind: Kind, note: &Note, edits: Vec<Edit>) -> Self {
         let diff = diff_of_edits(note, &edits);
         Self::new(kind, &note.name, &[note], Effect::Edit(edits), diff)
+    }
+
+    /// What the plan calls this action.
+    pub fn label(&self) -> &'static str {
+        match self.kind {
+            Kind::Prune => "PRUNE",
+            Kind::Merge => "MERGE",
+            Kind::Dedup => "DEDUP",
+            Kind::Date => "DATE FIX",
+            Kind::Rename => "RENAME",
+            Kind::Index if matches!(self.effect, Effect::UpdateIndex) => "INDEX UPDATE",
+            Kind::Index => "INDEX REBUILD",
+        }
     }
 
     /// The notes that a merge takes in.
@@ -151,7 +157,7 @@ fn diff_of_edits(note: &Note, edits: &[Edit]) -> String {
 /// A unified diff of a file that may be new or deleted.
 pub fn diff_of_files(old: Option<&Note>, new: Option<&Note>) -> String {
     /// Past this many pairs of lines a file is shown as replaced, since comparing takes too long.
-    const MOST_PAIRS: usize = 100_000;
+    const MOST_PAIRS: usize = 250_000;
     let lines = |note: Option<&'_ Note>| -> Vec<String> {
         note.iter().flat_map(|note| note.text.lines()).map(|line| format!("{line}\n")).collect()
     };

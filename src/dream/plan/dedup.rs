@@ -1,93 +1,115 @@
-//! DEDUP: a pointer at the canonical source takes the place of a repeated statement.
+//! DEDUP: a pointer at the source takes the place of a repeated statement.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::action::{Action, Edit, Kind};
 use crate::dream::Context;
 use crate::dream::memory::outline::{bullet, indent};
-use crate::dream::memory::{Memory, Note, index, links};
-use crate::dream::signal::redundancy::{Duplicate, Likeness};
+use crate::dream::memory::{INDEX, Memory, Note, index, links};
+use crate::dream::signal::redundancy::{self, Duplicate, Likeness};
 use crate::dream::signal::words;
 use crate::ui::term::plural;
 
-/// The duplicates were found in `dated`, whose lines are numbered as those of `memory` are.
-pub fn actions(
-    memory: &Memory,
-    dated: &Memory,
-    duplicates: &HashMap<String, Vec<Duplicate>>,
-    context: &Context,
-) -> Vec<Action> {
+/// How a statement repeats its source. Only the first way is beyond doubt.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Manner {
+    WordForWord,
+    UnderAnotherHeading,
+    InOtherWords,
+}
+
+impl Manner {
+    /// A statement that only partly repeats its source stays, and so has no manner.
+    fn of(duplicate: &Duplicate) -> Option<Self> {
+        match duplicate.likeness {
+            Likeness::Exact if duplicate.differs_in_topic => Some(Self::UnderAnotherHeading),
+            Likeness::Exact => Some(Self::WordForWord),
+            Likeness::Near => Some(Self::InOtherWords),
+            Likeness::Partial => None,
+        }
+    }
+
+    fn describe(self) -> &'static str {
+        match self {
+            Self::WordForWord => "word for word",
+            Self::UnderAnotherHeading => "under another heading, where it may mean something else",
+            Self::InOtherWords => "in other words",
+        }
+    }
+}
+
+/// One action for each note, source and manner. `dated` is `memory` after its safe date fixes, which
+/// keep the numbers of its lines.
+pub fn actions(memory: &Memory, dated: &Memory, context: &Context) -> Vec<Action> {
+    let duplicates = redundancy::find(dated, context);
     let mut actions = Vec::new();
     for note in memory.files() {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let all = duplicates.get(&note.name).into_iter().flatten();
-        for duplicate in all.filter(|duplicate| duplicate.likeness != Likeness::Partial) {
-            let key = (
-                duplicate.likeness == Likeness::Near,
-                duplicate.in_instructions,
-                &duplicate.source,
-            );
-            groups.entry(key).or_default().push(duplicate);
+        for duplicate in duplicates.get(&note.name).into_iter().flatten() {
+            if let Some(manner) = Manner::of(duplicate) {
+                let key = (manner, duplicate.in_instructions, &duplicate.source);
+                groups.entry(key).or_default().push(duplicate);
+            }
         }
-        for ((is_near, in_instructions, name), group) in groups {
-            let mut sources = context.sources.iter().map(|source| &source.note);
-            let source = if in_instructions {
-                sources.find(|note| note.name == *name)
-            } else {
-                dated.get(name)
-            };
-            let Some(source) = source else { continue };
-            let quote = |duplicate: &&Duplicate| {
-                format!(
-                    "{name}:{} says: {}",
-                    duplicate.source_line,
-                    source.line(duplicate.source_line - 1).trim()
-                )
-            };
-            let how = if is_near { "in other words" } else { "word for word" };
-            actions.push(Action {
-                why: format!("repeats {} of {name} {how}", plural(group.len(), "statement")),
-                // What we have moved once is not touched again unasked.
-                safe: !is_near && !note.assembled,
-                details: group.iter().filter(|_| is_near).map(quote).collect(),
-                source: Some(name.clone()),
-                ..Action::editing(Kind::Dedup, note, edits(note, source, &group))
-            });
+        for ((manner, in_instructions, name), group) in groups {
+            let source = if in_instructions { context.source(name) } else { dated.get(name) };
+            actions.extend(source.map(|source| action(note, source, manner, &group)));
         }
     }
     actions
 }
 
+fn action(note: &Note, source: &Note, manner: Manner, duplicates: &[&Duplicate]) -> Action {
+    let mut details = Vec::new();
+    if manner != Manner::WordForWord {
+        for Duplicate { source_line, .. } in duplicates {
+            let quoted = source.line(source_line - 1).trim();
+            details.push(format!("{}:{source_line} says: {quoted}", source.name));
+        }
+    }
+    let count = plural(duplicates.len(), "statement");
+    Action {
+        why: format!("repeats {count} of {} {}", source.name, manner.describe()),
+        // The index keeps its words, and text that we have moved once is not touched again unasked.
+        safe: manner == Manner::WordForWord && note.name != INDEX && !note.assembled,
+        details,
+        source: Some(source.name.clone()),
+        ..Action::editing(Kind::Dedup, note, edits(note, source, duplicates))
+    }
+}
+
 /// Each statement is an edit of its own, so that a prune can take any of them whole.
 fn edits(note: &Note, source: &Note, duplicates: &[&Duplicate]) -> Vec<Edit> {
-    let mut previous: Option<(usize, String)> = None;
-    let edit = |duplicate: &&Duplicate| {
+    let mut edits = Vec::new();
+    let mut previous_end = None;
+    let mut previous_pointer = String::new();
+    for duplicate in duplicates {
         let first = note.line(duplicate.lines.start);
         let marker = bullet(first).unwrap_or(&first[..indent(first)]);
         let pointer = format!("{marker}{}{}", pointer(note, source, duplicate), note.line_end());
-        let repeats = previous.as_ref() == Some(&(duplicate.lines.start, pointer.clone()));
-        previous = Some((duplicate.lines.end, pointer.clone()));
-        Edit {
+        let is_repeat = previous_end == Some(duplicate.lines.start) && previous_pointer == pointer;
+        edits.push(Edit {
             bytes: note.outline.bytes(&duplicate.lines),
-            text: if repeats { String::new() } else { pointer },
-        }
-    };
-    duplicates.iter().map(edit).collect()
+            text: if is_repeat { String::new() } else { pointer.clone() },
+        });
+        previous_end = Some(duplicate.lines.end);
+        previous_pointer = pointer;
+    }
+    edits
 }
 
+/// "See `CLAUDE.md`, under "Tools"."
 fn pointer(note: &Note, source: &Note, duplicate: &Duplicate) -> String {
-    let place = match duplicate.in_instructions {
-        true => format!("`{}`", source.name),
-        false => {
-            links::markdown(&source.name.replace(['[', ']', '`'], ""), &note.name, &source.name)
-        }
+    let place = if duplicate.in_instructions {
+        format!("`{}`", source.name)
+    } else {
+        links::markdown(&source.name.replace(['[', ']', '`'], ""), &note.name, &source.name)
     };
-    let heading = (0..duplicate.source_line).rev().find(|line| source.heading(*line).is_some());
-    match heading.filter(|line| Some(*line) != source.title_line() || duplicate.in_instructions) {
-        Some(line) => {
+    match source.headings_above(duplicate.source_line - 1).pop() {
+        Some(line) if duplicate.in_instructions || Some(line) != source.title_line() => {
             let heading = index::without_links(source.heading(line).unwrap_or_default());
             format!("See {place}, under \"{}\".", words::clip(&heading.replace(['"', '`'], ""), 60))
         }
-        None => format!("See {place}."),
+        _ => format!("See {place}."),
     }
 }

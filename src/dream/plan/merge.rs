@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::action::{self, Action, Edit, Effect, Kind};
-use crate::claims::words::listed;
+use super::index::{as_written, remains, replace_entries};
 use crate::dream::Context;
 use crate::dream::memory::index::{self, Entry, Index};
 use crate::dream::memory::links::Resolver;
 use crate::dream::memory::note::{MARK, SHORT_LINES};
-use crate::dream::memory::outline::Role;
 use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::staleness::Level;
 use crate::dream::signal::{self, dates, words};
@@ -18,8 +17,32 @@ use crate::sys::read::Encoding;
 const MOST_MEMBERS: usize = 6;
 /// How many earlier notes with the same word each note is compared with.
 const WINDOW: usize = 4;
-const NO_TOPIC: &str = "user|feedback|project|reference|note|memory|fact|info|misc|file|topic|\
-    entry|item|new|old|use|prefer|always|never|no|not|dont|short|rule";
+const NO_TOPIC: &[&str] = &[
+    "user",
+    "feedback",
+    "project",
+    "reference",
+    "note",
+    "memory",
+    "fact",
+    "info",
+    "misc",
+    "file",
+    "topic",
+    "entry",
+    "item",
+    "new",
+    "old",
+    "use",
+    "prefer",
+    "always",
+    "never",
+    "no",
+    "not",
+    "dont",
+    "short",
+    "rule",
+];
 
 struct Candidate<'a> {
     note: &'a Note,
@@ -46,6 +69,8 @@ pub fn actions(
         (earlier.iter().filter(|action| action.safe && action.kind == Kind::Date))
             .map(|action| (action.file.as_str(), &action.id))
             .collect();
+    let orphans: HashSet<_> =
+        Resolver::new(tidied).orphans().iter().map(|note| &note.name).collect();
     let action = |group: Vec<Candidate>| {
         let notes: Vec<_> = group.iter().map(|member| member.note).collect();
         let (keeper, others) = (notes[0], &notes[1..]);
@@ -61,7 +86,8 @@ pub fn actions(
                 names.join(", "),
                 shared.join(", ")
             ),
-            safe: true,
+            // Joining the entries of indexed notes would change the words of the index.
+            safe: notes.iter().all(|note| orphans.contains(&note.name)),
             needs: notes
                 .iter()
                 .filter_map(|note| Some((*date_fixes.get(note.name.as_str())?).clone()))
@@ -87,7 +113,7 @@ fn candidates<'a>(memory: &'a Memory, context: &Context) -> Vec<Candidate<'a>> {
         let names_topic = |word: &String| {
             word.chars().count() > 1
                 && !word.contains(|c: char| c.is_ascii_digit())
-                && !listed(NO_TOPIC, word)
+                && !NO_TOPIC.contains(&word.as_str())
         };
         let subject =
             note.stem().split(['-', '_', ' ']).flat_map(words::significant).find(names_topic);
@@ -113,16 +139,9 @@ fn candidates<'a>(memory: &'a Memory, context: &Context) -> Vec<Candidate<'a>> {
             && note.locked.is_none()
             && !note.assembled
             && note.encoding != Encoding::Latin1
-            && !ends_in_open_block(note)
+            && !note.ends_in_open_block()
     };
     memory.notes().filter(is_plain).filter_map(candidate).collect()
-}
-
-/// An unclosed fence or comment would swallow whatever is put after it.
-fn ends_in_open_block(note: &Note) -> bool {
-    note.outline.roles.iter().any(|role| matches!(role, Role::Code | Role::Html))
-        && note.with_text(format!("{}\n\nend\n", note.text)).outline.roles.last()
-            != Some(&Role::Text)
 }
 
 /// The notes that anything but their own index entry links to.
@@ -248,31 +267,33 @@ pub fn carry_out(memory: &mut Memory, merges: &[(&str, &[String])], deleted: &[&
     }
 }
 
-/// The last entry of a merged note speaks for all of its members, since later entries matter more.
+/// Drops the entries of deleted notes. The last entry of a merged note speaks for all of its
+/// members, since later entries matter more.
 fn entry_edits(file: &Note, entries: &[Entry], heirs: &HashMap<&str, Option<&str>>) -> Vec<Edit> {
-    let heir_of = |entry: &Entry| heirs.get(entry.note?.name.as_str()).copied();
     let mut members: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-    for (entry, heir) in entries.iter().filter_map(|entry| Some((entry, heir_of(entry)??))) {
-        members.entry(heir).or_default().push(entry);
+    for entry in entries {
+        if let Some(Some(heir)) = entry.note.and_then(|note| heirs.get(note.name.as_str())) {
+            members.entry(heir).or_default().push(entry);
+        }
     }
-    let rewritten = |entry: &Entry| {
-        let Some(heir) = heir_of(entry) else { return Some(format!("- {}", entry.written)) };
-        let (last, rest) = members[heir?].split_last()?;
-        let hook = |entry: &&Entry| {
-            format!("{}: {}", entry.title, entry.hook).trim_end_matches([':', ' ']).to_owned()
+    replace_entries(file, entries, |entry| {
+        let Some(heir) = entry.note.and_then(|note| heirs.get(note.name.as_str())) else {
+            return Some(as_written(file, entry));
         };
-        let hooks: Vec<_> = Some(last.hook.clone())
-            .filter(|hook| !hook.is_empty())
-            .into_iter()
-            .chain(rest.iter().rev().map(hook))
-            .collect();
-        std::ptr::eq(*last, entry)
-            .then(|| index::entry_line(&last.title, heir.unwrap_or_default(), &hooks.join("; ")))
-    };
-    let lines = entries.chunk_by(|a, b| a.lines == b.lines);
-    let edit = |line: &[Entry]| Edit {
-        bytes: file.outline.bytes(&line[0].lines),
-        text: line.iter().filter_map(rewritten).map(|text| text + file.line_end()).collect(),
-    };
-    lines.filter(|line| line.iter().any(|entry| heir_of(entry).is_some())).map(edit).collect()
+        let Some(heir) = heir else { return remains(file, entry) };
+        let group = &members[heir];
+        let is_last = std::ptr::eq(group[group.len() - 1], entry);
+        is_last.then(|| joined_entry(heir, group))
+    })
+}
+
+/// One entry for the note called `heir`, with the hooks of all of these, the last one first.
+fn joined_entry(heir: &str, entries: &[&Entry]) -> String {
+    let last = entries[entries.len() - 1];
+    let mut hooks = vec![last.hook.clone()];
+    for Entry { title, hook, .. } in entries.iter().rev().skip(1) {
+        hooks.push(if hook.is_empty() { title.clone() } else { format!("{title}: {hook}") });
+    }
+    hooks.retain(|hook| !hook.is_empty());
+    index::entry_line(&last.title, heir, &hooks.join("; "))["- ".len()..].to_owned()
 }

@@ -7,9 +7,10 @@ mod action;
 mod dates;
 mod dedup;
 pub mod file;
+mod index;
 mod merge;
 mod prune;
-mod reindex;
+mod renames;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -21,7 +22,6 @@ pub use file::Rewrite;
 
 use super::Context;
 use super::memory::{Memory, Note};
-use super::signal::redundancy;
 use crate::sys::error::Hint;
 use crate::sys::read::Encoding;
 
@@ -34,7 +34,7 @@ impl Plan {
     pub fn of(memory: &Memory, context: &Context) -> Self {
         let mut actions = dates::actions(memory, context);
         let dated = outcome(memory, &safe(&actions), &[], context);
-        actions.extend(dedup::actions(memory, &dated, &redundancy::find(&dated, context), context));
+        actions.extend(dedup::actions(memory, &dated, context));
         let tidied = outcome(memory, &safe(&actions), &[], context);
 
         let merges = merge::actions(memory, &tidied, &actions, context);
@@ -45,7 +45,8 @@ impl Plan {
         actions.extend(merges);
 
         let merged = outcome(memory, &safe(&actions), &[], context);
-        actions.extend(reindex::action(memory, &merged, context));
+        actions.extend(index::actions(memory, &merged, context));
+        actions.extend(renames::actions(memory, context));
         actions.extend(prune::actions(memory, &tidied, context));
         actions.sort_by_key(|action| action.kind as u8);
         Self { actions }
@@ -98,7 +99,7 @@ pub fn outcome(
             Effect::Edit(list) => edits.entry(&action.file).or_default().extend(list),
             Effect::Delete => deleted.push(action.file.as_str()),
             Effect::Absorb(others) => merges.push((action.file.as_str(), others.as_slice())),
-            Effect::Reindex => {}
+            Effect::UpdateIndex | Effect::RebuildIndex => {}
         }
     }
     let mut after = memory.clone();
@@ -118,7 +119,10 @@ pub fn outcome(
     }
     merge::carry_out(&mut after, &merges, &deleted);
     if actions.iter().any(|action| action.kind == Kind::Index) {
-        reindex::rebuild(&mut after, context);
+        index::update(&mut after, context);
+    }
+    if actions.iter().any(|action| matches!(action.effect, Effect::RebuildIndex)) {
+        index::rebuild(&mut after, context);
     }
     after
 }

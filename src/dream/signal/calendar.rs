@@ -6,18 +6,57 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::words::prose;
-use crate::claims::words::listed;
 use crate::dream::Context;
 use crate::dream::memory::Note;
 use crate::dream::memory::outline::{Role, bare};
 
-const DATE_FIELDS: &str = "date|modified|updated|last_updated|updated_at|created|created_at|\
-    written";
-const DATE_LABELS: &str = "date|last updated|updated|written|created|recorded";
-const PLAN_WORDS: &str = "deadline|due|until|planned|planning to|plan to|plans to|plan is to|\
-    scheduled|will|target|eta|expires|going to|todo|upcoming|begins|starts|ships|need to|must|\
-    should";
-const PAST_WORDS: &str = "was|were|done|completed|shipped|met|decided|due to|added|originally";
+const DATE_FIELDS: &[&str] = &[
+    "date",
+    "modified",
+    "updated",
+    "last_updated",
+    "updated_at",
+    "created",
+    "created_at",
+    "written",
+];
+const DATE_LABELS: &[&str] = &["date", "last updated", "updated", "written", "created", "recorded"];
+const PLAN_WORDS: &[&str] = &[
+    "deadline",
+    "due",
+    "until",
+    "planned",
+    "planning to",
+    "plan to",
+    "plans to",
+    "plan is to",
+    "scheduled",
+    "will",
+    "target",
+    "eta",
+    "expires",
+    "going to",
+    "todo",
+    "upcoming",
+    "begins",
+    "starts",
+    "ships",
+    "need to",
+    "must",
+    "should",
+];
+const PAST_WORDS: &[&str] = &[
+    "was",
+    "were",
+    "done",
+    "completed",
+    "shipped",
+    "met",
+    "decided",
+    "due to",
+    "added",
+    "originally",
+];
 /// A note that mentions this many other days was written over time.
 const DAYS_OF_A_LOG: usize = 3;
 
@@ -49,10 +88,10 @@ pub fn own_date(note: &Note, context: &Context) -> Option<Anchor> {
         let line = bare(note.line(statement.lines.start));
         let (at, date) = iso_dates(line).next()?;
         let label = line[..at].trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-        listed(DATE_LABELS, &label).then_some(date)
+        DATE_LABELS.contains(&label.as_str()).then_some(date)
     });
     let title = note.title_line().filter(|line| note.outline.roles[*line] == Role::Heading(1));
-    let mut stated = (DATE_FIELDS.split('|').filter_map(|key| first(note.field(key)?)))
+    let mut stated = (DATE_FIELDS.iter().copied().filter_map(|key| first(note.field(key)?)))
         .chain(labelled)
         .chain(first(&note.name))
         .chain(title.and_then(|line| dateline(note.line(line), context)))
@@ -72,7 +111,7 @@ fn days_of_events(text: &str) -> impl Iterator<Item = Date> {
         let before = &text[std::mem::replace(&mut previous, at)..at];
         let sentence = prose(before.rsplit(['\n', '.']).next()?);
         let is_plan =
-            (sentence.has(PLAN_WORDS) || sentence.ends_with("by")) && !sentence.has(PAST_WORDS);
+            (sentence.has(PLAN_WORDS) || sentence.ends_with(&["by"])) && !sentence.has(PAST_WORDS);
         (!is_plan).then_some(date)
     })
 }
@@ -110,7 +149,7 @@ pub fn passed_plans(note: &Note, context: &Context) -> Vec<PassedPlan> {
             sentence.ends_with(['(', '`', '/', '_', '-']) || sentence.ends_with("as of ");
         let before = prose(&near.iter().rev().copied().collect::<Vec<_>>().join(" "));
         let looks_ahead =
-            before.has(PLAN_WORDS) || near.first() == Some(&"by") || before.starts_with("plan");
+            before.has(PLAN_WORDS) || near.first() == Some(&"by") || before.starts_with(&["plan"]);
         let was_ahead = written.is_none_or(|written| written != date);
         let is_event =
             near.first().is_some_and(|word| word.ends_with("ed") && !prose(word).has(PLAN_WORDS));

@@ -1,82 +1,129 @@
 //! What a note says of the repository, where the repository says otherwise.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::claims::{self, Repo};
+use super::elsewhere;
+use crate::claims::{self, Claim, Repo};
 use crate::dream::memory::links::Style;
 use crate::dream::memory::{Memory, Note};
+use crate::sys::dirs;
 use crate::text::markdown::Document;
 
+/// A line that the repository or another note contradicts.
 #[derive(Clone, Debug, Serialize)]
 pub struct Contradiction {
     /// Counted from 1.
     pub line: usize,
     pub message: String,
+    /// The path has only moved, so the line is out of date and not wrong.
+    #[serde(skip)]
+    pub rename: Option<Rename>,
 }
 
-/// The default one has no repository, and finds nothing.
+impl Contradiction {
+    /// A contradiction that no new path would settle.
+    pub fn new(line: usize, message: String) -> Self {
+        Self { line, message, rename: None }
+    }
+}
+
+/// A path in a note, and how it is written today.
+#[derive(Clone, Debug)]
+pub struct Rename {
+    pub bytes: Range<usize>,
+    pub new_path: String,
+    /// Git recorded the rename. Otherwise a file with a like name was found.
+    pub is_certain: bool,
+}
+
+/// Checks notes against one repository. The default one has none, and finds nothing.
 #[derive(Default)]
 pub struct Checker {
     repo: Option<Repo>,
     /// The project's folder in the repository.
     folder: String,
     /// The notes' file names, which are not the repository's to have.
-    notes: BTreeSet<String>,
+    note_names: BTreeSet<String>,
 }
 
 impl Checker {
-    /// A project without files, such as the wrong folder, contradicts nothing.
+    /// The home folder, the memory folder and a folder without files are no project to check against.
     pub fn new(memory: &Memory) -> Self {
-        let is_home =
-            crate::sys::dirs::home().is_some_and(|home| home.starts_with(&memory.project));
-        let is_usable = !is_home && !memory.project.starts_with(&memory.dir);
-        let repo =
-            is_usable.then(|| Repo::open(&memory.project)).filter(|repo| !repo.files().is_empty());
-        let folder =
-            repo.as_ref().and_then(|repo| repo.relative(&memory.project)).unwrap_or_default();
-        let notes = memory.files().map(|note| claims::name_of(&note.name).to_owned()).collect();
-        Self { repo, folder, notes }
+        let holds_home = dirs::home().is_some_and(|home| home.starts_with(&memory.project));
+        if holds_home || memory.project.starts_with(&memory.dir) {
+            return Self::default();
+        }
+        let repo = Repo::open(&memory.project);
+        if repo.files().is_empty() {
+            return Self::default();
+        }
+        Self {
+            folder: repo.relative(&memory.project).unwrap_or_default(),
+            note_names: memory.files().map(|note| claims::name_of(&note.name).to_owned()).collect(),
+            repo: Some(repo),
+        }
     }
 
+    /// The note's contradictions, in the order of its lines.
     pub fn check(&self, note: &Note) -> Vec<Contradiction> {
         let Some(repo) = &self.repo else { return Vec::new() };
         let document = Document::parse(&note.text);
-        let names_a_note = |found: &claims::Contradiction| {
-            let is_link = |link: &crate::dream::memory::links::Link| {
-                link.style != Style::Mention
-                    && link.span.contains(&found.span.start)
-                    && link.target.ends_with(".md")
-            };
-            self.notes.contains(claims::name_of(&found.subject))
-                || note.links_in(&(found.line - 1..found.line)).iter().any(is_link)
-        };
-        let shared = claims::check(repo, &document, &self.folder)
-            .into_iter()
+        let mut all = Vec::new();
+        for found in claims::check(repo, &document, &self.folder) {
             // Notes name the functions of libraries and services too often for those to count.
-            .filter(|found| found.claim != claims::Claim::Symbol && !names_a_note(found));
-        let facts = claims::check_facts(repo, &document).into_iter();
-        let mut all: Vec<_> = (shared.map(|found| (found.line, found.subject, found.evidence)))
-            .chain(facts.map(|found| (found.line, found.subject, found.evidence)))
-            .collect();
-        all.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-        all.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
-        let word = |(line, subject, evidence)| Contradiction {
-            line,
-            message: format!("`{subject}` {evidence}"),
-        };
-        all.into_iter().map(word).collect()
+            if found.claim != Claim::Symbol && !self.names_a_note(note, &found) {
+                all.push((found.subject.clone(), contradiction(found)));
+            }
+        }
+        for found in claims::check_facts(repo, &document) {
+            let message = format!("`{}` {}", found.subject, found.evidence);
+            all.push((found.subject, Contradiction::new(found.line, message)));
+        }
+        if all.is_empty() {
+            return Vec::new();
+        }
+        let is_elsewhere = elsewhere::lines_about_other_places(note, repo.root());
+        all.retain(|(_, found)| is_elsewhere.get(found.line - 1) != Some(&true));
+        all.sort_by_cached_key(|(subject, found)| (found.line, subject.clone()));
+        all.dedup_by(|a, b| a.0 == b.0 && a.1.line == b.1.line);
+        all.into_iter().map(|(_, found)| found).collect()
     }
 
-    /// The short hash and subject of those that are commits, by their first seven digits.
-    pub fn commits(&self, hashes: BTreeSet<&str>) -> HashMap<String, String> {
-        let found =
-            self.repo.as_ref().map(|repo| claims::commit_subjects(repo, hashes.into_iter()));
-        let named = |(hash, subject): (String, String)| {
-            let short = hash.get(..7)?;
-            Some((short.to_owned(), format!("{short} ({subject})")))
-        };
-        found.into_iter().flatten().filter_map(named).collect()
+    /// Whether a missing path is a note's name or a link between notes.
+    fn names_a_note(&self, note: &Note, found: &claims::Contradiction) -> bool {
+        let is_link_to_note = note
+            .link_at(found.span.start)
+            .is_some_and(|link| link.style != Style::Mention && link.target.ends_with(".md"));
+        is_link_to_note || self.note_names.contains(claims::name_of(&found.subject))
     }
+
+    /// For each of these hashes that is a commit, its first seven digits and "HASH (subject)".
+    pub fn commits(&self, hashes: BTreeSet<&str>) -> HashMap<String, String> {
+        let mut commits = HashMap::new();
+        let Some(repo) = &self.repo else { return commits };
+        for (hash, subject) in claims::commit_subjects(repo, hashes.into_iter()) {
+            if let Some(short) = hash.get(..7) {
+                commits.insert(short.to_owned(), format!("{short} ({subject})"));
+            }
+        }
+        commits
+    }
+}
+
+fn contradiction(found: claims::Contradiction) -> Contradiction {
+    let mut message = format!("`{}` {}", found.subject, found.evidence);
+    let mut rename = None;
+    if found.claim == Claim::Path
+        && let Some(replacement) = found.replacement
+    {
+        if !replacement.certain {
+            message += &format!("; it may be `{}` now", replacement.text);
+        }
+        let is_certain = replacement.certain;
+        rename = Some(Rename { bytes: found.span, new_path: replacement.text, is_certain });
+    }
+    Contradiction { line: found.line, message, rename }
 }

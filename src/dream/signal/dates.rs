@@ -42,11 +42,11 @@ pub fn find(note: &Note, resolver: &Resolver, context: &Context) -> Vec<Relative
         let mut is_rule = None;
         for (span, meaning) in phrases::find(text) {
             let (words, before) = (&text[span.clone()], &text[..span.start]);
+            let after = &text[span.end..];
             let span = prose.start + span.start..prose.start + span.end;
             quotes.read(note, read_to..span.start);
             read_to = span.start;
-            if quotes.is_open() || note.outline.is_code(span.start) || is_target(note, line, &span)
-            {
+            if quotes.is_open() || note.outline.is_code(span.start) || is_target(note, &span) {
                 continue;
             }
             let mut anchor =
@@ -55,7 +55,7 @@ pub fn find(note: &Note, resolver: &Resolver, context: &Context) -> Vec<Relative
                 anchor =
                     Anchor { sure: false, source: "the note's date, in a standing rule", ..anchor };
             }
-            let replacement = meaning.resolve(words, before, anchor.date);
+            let replacement = meaning.resolve(words, before, after, anchor.date);
             let (words, guessed, from) = (words.to_owned(), !anchor.sure, anchor.source);
             found.push(RelativeDate { line: line + 1, words, replacement, guessed, from, span });
         }
@@ -80,8 +80,8 @@ fn prose_of(note: &Note, line: usize) -> Option<Range<usize>> {
     Some(start + skipped..start + text.len())
 }
 
-fn is_target(note: &Note, line: usize, span: &Range<usize>) -> bool {
-    note.links_in(&(line..line + 1)).iter().any(|link| {
+fn is_target(note: &Note, span: &Range<usize>) -> bool {
+    note.link_at(span.start).is_some_and(|link| {
         let label = if link.style == Style::Markdown { link.label.len() + 1 } else { 0 };
         (link.span.start + label..link.span.end).contains(&span.start)
     })
@@ -90,7 +90,7 @@ fn is_target(note: &Note, line: usize, span: &Range<usize>) -> bool {
 /// "Never leave it until tomorrow" and "If it is due today" name no day.
 fn speaks_of_any_day(line: &str) -> bool {
     let phrases = words::prose(bare(line));
-    phrases.starts_with("never|always|if|when|whenever|how to apply")
+    phrases.starts_with(&["never", "always", "if", "when", "whenever", "how to apply"])
 }
 
 /// Follows quotation marks through a paragraph.

@@ -1,11 +1,16 @@
 //! Phase 2: what is wrong with each note, with the evidence. Nothing here changes anything.
 
+pub mod blocks;
 pub mod calendar;
 pub mod claims;
+pub mod clauses;
 pub mod dates;
+mod elsewhere;
 mod markers;
 mod phrases;
+pub mod progress;
 pub mod redundancy;
+pub mod rules;
 pub mod staleness;
 pub mod words;
 

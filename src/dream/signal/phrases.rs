@@ -8,7 +8,6 @@ use jiff::civil::Date;
 use jiff::{Span, ToSpan};
 
 use super::words::{is_ideograph, prose};
-use crate::claims::words::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -24,27 +23,57 @@ pub enum Meaning {
 
 use Meaning::{Days, Months, Vague, Weekday, Weeks, Years};
 
-const FIXED: [(&str, Meaning); 6] = [
-    ("the day before yesterday", Days(-2)),
-    ("yesterday|last night|ayer|ontem|gestern|вчера|昨天|昨日", Days(-1)),
+const FIXED: [(&[&str], Meaning); 6] = [
+    (&["the day before yesterday"], Days(-2)),
+    (&["yesterday", "last night", "ayer", "ontem", "gestern", "вчера", "昨天", "昨日"], Days(-1)),
     (
-        "today|earlier today|later today|tonight|this morning|this afternoon|this evening|hoy|\
-        hoje|heute|aujourd'hui|сегодня|今天",
+        &[
+            "today",
+            "earlier today",
+            "later today",
+            "tonight",
+            "this morning",
+            "this afternoon",
+            "this evening",
+            "hoy",
+            "hoje",
+            "heute",
+            "aujourd'hui",
+            "сегодня",
+            "今天",
+        ],
         Days(0),
     ),
-    ("tomorrow|demain|завтра|明天", Days(1)),
-    ("the day after tomorrow", Days(2)),
+    (&["tomorrow", "demain", "завтра", "明天"], Days(1)),
+    (&["the day after tomorrow"], Days(2)),
     (
-        "recently|lately|currently|right now|at the moment|just now|the other day|these days|\
-        a while ago|a few days ago|a few weeks ago|a few months ago|a couple of days ago|\
-        a couple of weeks ago",
+        &[
+            "recently",
+            "lately",
+            "currently",
+            "right now",
+            "at the moment",
+            "just now",
+            "the other day",
+            "these days",
+            "a while ago",
+            "a few days ago",
+            "a few weeks ago",
+            "a few months ago",
+            "a couple of days ago",
+            "a couple of weeks ago",
+        ],
         Vague,
     ),
 ];
 /// A longer line is pasted data, not prose.
 const LONGEST_LINE: usize = 20_000;
-const WEEKDAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
-const NUMBERS: &str = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve";
+const WEEKDAYS: &[&str] =
+    &["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const NUMBERS: &[&str] = &[
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve",
+];
 
 /// The relative dates in one line.
 pub fn find(line: &str) -> Vec<(Range<usize>, Meaning)> {
@@ -77,9 +106,7 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Meaning)> {
 }
 
 fn fixed() -> impl Iterator<Item = (&'static str, Meaning)> {
-    FIXED
-        .into_iter()
-        .flat_map(|(list, meaning)| list.split('|').map(move |phrase| (phrase, meaning)))
+    FIXED.into_iter().flat_map(|(list, meaning)| list.iter().map(move |phrase| (*phrase, meaning)))
 }
 
 struct Word {
@@ -131,7 +158,7 @@ fn phrase(words: &[Word]) -> Option<(usize, Meaning)> {
     };
     if let Some(step) = ["last", "this", "next"].iter().position(|step| *step == word(0)) {
         let step = step as i32 - 1;
-        let weekday = WEEKDAYS.split('|').position(|day| day == word(1));
+        let weekday = WEEKDAYS.iter().copied().position(|day| day == word(1));
         let meaning = match word(1) {
             "day" => None,
             "weekend" | "sprint" | "quarter" => Some(Vague),
@@ -153,13 +180,23 @@ fn phrase(words: &[Word]) -> Option<(usize, Meaning)> {
 }
 
 fn count_of(word: &str) -> Option<u8> {
-    let spelled = NUMBERS.split('|').position(|number| number == word).map(|at| at as u8 + 1);
+    let spelled = NUMBERS.iter().copied().position(|number| number == word).map(|at| at as u8 + 1);
     spelled.or(word.parse().ok()).or((word == "a").then_some(1))
 }
 
 /// "In 3 days" is mostly how long something takes, and a date only in a sentence that looks ahead.
 fn is_duration(before: &str, words: &str) -> bool {
-    const AHEAD: &str = "will|deadline|due|planned|scheduled|launch|launches|ships|freeze";
+    const AHEAD: &[&str] = &[
+        "will",
+        "deadline",
+        "due",
+        "planned",
+        "scheduled",
+        "launch",
+        "launches",
+        "ships",
+        "freeze",
+    ];
     let sentence = || prose(before.rsplit(". ").next().unwrap_or_default());
     words.starts_with("in ") && !sentence().has(AHEAD)
 }
@@ -187,15 +224,41 @@ fn is_a_date(line: &str, span: &Range<usize>, meaning: Meaning) -> bool {
     !(is_joined || is_general || is_name || is_dated || is_duration(before, &line[span.clone()]))
 }
 
+/// In "it runs as root today" the word means "at present", and a bare date would garble the sentence.
+fn means_nowadays(words: &str, before: &str, after: &str) -> bool {
+    const EVENT_VERBS: &[&str] = &[
+        "will", "was", "were", "did", "had", "broke", "ran", "met", "made", "went", "found", "got",
+        "sent", "built", "wrote", "began", "took", "said", "due",
+    ];
+    const STATE_WORDS: &[&str] = &["is", "are", "no", "not", "never", "only", "still", "would"];
+    if !words.eq_ignore_ascii_case("today") || after.starts_with(['\'', '’']) {
+        return false;
+    }
+    let clause_ends = ['.', ',', ';', ':', '(', ')', '—'];
+    let start = before.rsplit(clause_ends).next().unwrap_or_default();
+    let end = after.split(clause_ends).next().unwrap_or_default();
+    let clause = prose(&format!("{start} {end}"));
+    let tells_an_event = clause.has(EVENT_VERBS) || clause.iter().any(|word| word.ends_with("ed"));
+    let tells_a_state = clause.has(STATE_WORDS) && !clause.has(&["due", "will"]);
+    tells_a_state || !tells_an_event
+}
+
 impl Meaning {
-    /// What to write in place of `words` that were written on `day`, after `before`.
-    pub fn resolve(self, words: &str, before: &str, day: Date) -> String {
+    /// What to write in place of `words` that were written on `day`, between `before` and `after`.
+    pub fn resolve(self, words: &str, before: &str, after: &str, day: Date) -> String {
         let shift = |span: Span| day.saturating_add(span);
         let weekday = i32::from(day.weekday().to_monday_zero_offset());
         let previous = before.trim_end().rsplit(' ').next().unwrap_or_default().to_lowercase();
-        let governed = "since|until|by|from|of|for|before|after|to|than|in|early|late";
-        let within = if listed(governed, &previous) { "" } else { "in " };
+        let governed = [
+            "since", "until", "by", "from", "of", "for", "before", "after", "to", "than", "in",
+            "early", "late",
+        ];
+        let within = if governed.contains(&previous.as_str()) { "" } else { "in " };
         let resolved = match self {
+            Days(0) if !within.is_empty() && means_nowadays(words, before, after) => {
+                let as_of = if words.starts_with(char::is_uppercase) { "As of" } else { "as of" };
+                format!("{as_of} {day}")
+            }
             Days(count) => shift(count.days()).to_string(),
             Weeks(count) => format!("{within}the week of {}", shift((7 * count - weekday).days())),
             Months(count) => format!("{within}{}", shift(count.months()).strftime("%Y-%m")),

@@ -1,20 +1,27 @@
 //! Statements that an instruction file or another note makes already.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{calendar, words};
+use super::{calendar, dates, rules, words};
 use crate::dream::Context;
+use crate::dream::context::Source;
 use crate::dream::memory::links::{Resolver, Style};
-use crate::dream::memory::outline::Statement;
+use crate::dream::memory::outline::{Statement, bullet};
 use crate::dream::memory::{INDEX, Memory, Note};
 
 /// A word in more statements than this finds no candidates, which keeps the search linear.
 const COMMON: usize = 8;
-const REASONS: &str = "why|reason|because|how to apply";
+/// How many of the statements with the most words in common are compared in full.
+const CANDIDATES: usize = 3;
+/// A statement with fewer significant words than this is no original for others to point at.
+const FEWEST_WORDS: usize = 4;
+const REASONS: &[&str] = &["why", "reason", "because", "how to apply"];
 
+/// How closely a statement repeats another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Likeness {
@@ -26,111 +33,203 @@ pub enum Likeness {
     Partial,
 }
 
+/// A statement that repeats another.
 #[derive(Clone, Debug, Serialize)]
 pub struct Duplicate {
     /// Counted from 1.
     pub line: usize,
     pub text: String,
     pub likeness: Likeness,
-    /// The canonical source: an instruction file's path, or a note's name.
+    /// The file that keeps the statement: an instruction file's path, or a note's name.
     pub source: String,
     pub source_line: usize,
     #[serde(skip)]
     pub in_instructions: bool,
+    /// The two stand under different headings or introductions. "The port is 5432" is one fact
+    /// under "Staging" and another under "Production".
+    #[serde(skip)]
+    pub differs_in_topic: bool,
     #[serde(skip)]
     pub lines: Range<usize>,
 }
 
+/// A hash of the headings and the introduction above a statement, if it has any.
+type Topic = Option<u64>;
+
+/// A statement that others may repeat.
 struct Original<'a> {
     file: &'a Note,
     line: usize,
-    in_instructions: bool,
+    /// The instruction file that holds it, if it is not in a note.
+    source: Option<&'a Source>,
+    topic: Topic,
     words: BTreeSet<String>,
 }
 
+/// The originals so far, with the tables that find one by its position in `all`.
 #[derive(Default)]
 struct Originals<'a> {
     all: Vec<Original<'a>>,
     by_text: HashMap<String, usize>,
+    by_text_and_topic: HashMap<(String, Topic), usize>,
     by_word: HashMap<String, Vec<usize>>,
 }
 
-/// The duplicates of each file that has any. An original is never itself an exact duplicate.
+/// The duplicates of each file that has any, by the file's name.
 pub fn find(memory: &Memory, context: &Context) -> HashMap<String, Vec<Duplicate>> {
     let resolver = Resolver::new(memory);
     let mut originals = Originals::default();
     for source in &context.sources {
-        for statement in &source.note.outline.statements {
-            let (text, line) = (source.note.say(statement), statement.lines.start);
+        let file = &source.note;
+        for (statement, topic) in file.outline.statements.iter().zip(topics(file)) {
+            let text = file.say(statement);
             let words = words::significant(&text);
-            originals
-                .add(text, Original { file: &source.note, line, in_instructions: true, words });
+            let line = statement.lines.start;
+            originals.add(text, Original { file, line, source: Some(source), topic, words });
         }
     }
-    // The most lasting and fullest note keeps a statement; the index never does.
+    // The most lasting and fullest note keeps a statement, and the index never does.
     let mut files: Vec<_> = memory.files().filter(|note| note.locked.is_none()).collect();
     files.sort_by_cached_key(|note| {
-        let level = context.staleness(note).level;
         let is_copy = note.name == INDEX || note.assembled;
-        (is_copy, level, !note.is_preference(), std::cmp::Reverse(note.outline.statements.len()))
+        let level = context.staleness(note).level;
+        (is_copy, level, !note.is_preference(), Reverse(note.outline.statements.len()))
     });
-    let mut found: HashMap<String, Vec<Duplicate>> = HashMap::new();
+    let mut found = HashMap::new();
     for note in files {
-        let needs_its_dates = calendar::own_date(note, context).is_some_and(|own| !own.sure);
-        let undated: BTreeSet<_> =
-            super::dates::find(note, &resolver, context).iter().map(|date| date.line - 1).collect();
-        for statement in &note.outline.statements {
-            let text = note.say(statement);
-            // "Yesterday" is another day in each note.
-            let is_dated = undated.range(statement.lines.clone()).next().is_some()
-                || needs_its_dates && calendar::iso_dates(&text).next().is_some();
-            if is_dated || !can_go(note, statement, &text, &resolver) {
-                continue;
-            }
-            let words = words::significant(&text);
-            let like = originals.like(note, &text, &words);
-            if let Some((original, likeness)) = like {
-                found.entry(note.name.clone()).or_default().push(Duplicate {
-                    line: statement.lines.start + 1,
-                    text: text.clone(),
-                    likeness,
-                    source: original.file.name.clone(),
-                    source_line: original.line + 1,
-                    in_instructions: original.in_instructions,
-                    lines: statement.lines.clone(),
-                });
-            }
-            let is_exact = like.is_some_and(|(_, likeness)| likeness == Likeness::Exact);
-            if !is_exact && words.len() >= 4 && note.name != INDEX && !note.assembled {
-                let line = statement.lines.start;
-                originals.add(text, Original { file: note, line, in_instructions: false, words });
-            }
+        let duplicates = duplicates_in(note, &mut originals, &resolver, context);
+        if !duplicates.is_empty() {
+            found.insert(note.name.clone(), duplicates);
         }
     }
     found
 }
 
+/// The statements of a note that repeat an original. Its other statements become originals.
+fn duplicates_in<'a>(
+    note: &'a Note,
+    originals: &mut Originals<'a>,
+    resolver: &Resolver,
+    context: &Context,
+) -> Vec<Duplicate> {
+    let needs_its_dates = calendar::own_date(note, context).is_some_and(|own| !own.sure);
+    let relative_dates = dates::find(note, resolver, context);
+    let undated_lines: BTreeSet<_> = relative_dates.iter().map(|date| date.line - 1).collect();
+    let mut duplicates = Vec::new();
+    for (statement, topic) in note.outline.statements.iter().zip(topics(note)) {
+        let text = note.say(statement);
+        // "Yesterday" is another day in each note.
+        let is_tied_to_note = undated_lines.range(statement.lines.clone()).next().is_some()
+            || needs_its_dates && calendar::iso_dates(&text).next().is_some();
+        if is_tied_to_note || !can_go(note, statement, &text, resolver) {
+            continue;
+        }
+        let words = words::significant(&text);
+        let line = statement.lines.start;
+        let candidate = Original { file: note, line, source: None, topic, words };
+        let mut is_copy = false;
+        if let Some((original, likeness)) = originals.like(&candidate, &text) {
+            let loads_at_launch = original.source.is_some_and(|source| source.loads_at_launch);
+            if note.name == INDEX && !loads_at_launch && rules::gives_a_rule(&text) {
+                // The index is the only place that gives this rule in every session.
+                continue;
+            }
+            let differs_in_topic = !original.shares_topic(topic);
+            is_copy = likeness == Likeness::Exact && !differs_in_topic;
+            duplicates.push(Duplicate {
+                line: line + 1,
+                text: text.clone(),
+                likeness,
+                source: original.file.name.clone(),
+                source_line: original.line + 1,
+                in_instructions: original.source.is_some(),
+                differs_in_topic,
+                lines: statement.lines.clone(),
+            });
+        }
+        let can_be_original = note.name != INDEX && !note.assembled;
+        if can_be_original && !is_copy && candidate.words.len() >= FEWEST_WORDS {
+            originals.add(text, candidate);
+        }
+    }
+    duplicates
+}
+
+/// The topic of each statement of a file.
+fn topics(file: &Note) -> Vec<Topic> {
+    let hash = |text: &str| xxhash_rust::xxh3::xxh3_64(text.to_lowercase().as_bytes());
+    let mut heading_hashes = HashMap::new();
+    let mut headings_before = Vec::new();
+    let mut introduction = None;
+    let mut topics = Vec::new();
+    for statement in &file.outline.statements {
+        let headings = file.headings_above(statement.lines.start);
+        if headings != headings_before || bullet(file.line(statement.lines.start)).is_none() {
+            introduction = None;
+        }
+        let mut parts = Vec::from_iter(introduction);
+        for &line in &headings {
+            let heading = file.heading(line).unwrap_or_default();
+            parts.push(*heading_hashes.entry(line).or_insert_with(|| hash(heading)));
+        }
+        topics.push(parts.into_iter().reduce(|all, part| all.rotate_left(1) ^ part));
+        if statement.leads {
+            introduction = Some(hash(&file.say(statement)));
+        }
+        headings_before = headings;
+    }
+    topics
+}
+
 /// Whether a pointer could stand in for a statement. Reasons, links and open tasks always stay.
 fn can_go(note: &Note, statement: &Statement, text: &str, resolver: &Resolver) -> bool {
-    let links = note.links_in(&statement.lines);
-    let links_a_note = links.iter().any(|link| {
-        resolver.resolve(note, link).is_some()
-            || link.style != Style::Mention && !link.target.contains(":/")
+    let has_local_link = note.links_in(&statement.lines).iter().any(|link| {
+        let is_file = link.style != Style::Mention && !link.target.contains(":/");
+        is_file || resolver.resolve(note, link).is_some()
     });
-    let is_reason = words::prose(text).starts_with(REASONS);
-    let is_long_enough =
-        text.len() >= 15 && (text.split_whitespace().count() >= 3 || !text.is_ascii());
-    is_long_enough
-        && !(statement.leads
-            || links_a_note
-            || words::is_pointer(text)
-            || is_reason
-            || words::is_open_task(text))
+    let has_several_words = text.split_whitespace().count() >= 3 || !text.is_ascii();
+    let must_stay = statement.leads
+        || has_local_link
+        || words::is_pointer(text)
+        || words::is_open_task(text)
+        || words::prose(text).starts_with(REASONS);
+    text.len() >= 15 && has_several_words && !must_stay
+}
+
+impl Original<'_> {
+    /// An instruction file speaks of the whole project, so only two explicit topics can differ.
+    fn shares_topic(&self, topic: Topic) -> bool {
+        self.topic == topic || self.source.is_some() && (self.topic.is_none() || topic.is_none())
+    }
+
+    /// How closely a statement with these words, and not the same text, repeats this one.
+    fn likeness(&self, words: &BTreeSet<String>) -> Option<Likeness> {
+        let shared = words.intersection(&self.words).count();
+        // Two notes must be more alike than a note and an instruction file.
+        let fewest_shared = if self.source.is_some() { 3 } else { 6 };
+        let percent_shared = if self.source.is_some() { 75 } else { 90 };
+        // A "not" or another number makes another fact.
+        if shared < fewest_shared || words::is_negated(words) != words::is_negated(&self.words) {
+            return None;
+        }
+        let has_own_number =
+            words.difference(&self.words).any(|word| word.contains(|c: char| c.is_ascii_digit()));
+        let adds_little = 100 * shared >= percent_shared * words.len() && !has_own_number;
+        let percent_of_original = 100 * shared / self.words.len();
+        if adds_little && percent_of_original >= 50 {
+            Some(Likeness::Near)
+        } else if self.source.is_some() && shared > fewest_shared && percent_of_original >= 85 {
+            Some(Likeness::Partial)
+        } else {
+            None
+        }
+    }
 }
 
 impl<'a> Originals<'a> {
     fn add(&mut self, text: String, original: Original<'a>) {
         let id = self.all.len();
+        self.by_text_and_topic.entry((text.clone(), original.topic)).or_insert(id);
         self.by_text.entry(text).or_insert(id);
         for word in &original.words {
             let holders = self.by_word.entry(word.clone()).or_default();
@@ -141,42 +240,31 @@ impl<'a> Originals<'a> {
         self.all.push(original);
     }
 
-    fn like(
-        &self,
-        note: &Note,
-        text: &str,
-        words: &BTreeSet<String>,
-    ) -> Option<(&Original<'a>, Likeness)> {
-        let is_elsewhere = |original: &&Original| !std::ptr::eq(original.file, note);
-        if let Some(id) = self.by_text.get(text) {
-            return Some(&self.all[*id]).filter(is_elsewhere).map(|found| (found, Likeness::Exact));
+    /// The original in another file that a statement repeats.
+    fn like(&self, statement: &Original, text: &str) -> Option<(&Original<'a>, Likeness)> {
+        if let Some(first) = self.by_text.get(text) {
+            let on_topic = self.by_text_and_topic.get(&(text.to_owned(), statement.topic));
+            let mut original = &self.all[*first];
+            if !original.shares_topic(statement.topic) {
+                original = &self.all[*on_topic.unwrap_or(first)];
+            }
+            let is_elsewhere = !std::ptr::eq(original.file, statement.file);
+            return is_elsewhere.then_some((original, Likeness::Exact));
         }
-        let mut hits: HashMap<usize, usize> = HashMap::new();
-        let holders = words.iter().filter_map(|word| self.by_word.get(word));
-        for id in holders.filter(|holders| holders.len() <= COMMON).flatten() {
-            *hits.entry(*id).or_default() += 1;
+        let mut shared_words: HashMap<usize, usize> = HashMap::new();
+        for holders in statement.words.iter().filter_map(|word| self.by_word.get(word)) {
+            if holders.len() <= COMMON {
+                for id in holders {
+                    *shared_words.entry(*id).or_default() += 1;
+                }
+            }
         }
-        let mut best: Vec<_> = hits.into_iter().collect();
-        best.sort_unstable_by_key(|(id, count)| (std::cmp::Reverse(*count), *id));
-        let candidates = best.iter().map(|(id, _)| &self.all[*id]).filter(is_elsewhere);
-        candidates.take(3).find_map(|original| Some((original, likeness(words, original)?)))
-    }
-}
-
-fn likeness(words: &BTreeSet<String>, original: &Original) -> Option<Likeness> {
-    let shared = words.intersection(&original.words).count();
-    let covers = |all: &BTreeSet<String>, percent: usize| 100 * shared >= percent * all.len();
-    // Another number or a "not" makes another fact.
-    let has_own_number =
-        words.difference(&original.words).any(|word| word.contains(|c: char| c.is_ascii_digit()));
-    let agrees = words::is_negated(words) == words::is_negated(&original.words);
-    let (least, most) = if original.in_instructions { (3, 75) } else { (6, 90) };
-    if shared < least || !agrees {
-        None
-    } else if covers(words, most) && covers(&original.words, 50) && !has_own_number {
-        Some(Likeness::Near)
-    } else {
-        (original.in_instructions && shared > least && covers(&original.words, 85))
-            .then_some(Likeness::Partial)
+        let mut best: Vec<_> = shared_words.into_iter().collect();
+        best.sort_unstable_by_key(|(id, count)| (Reverse(*count), *id));
+        best.iter()
+            .map(|(id, _)| &self.all[*id])
+            .filter(|original| !std::ptr::eq(original.file, statement.file))
+            .take(CANDIDATES)
+            .find_map(|original| Some((original, original.likeness(&statement.words)?)))
     }
 }

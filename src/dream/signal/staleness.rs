@@ -10,11 +10,10 @@ use super::markers::{
     teaches, void_marker,
 };
 use super::words::{self, prose};
-use crate::claims::words::Words;
 use crate::dream::Context;
 use crate::dream::memory::Note;
-use crate::dream::memory::index::Group;
 use crate::dream::memory::outline::Role;
+use crate::text::prose::Words;
 use crate::ui::term::plural;
 
 /// Days after which finished work, or a log, is history.
@@ -32,14 +31,6 @@ pub enum Level {
 }
 
 impl Level {
-    pub fn group(self) -> Group {
-        match self {
-            Self::Permanent => Group::Permanent,
-            Self::Active => Group::Active,
-            _ => Group::Completed,
-        }
-    }
-
     pub fn is_prunable(self) -> bool {
         self >= Self::Historical
     }
@@ -132,7 +123,12 @@ impl<'a> Judge<'a> {
             voided: leads.into_iter().find_map(void_marker),
             summary,
             written: own.unwrap_or_else(|| context.day_of(note.modified)),
-            contradicted: context.contradictions(note).iter().map(|claim| claim.line - 1).collect(),
+            contradicted: context
+                .contradictions(note)
+                .iter()
+                .filter(|claim| claim.rename.is_none())
+                .map(|claim| claim.line - 1)
+                .collect(),
             plans: calendar::passed_plans(note, context),
         }
     }

@@ -2,14 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use crate::claims::words::Words;
+use crate::text::prose::Words;
 
 const FILLER: &str = "a about after all also an and any are as at be been before but by can do \
     does for from has have how i if in into is it its of on or our should so than that the their \
     them then there these they this to up us was we were what when which will with you your";
-const NEGATIONS: &str = "never|not|no|don|dont|avoid|without";
-pub const CORRECTIONS: &str = "correction|corrects|corrected|supersedes|replaces|no longer|\
-    instead|actually|overrides";
+const NEGATIONS: &[&str] = &["never", "not", "no", "don", "dont", "avoid", "without"];
+const CORRECTIONS: &[&str] = &[
+    "correction",
+    "corrects",
+    "corrected",
+    "supersedes",
+    "replaces",
+    "no longer",
+    "instead",
+    "actually",
+    "overrides",
+];
 
 /// Scripts that are written without spaces.
 pub fn is_ideograph(c: char) -> bool {
@@ -35,7 +44,7 @@ pub fn significant(text: &str) -> BTreeSet<String> {
 }
 
 pub fn is_negated(words: &BTreeSet<String>) -> bool {
-    NEGATIONS.split('|').any(|word| words.contains(word))
+    NEGATIONS.iter().copied().any(|word| words.contains(word))
 }
 
 /// A text's words without its inline code, in which phrases can be looked up.
@@ -45,7 +54,18 @@ pub fn prose(text: &str) -> Words {
 
 /// An order that holds at all times: "Never …", "… MUST …".
 pub fn is_hard_rule(text: &str) -> bool {
-    const OPENERS: &str = "never|always|do not|dont|must|hard rule|nunca|siempre|niemals|никогда";
+    const OPENERS: &[&str] = &[
+        "never",
+        "always",
+        "do not",
+        "dont",
+        "must",
+        "hard rule",
+        "nunca",
+        "siempre",
+        "niemals",
+        "никогда",
+    ];
     let opens = |clause: &str| prose(clause).starts_with(OPENERS);
     ["NEVER", "ALWAYS", "MUST", "must ", "必须", "禁止", "不要"]
         .iter()

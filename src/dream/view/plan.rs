@@ -34,7 +34,7 @@ pub fn opening(out: &mut impl Write, memory: &Memory, actions: &[&Action]) -> io
 pub fn action(out: &mut impl Write, number: usize, action: &Action, diff: &str) -> io::Result<()> {
     let (style, grade) =
         if action.safe { (GREEN, "safe") } else { (YELLOW, "needs your approval") };
-    let (label, file, id) = (action.kind.label(), printable(&action.file), &action.id);
+    let (label, file, id) = (action.label(), printable(&action.file), &action.id);
     writeln!(out, "\n{BOLD}{number}. {label} {file}{BOLD:#}  id {id}  {style}{grade}{style:#}")?;
     for line in [&action.why].into_iter().chain(&action.details) {
         say(out, &format!("   {line}"))?;

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{GREEN, RED, YELLOW, phase, say, styled};
-use crate::dream::report::Report;
+use super::{BOLD, GREEN, RED, YELLOW, phase, say, styled};
+use crate::dream::report::{Awaiting, Report};
+use crate::dream::signal::words::clip;
 use crate::dream::store::{Restored, Snapshot};
 use crate::ui::term::{plural, printable};
 
@@ -57,7 +58,13 @@ pub fn report(out: &mut impl Write, report: &Report) -> io::Result<()> {
     say(out, &format!("Next run  {}", report.next_run))?;
     writeln!(out)?;
     for check in &report.checks {
-        let (style, verdict) = if check.pass { (GREEN, "pass") } else { (RED, "FAIL") };
+        let (style, verdict) = if check.pass {
+            (GREEN, "pass")
+        } else if check.caused_by_apply {
+            (RED, "FAIL")
+        } else {
+            (YELLOW, "open")
+        };
         writeln!(out, "{style}{verdict}{style:#}  {}", check.name)?;
         for failure in check.failures.iter().take(FAILURES_SHOWN) {
             writeln!(out, "        {}", printable(failure))?;
@@ -66,14 +73,22 @@ pub fn report(out: &mut impl Write, report: &Report) -> io::Result<()> {
             writeln!(out, "        and {} more", check.failures.len() - FAILURES_SHOWN)?;
         }
     }
-    if report.remaining > 0 {
-        writeln!(
-            out,
-            "\nNot taken: {}. `inctx dream plan` shows what is left.",
-            plural(report.remaining, "action")
-        )?;
+    awaiting(out, &report.awaiting)
+}
+
+fn awaiting(out: &mut impl Write, actions: &[Awaiting]) -> io::Result<()> {
+    if actions.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    writeln!(out)?;
+    styled(out, BOLD, &format!("Awaiting your approval: {}", plural(actions.len(), "action")))?;
+    for Awaiting { id, kind, file, why } in actions {
+        say(out, &format!("  {id}  {:<6} {file}: {}", kind.name(), clip(why, 90)))?;
+    }
+    say(
+        out,
+        "`inctx dream plan` shows their diffs, and `inctx dream apply --yes --only ID` takes one.",
+    )
 }
 
 pub fn undoing(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {

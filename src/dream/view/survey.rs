@@ -142,7 +142,12 @@ fn evidence(signals: &Signals) -> Vec<String> {
         )
     });
     let claims = signals.contradictions.iter().map(|claim| (claim.line, claim.message.clone()));
-    let mut found: Vec<_> = duplicates.chain(dates).chain(plans).chain(claims).collect();
+    let links = signals
+        .dangling_links
+        .iter()
+        .map(|link| (link.line, format!("[[{}]] leads to no note", link.target)));
+    let mut found: Vec<_> =
+        duplicates.chain(dates).chain(plans).chain(claims).chain(links).collect();
     found.sort_by_key(|(line, _)| *line);
     let alone = signals.left_alone.iter().map(|why| format!("left alone: {why}"));
     alone.chain(found.into_iter().map(|(line, text)| format!("line {line}: {text}"))).collect()

@@ -40,9 +40,10 @@ fn a_guessed_date_needs_its_id() {
         Bed::new(&[("note.md", "# Queue\nIt broke\nor so it seems. Down since yesterday.\n")]);
     let report = bed.json(&["apply", "--yes"]);
     assert_eq!(failed_checks(&report), ["all dates absolute"]);
-    assert_eq!(bed.run(&["apply", "--yes"]).code, 1);
     assert!(bed.read("note.md").contains("yesterday"));
     let guess = &bed.actions("date")[0];
+    assert_eq!(report["awaiting"][0]["id"], guess["id"]);
+    assert!(bed.run(&["apply", "--yes"]).ok().contains(guess["id"].as_str().unwrap()));
     assert_eq!(guess["safe"], false);
     assert_eq!(failed_checks(&bed.apply_only(guess)), [""; 0]);
     assert!(bed.read("note.md").contains("since 2026-05-31."));
@@ -84,6 +85,32 @@ fn of_notes_that_repeat_each_other_one_keeps_the_text() {
 }
 
 #[test]
+fn the_same_line_under_two_headings_is_two_facts() {
+    let line = "- The database listens on port 5433 behind the proxy.\n";
+    for (first, second, is_safe) in [
+        ("# Staging\n", "# Production\n", false),
+        ("## Staging\n### Setup\n", "## Production\n### Setup\n", false),
+        ("On staging:\n", "In production:\n", false),
+        ("## Database\n", "## database\n", true),
+    ] {
+        let bed =
+            Bed::new(&[("a.md", &format!("{first}{line}")), ("b.md", &format!("{second}{line}"))]);
+        assert_eq!(bed.actions("dedup")[0]["safe"], is_safe, "{first}");
+    }
+}
+
+#[test]
+fn today_in_the_sense_of_at_present_keeps_its_grammar() {
+    let note = |text: &str| format!("---\ndate: 2026-03-10\n---\n{text}\n");
+    let bed = Bed::new(&[("a.md", &note("It runs as root today. We shipped it today."))]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert_eq!(
+        bed.read("a.md"),
+        note("It runs as root as of 2026-03-10. We shipped it 2026-03-10.")
+    );
+}
+
+#[test]
 fn a_note_that_claude_md_imports_is_not_its_own_duplicate() {
     let bed = Bed::new(&[]);
     bed.world.write("CLAUDE.md", "@notes/MEMORY.md\n@notes/style.md\n");
@@ -91,9 +118,7 @@ fn a_note_that_claude_md_imports_is_not_its_own_duplicate() {
     bed.world.write("notes/style.md", "Write short functions everywhere.\n");
     bed.world.run(&["dream", "apply", "--yes", "--dir", "notes"]).ok();
     assert_eq!(bed.world.read("notes/style.md"), "Write short functions everywhere.\n");
-    assert!(
-        bed.world.read("notes/index-notes.md").contains("The team sits in Lisbon and Porto.\n")
-    );
+    assert!(bed.world.read("notes/MEMORY.md").starts_with("The team sits in Lisbon and Porto.\n"));
 }
 
 #[test]
@@ -107,6 +132,7 @@ fn short_related_notes_merge_and_links_stay_whole() {
         ("db_port.md", "The port is 5433.\n"),
         ("lunch.md", "Lunch is at noon; see [[db_port]].\n"),
     ]);
+    assert_eq!(bed.actions("merge")[0]["safe"], false, "it would reword the index");
     let report = bed.apply_only(&bed.actions("merge")[0]);
     assert_eq!(report["merged"], json!([{"file": "db_pool.md", "into": "db_port.md"}]));
     assert_eq!(failed_checks(&report), [""; 0]);
@@ -125,17 +151,11 @@ fn short_related_notes_merge_and_links_stay_whole() {
 #[test]
 fn a_prune_takes_one_section_and_says_what_holds_it() {
     let bed = Bed::new(&[("keys.md", "Keys rotate monthly.\n")]);
-    let git = |args: &str| {
-        let identity = "-c user.name=t -c user.email=t@example.com ";
-        crate::world::run(
-            bed.world.program("git").args((identity.to_owned() + args).split(' ')),
-            b"",
-        )
-        .ok()
-    };
     bed.world.write("README.md", "");
-    ["init -q", "add .", "commit -qm Move"].into_iter().for_each(|args| drop(git(args)));
-    let hash = git("rev-parse --short=8 HEAD");
+    for args in ["init -q", "add .", "commit -qm Move"] {
+        bed.git(args);
+    }
+    let hash = bed.git("rev-parse --short=8 HEAD");
     let live = "# Auth\n\n## Next steps\nAdd passkeys.\n\n## Completed 2025-01-10\n";
     bed.write(
         "auth.md",

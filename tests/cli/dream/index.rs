@@ -1,8 +1,10 @@
+//! What the safe apply does to the index.
+
 use serde_json::json;
 
 use super::Bed;
 
-fn with_entries(count: usize, hook: impl Fn(usize) -> String) -> Bed {
+pub fn with_entries(count: usize, hook: impl Fn(usize) -> String) -> Bed {
     let index: String = (1..=count).map(|n| format!("- [N{n}](n{n}.md) - {}\n", hook(n))).collect();
     let bed = Bed::new(&[("MEMORY.md", &index)]);
     (1..=count).for_each(|n| bed.write(&format!("n{n}.md"), format!("Fact {n}.\n")));
@@ -23,7 +25,7 @@ fn a_correction_past_the_cap_comes_into_the_loaded_part() {
     let index = bed.read("MEMORY.md");
     assert!(index.lines().count() <= 200 && index.contains("9090"), "{index}");
     assert_eq!(bed.json(&["audit"])["orphans"], json!([]));
-    assert_eq!(bed.json(&["plan"])["actions"], json!([]));
+    assert_eq!(bed.json(&["apply", "--yes"])["actions"], json!([]));
 }
 
 #[test]
@@ -32,7 +34,7 @@ fn a_correction_in_prose_stays_in_sight_too() {
     let bed = Bed::new(&[("MEMORY.md", &format!("{facts}- the port is 9090, not 8080\n"))]);
     bed.run(&["apply", "--yes"]).ok();
     assert!(bed.read("MEMORY.md").contains("the port is 9090, not 8080"));
-    assert!(bed.read("index-notes.md").contains(&facts));
+    assert!(bed.read("index-more.md").ends_with("- fact 199\n- fact 200\n"));
 }
 
 #[test]
@@ -45,16 +47,106 @@ fn the_size_cap_counts_utf16_units() {
 }
 
 #[test]
-fn a_rebuilt_index_is_under_the_size_cap_and_loses_no_wording() {
-    let hook = |n| format!("{} end of {n}", "😀 ".repeat(90));
-    let bed = with_entries(150, hook);
-    bed.run(&["apply", "--yes"]).ok();
-    let (index, all) = (bed.read("MEMORY.md"), bed.all_text());
-    assert!(
-        index.encode_utf16().count() <= 25_000
-            && index.lines().all(|line| line.chars().count() < 150)
+fn an_index_that_fits_keeps_every_byte() {
+    let long = "staging is rebuilt each night and checked by the smoke suite; ".repeat(3);
+    let index = format!(
+        "---\ndate: 2026-03-10\n---\n# Memory\n\nAlways use pnpm for installs.\nIt broke yesterday.\n\n\
+        ## Shipping\n* [Port](db_port.md) — {long}\n\n## People\n* [Pool](db_pool.md): twenty"
     );
-    assert!((1..=150).all(|n| all.contains(&hook(n))));
+    let bed = Bed::new(&[("MEMORY.md", &index), ("db_port.md", "5433\n"), ("db_pool.md", "20\n")]);
+    bed.world.write("CLAUDE.md", "Always use pnpm for installs.\n");
+    let report = bed.json(&["apply", "--yes"]);
+    assert_eq!(bed.read("MEMORY.md"), index);
+    let awaiting = report["awaiting"].as_array().unwrap().iter().map(|action| &action["kind"]);
+    assert_eq!(awaiting.collect::<Vec<_>>(), ["merge", "dedup", "date", "index"]);
+    bed.run(&["apply", "--yes"]).ok();
+}
+
+#[test]
+fn an_orphan_joins_its_kind_and_never_a_heading_that_would_mislabel_it() {
+    let entry = "- [Feedback tone](feedback_tone.md) - Be brief.\n";
+    for (top, bottom, added) in [
+        ("- [A](a.md) - a", "", format!("\n{entry}")),
+        ("## Feedback\n- [A](a.md)\n", "\n## Other\nProse.\n", entry.to_owned()),
+        ("## Archive\n- [A](a.md)\n", "", format!("\n## Other notes\n{entry}")),
+    ] {
+        let index = format!("{top}{bottom}");
+        let bed = Bed::new(&[
+            ("MEMORY.md", &index),
+            ("a.md", "A\n"),
+            ("feedback_tone.md", "Be brief.\n"),
+        ]);
+        bed.run(&["apply", "--yes"]).ok();
+        assert_eq!(bed.read("MEMORY.md"), format!("{top}{added}{bottom}"));
+    }
+}
+
+#[test]
+fn a_phantom_goes_alone_and_leaves_its_rule_behind() {
+    let index =
+        "- [A](a.md) · [B](b.md) · [A](a.md) — more\n- [Push](push.md) - never push to main\n";
+    let bed = Bed::new(&[("MEMORY.md", index), ("a.md", "A\n")]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert_eq!(
+        bed.read("MEMORY.md"),
+        "- [A](a.md) · [A](a.md) — more\n- Push - never push to main\n"
+    );
+}
+
+#[test]
+fn orphans_never_push_an_old_entry_out() {
+    for (entries, indexed) in [(199, true), (200, false)] {
+        let bed = with_entries(entries, |n| format!("fact {n}"));
+        let index = bed.read("MEMORY.md");
+        bed.write("boats.md", "Boats float.\n");
+        bed.write("cars.md", "Cars roll.\n");
+        bed.run(&["apply", "--yes"]).ok();
+        assert!(bed.read("MEMORY.md").starts_with(&index));
+        assert!(bed.read("MEMORY.md").lines().count() <= 200);
+        assert_eq!(bed.audited("boats.md")["in_index"], indexed);
+    }
+}
+
+#[test]
+fn over_the_line_cap_only_the_oldest_few_entries_move() {
+    let bed = with_entries(205, |n| format!("fact {n}"));
+    let old = bed.read("MEMORY.md");
+    bed.run(&["apply", "--yes"]).ok();
+    let (moved, kept) = old.split_at(old.find("- [N7]").unwrap());
+    assert!(bed.read("MEMORY.md").starts_with(kept));
+    assert!(bed.read("index-more.md").ends_with(moved));
+}
+
+#[test]
+fn over_the_size_cap_a_few_entries_lose_whole_clauses_and_no_prohibition() {
+    let filler = "the nightly job rebuilds staging from the main branch and runs the smoke suite";
+    let hook = |n| format!("service {n}; {filler}; {filler}; production is never deployed by hand");
+    let bed = with_entries(110, hook);
+    bed.run(&["apply", "--yes"]).ok();
+    let index = bed.read("MEMORY.md");
+    assert!((24_800..=25_000).contains(&index.len()), "{}", index.len());
+    assert_eq!(index.matches("; production is never deployed by hand\n").count(), 110);
+    assert!(!index.contains("...") && index.contains(&hook(1)));
+    let all = bed.all_text();
+    assert!((1..=110).all(|n| all.contains(&hook(n))));
+}
+
+#[test]
+fn moved_prose_takes_its_headings_and_its_list_along() {
+    let tail = "## Staging\n\nThe hosts are:\n- alpha\n- beta\n";
+    let bed = Bed::new(&[("MEMORY.md", &format!("{}\n{tail}", "- a fact\n".repeat(196)))]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert!(bed.read("index-more.md").ends_with(tail));
+    assert!(!bed.read("MEMORY.md").contains("Staging"));
+}
+
+#[test]
+fn rules_that_load_are_not_moved_unasked_even_to_make_room() {
+    let index: String = (1..=210).map(|n| format!("- Never open door {n}.\n")).collect();
+    let bed = Bed::new(&[("MEMORY.md", &index)]);
+    bed.run(&["apply", "--yes"]).ok();
+    assert_eq!(bed.read("MEMORY.md"), index);
+    assert!(bed.actions("index")[0]["details"].to_string().contains("belongs in CLAUDE.md"));
 }
 
 #[test]
@@ -67,62 +159,8 @@ fn an_orphan_is_indexed_and_a_phantom_dropped() {
     assert_eq!((&audit["orphans"], &audit["phantoms"]), (&json!(["new.md"]), &json!(["gone.md"])));
     assert_eq!(bed.run(&["audit"]).code, 1);
     bed.run(&["apply", "--yes"]).ok();
-    let groups = "## Permanent Knowledge\n\n## Active State\n- [New thing](new.md) - what it is\n\n## Completed Decisions\n";
-    assert_eq!(bed.read("MEMORY.md"), format!("# Memory\n\n{groups}"));
+    assert_eq!(bed.read("MEMORY.md"), "- [New thing](new.md) - what it is\n");
     bed.run(&["audit"]).ok();
-}
-
-#[test]
-fn prose_moves_to_notes_line_for_line() {
-    let rules = "## Rules\n\n- Never push to main.\n```sh\nmake check\n```\n";
-    let bed = Bed::new(&[
-        (
-            "MEMORY.md",
-            &format!(
-                "# Shop\n\nA web shop,\n`b-note` says more.\n\n{rules}\n## Notes\n- [A](a.md) · [B](b-note.md)\n"
-            ),
-        ),
-        ("a.md", "Apples.\n"),
-        ("b-note.md", "Boats.\n"),
-    ]);
-    bed.run(&["apply", "--yes"]).ok();
-    assert!(bed.read("index-rules.md").ends_with(rules));
-    assert!(bed.read("index-notes.md").ends_with("A web shop,\n`b-note` says more.\n"));
-    let entries = "- [A](a.md) - Apples.\n- [B](b-note.md) - Boats.\n- [Rules](index-rules.md) - Read first, 1 hard rule: Never push to main.\n";
-    assert!(
-        bed.read("MEMORY.md").starts_with(&format!("# Shop\n\n## Permanent Knowledge\n{entries}"))
-    );
-}
-
-#[test]
-fn an_entry_appended_after_a_dream_is_filed_in_its_group() {
-    let bed = Bed::new(&[("a.md", "Apples.\n")]);
-    bed.run(&["apply", "--yes"]).ok();
-    bed.write(".last-dream", "2026-05-01T00:00:00Z\n");
-    bed.write("boats.md", "---\ntype: project\n---\nIn progress.\n");
-    bed.write("MEMORY.md", bed.read("MEMORY.md") + "- [Boats](boats.md) - new\n");
-    bed.run(&["apply", "--yes"]).ok();
-    assert!(bed.read("MEMORY.md").contains("## Active State\n- [Boats](boats.md) - new\n"));
-}
-
-#[test]
-fn an_underlined_title_stays_the_title() {
-    let bed = Bed::new(&[("MEMORY.md", "Shop\n====\n\n- [A](a.md)\n"), ("a.md", "Apples.\n")]);
-    bed.run(&["apply", "--yes"]).ok();
-    assert!(bed.read("MEMORY.md").starts_with("# Shop\n"));
-    assert_eq!(bed.json(&["plan"])["actions"], json!([]));
-}
-
-#[test]
-fn rules_that_leave_the_index_are_announced_there_and_in_the_report() {
-    let long = format!("- [A](a.md) - {}NEVER force a push\n", "apples and ".repeat(15));
-    let index = format!("- The user is Sam.\n- Never push to main.\n- Always ask first.\n{long}");
-    let bed = Bed::new(&[("MEMORY.md", &index), ("a.md", "Apples.\n")]);
-    let report = bed.run(&["apply", "--yes"]).ok();
-    assert!(report.contains("it holds 2 hard rules") && report.contains("they hold 1"), "{report}");
-    let index = bed.read("MEMORY.md");
-    assert!(index.contains("Read first, 2 hard rules: Never push to main. Always ask first.\n"));
-    assert!(index.contains("(index-details.md) - Read first, 1 hard rule: "), "{index}");
 }
 
 #[test]
@@ -138,15 +176,6 @@ fn an_entry_that_gives_a_rule_stays_in_a_full_index() {
     let bed = with_entries(201, |n| if n == 1 { "never push to main" } else { "a fact" }.into());
     bed.run(&["apply", "--yes"]).ok();
     assert!(bed.read("MEMORY.md").contains("never push to main"));
-}
-
-#[test]
-fn a_great_many_sections_share_a_note() {
-    let section = |n| format!("## Notes\n\n- Never open door {n}.\n");
-    let bed = Bed::new(&[("MEMORY.md", &(1..=60).map(section).collect::<String>())]);
-    assert_eq!(bed.json(&["apply", "--yes"])["created"].as_array().unwrap().len(), 41);
-    let all = bed.all_text();
-    assert!((1..=60).all(|n| all.contains(&section(n))));
 }
 
 #[test]

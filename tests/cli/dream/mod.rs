@@ -3,6 +3,8 @@
 mod actions;
 mod index;
 mod plan_file;
+mod rebuild;
+mod repository;
 mod safety;
 mod signals;
 
@@ -40,7 +42,7 @@ impl Bed {
         let bed = Self::new(&[
             (
                 "MEMORY.md",
-                "# Memory\n\nThe team sits in Lisbon.\n\n- [Gone](gone.md) - was here\n- [Port](db_port.md) - 5433\n- [Old](old.md) - past\n",
+                "# Memory\n\nThe team sits in Lisbon.\n\n- [Gone](gone.md) - was here\n- [Old](old.md) - past\n",
             ),
             ("db_port.md", "The port is 5433.\n"),
             ("db_pool.md", "The pool holds 20 connections.\n"),
@@ -98,6 +100,20 @@ impl Bed {
 
     fn apply_only(&self, action: &Value) -> Value {
         self.json(&["apply", "--yes", "--only", action["id"].as_str().unwrap()])
+    }
+
+    /// Approves the full rebuild of the index, and returns the new index.
+    fn rebuild(&self) -> String {
+        let rebuild = self.actions("index").pop().unwrap();
+        assert_eq!(rebuild["safe"], false);
+        self.run(&["apply", "--yes", "--only", rebuild["id"].as_str().unwrap()]).ok();
+        self.read("MEMORY.md")
+    }
+
+    /// Runs git in the repository, and returns what it printed.
+    fn git(&self, args: &str) -> String {
+        let args = format!("-c user.name=t -c user.email=t@example.com {args}");
+        crate::world::run(self.world.program("git").args(args.split(' ')), b"").ok()
     }
 
     fn files(&self) -> Files {

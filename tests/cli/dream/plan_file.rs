@@ -51,6 +51,26 @@ fn dropping_a_preference_fails_its_check_and_rewording_it_does_not() {
 }
 
 #[test]
+fn a_rule_that_no_longer_loads_at_launch_fails_the_apply() {
+    let entry = |hook: &str| format!("- [Deploy](deploy.md) - {hook}\n");
+    let rule = "production is never deployed without approval";
+    for (index, claude_md, code) in [
+        (entry("production is..."), "", 1),
+        (entry("production is deployed with approval"), "", 1),
+        (format!("{}{}", "- a fact\n".repeat(200), entry(rule)), "", 1),
+        (entry("Production is never deployed without an approval"), "", 0),
+        (entry("how we ship"), rule, 0),
+    ] {
+        let bed = Bed::new(&[("MEMORY.md", &entry(rule)), ("deploy.md", rule)]);
+        bed.world.write("CLAUDE.md", claude_md);
+        only_writing(&bed, json!({"file": "MEMORY.md", "text": index}));
+        let run = bed.run(&APPLY);
+        assert_eq!(run.code, code, "{index}");
+        assert_eq!(run.stdout.contains("no longer loads at launch"), code == 1, "{}", run.stdout);
+    }
+}
+
+#[test]
 fn a_plan_cannot_reach_outside_by_path() {
     let bed = Bed::untidy();
     let absolute = bed.world.path("CLAUDE.md");

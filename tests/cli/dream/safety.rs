@@ -32,7 +32,8 @@ fn old_distinct_notes_stay_and_an_apply_is_undone_byte_for_byte() {
     let bed = Bed::new(&[("MEMORY.md", "- [A](a.md)\n- [B](b.md)\n- [C](c.md)\n")]);
     ["a.md", "b.md", "c.md"].iter().zip(facts).for_each(|(name, fact)| bed.write(name, note(fact)));
     let before = bed.files();
-    let report = bed.json(&["apply", "--yes"]);
+    assert!(bed.actions("prune").is_empty() && bed.actions("merge").is_empty());
+    let report = bed.apply_only(&bed.actions("index")[0]);
     assert_eq!((&report["modified"], &report["deleted"]), (&json!(["MEMORY.md"]), &json!([])));
     assert_eq!(report["actions"][0]["why"], "entries outside their group (3)");
     assert_eq!(bed.read(".last-dream"), "2026-06-15T12:00:00Z\n");

@@ -152,6 +152,27 @@ fn claims_are_checked_against_the_repository() {
 }
 
 #[test]
+fn dangling_wiki_links_and_entries_that_contradict_their_note_are_reported() {
+    let bed = Bed::new(&[
+        (
+            "MEMORY.md",
+            "- [Fog](fog.md) - researched, NOT built\n- [Sky](sky.md) - done\n- [Sea](sea.md) - not built\n",
+        ),
+        (
+            "fog.md",
+            "---\ndescription: all phases DONE\n---\nSee [[sky]] and [[rain]], if [[ -f x ]].\n",
+        ),
+        ("sky.md", "# Sky\n\n**Status:** not started\n"),
+        ("sea.md", "Waves are done, and foam is still open.\n"),
+    ]);
+    let found = bed.json(&["audit"])["index"]["contradictions"].clone();
+    let lines: Vec<_> = found.as_array().unwrap().iter().map(|found| &found["line"]).collect();
+    assert_eq!(lines, [1, 2], "{found}");
+    assert_eq!(bed.audited("fog.md")["dangling_links"], json!([{"line": 4, "target": "rain"}]));
+    assert!(bed.run(&["audit"]).stdout.contains("[[rain]] leads to no note"));
+}
+
+#[test]
 fn sizes_and_passed_plans_are_reported() {
     let long = format!(
         "## One\n{}## Two\nThe freeze lasts until 2026-03-05.\nThe audit is due 2026-09-01.\n",
