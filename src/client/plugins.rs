@@ -54,7 +54,7 @@ impl InstalledPlugin {
     pub fn among_skills(root: PathBuf, manifest: Value) -> Self {
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
         let name = manifest["name"].as_str().unwrap_or(&folder).to_owned();
-        Self { name, root, is_enabled: true, manifest, entry: Value::Null }
+        Self { name, root, is_enabled: true, lost_source: None, manifest, entry: Value::Null }
     }
 
     /// The folders and single files that can hold this kind of component. They need not exist.
