@@ -5,18 +5,26 @@ import os
 from collections.abc import Iterator
 
 from .home import Home, Setup
-from .timing import Row, compare, expect, peak_memory
-from .transcript import MB
+from .timing import Job, Row, compare, expect, peak_memory, size
+from .transcript import MB, Transcript
 
 ROUNDS = 5
+KINDS_OF_ROW = {"": False, " of short rows": True}
+
+
+def reading_anew(home: Home, transcript: Transcript) -> Job:
+    job = home.hook(transcript, "SessionStart", source="resume")
+    job.before = home.forget
+    return job
 
 
 def first_read(setup: Setup) -> Iterator[Row]:
     home, reads = Home(setup, "first-read"), []
-    for work, short in (("First read of 1 GB", False), ("First read of 1 GB of short rows", True)):
-        transcript = home.transcript(1000 * MB, short)
-        read = home.hook(transcript, "SessionStart", source="resume")
-        read.before = home.forget
+    length = setup.scaled(1000) * MB
+    for rows, short in KINDS_OF_ROW.items():
+        work = f"First read of {size(length)}{rows}"
+        transcript = home.transcript(length, short)
+        read = reading_anew(home, transcript)
         count = home.job("wc", "-l", transcript.path)
         os.sync()
         setup.stopwatch.interleave([read, count], ROUNDS)
@@ -32,7 +40,7 @@ def report(setup: Setup) -> Iterator[Row]:
     home = Home(setup, "report")
     # Most sessions are short, and a few pass a compaction or two: 2 MB on average.
     sizes = [MB // 2] * 5 + [3 * MB // 2] * 3 + [4 * MB, 9 * MB]
-    transcripts = [home.transcript(size) for size in sizes * 100]
+    transcripts = [home.transcript(length) for length in sizes * setup.scaled(100)]
 
     def check(output: str) -> None:
         answer = json.loads(output)
@@ -44,5 +52,8 @@ def report(setup: Setup) -> Iterator[Row]:
     count = home.job("wc", "-l", *(own.path for own in transcripts))
     os.sync()
     setup.stopwatch.interleave([first, count], ROUNDS)
-    yield compare("First report over 1,000 transcripts, 2 GB", first, "`wc -l`", count, 5)
+    total = size(sum(sizes) * setup.scaled(100))
+    yield compare(
+        f"First report over {len(transcripts):,} transcripts, {total}", first, "`wc -l`", count, 5
+    )
     yield peak_memory("first report", [first], 128)

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .items import Items
 from .project import Project, prose, write
+from .records import MODEL, VERSION, dump
 from .timing import Job, Stopwatch, expect, expect_in
-from .transcript import MB, MODEL, VERSION, Transcript, dump
+from .transcript import MB, ONLY_BUILT_IN, Transcript
 
 
 @dataclass
@@ -20,23 +22,32 @@ class Setup:
 
     inctx: Path
     empty: Path
-    """A Rust program that does nothing."""
+    """A Rust program that does nothing, built and linked as `inctx` is."""
+    other: Path | None
+    """Another inctx to compare with, such as the last release."""
+    starship: Path
     peers: Path
     repositories: list[Path]
     stopwatch: Stopwatch
     scratch: Path
+    scale: float
+
+    def scaled(self, size: int) -> int:
+        """A size or a number of runs, made smaller for a trial."""
+        return max(2, round(size * self.scale))
 
 
 class Home:
-    def __init__(self, setup: Setup, name: str) -> None:
-        self.setup, self.path = setup, setup.scratch / name
+    def __init__(self, setup: Setup, name: str, items: Items = ONLY_BUILT_IN) -> None:
+        self.setup, self.path, self.items = setup, setup.scratch / name, items
         self.project = Project.create(self.path / "code/shop")
+        items.write_skills(self.project.root)
         self.state = self.path / ".local/state/inctx"
         self.env = {
             "HOME": str(self.path),
             "PATH": os.environ["PATH"],
             "TMPDIR": str(self.path),
-            "COLUMNS": "200",
+            "COLUMNS": "300",
             "INCTX_MANAGED_DIR": str(self.path / "managed"),
         }
         self._transcripts = 0
@@ -45,9 +56,16 @@ class Home:
         write(self.path / ".claude/settings.json", hooks.read_text())
 
     def transcript(self, size: int, short: bool = False) -> Transcript:
+        return self._new_transcript(short, None).grow_to(size)
+
+    def subagent(self, parent: Transcript) -> Transcript:
+        """The transcript of a subagent that has done its task."""
+        return self._new_transcript(True, parent).add_turns(1)
+
+    def _new_transcript(self, short: bool, parent: Transcript | None) -> Transcript:
         self._transcripts += 1
         projects = self.path / ".claude/projects"
-        return Transcript(projects, self.project, self._transcripts, short).grow_to(size)
+        return Transcript(projects, self.project, self._transcripts, short, self.items, parent)
 
     def session(self, size: int = 3 * MB, short: bool = False) -> Transcript:
         """A transcript that inctx has read to its end."""
@@ -116,7 +134,8 @@ class Home:
     def check_ledger(self, transcript: Transcript) -> None:
         """The measured runs themselves must have recorded every request."""
         with self.ledger(transcript).open("rb") as ledger:
-            bills = (json.loads(line)["bill"] for line in ledger if b'"billed"' in line)
+            events = (json.loads(line) for line in ledger if b'"billed"' in line)
+            bills = (event["bill"] for event in events if "agent" not in event)
             expect("requests billed", sum(bill["requests"] for bill in bills), transcript.requests)
         expect("errors logged", [log.read_text() for log in self.state.glob("logs/*")], [])
 
@@ -126,6 +145,10 @@ class Home:
         expect("compactions", status["compactions"], transcript.compactions)
         in_context = {Path(file["path"]) for file in status["files"] if file["in_context"]}
         expect("files in context", in_context, transcript.in_context)
+        # An inctx that does not read request records has no such fields.
+        if "requests_verified" in status:
+            expect("requests verified", status["requests_verified"], transcript.requests)
+            expect("requests corrected", status["requests_corrected"], 0)
 
     def forget(self) -> None:
         """Deletes all that inctx has stored, caches included."""

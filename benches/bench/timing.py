@@ -102,6 +102,10 @@ def duration(seconds: float) -> str:
     return f"{milliseconds:.2f} ms" if milliseconds < 10 else f"{milliseconds:,.0f} ms"
 
 
+def size(count: int) -> str:
+    return f"{count / 1e9:g} GB" if count >= 1e9 else f"{count / 1e6:g} MB"
+
+
 def compare(work: str, ours: Job, name: str, theirs: Job, limit: float | None) -> Row:
     ratio = ours.median / theirs.median
     return Row(

@@ -17,8 +17,8 @@ def after_each_turn(job: Job, transcript: Transcript) -> Job:
     return job
 
 
-def warm(setup: Setup) -> Iterator[Row]:
-    home = Home(setup, "warm")
+def daily_calls(home: Home) -> dict[str, tuple[Job, Transcript]]:
+    """A redraw and five hooks, each with a session of its own."""
     source = str(home.project.root / "packages/api/src/order.ts")
     hooks: dict[str, tuple[str, dict[str, object]]] = {
         "a prompt": ("UserPromptSubmit", {"prompt": "Now the refunds."}),
@@ -33,21 +33,29 @@ def warm(setup: Setup) -> Iterator[Row]:
             {"tool_name": "Bash", "tool_input": {"command": "npm test"}, "duration_ms": 900},
         ),
     }
-    transcripts = [home.session() for _ in range(len(hooks) + 1)]
-    jobs = {"Warm statusline": after_each_turn(home.statusline(transcripts[-1]), transcripts[-1])}
-    for (name, (event, fields)), transcript in zip(hooks.items(), transcripts, strict=False):
-        job = home.hook(transcript, event, **fields)
-        jobs[f"Warm hook, {name}"] = after_each_turn(job, transcript)
+    transcript = home.session()
+    calls = {"Warm statusline": (home.statusline(transcript), transcript)}
+    for name, (event, fields) in hooks.items():
+        transcript = home.session()
+        calls[f"Warm hook, {name}"] = home.hook(transcript, event, **fields), transcript
+    for job, transcript in calls.values():
+        after_each_turn(job, transcript)
+    return calls
+
+
+def warm(setup: Setup) -> Iterator[Row]:
+    home = Home(setup, "warm")
+    calls = daily_calls(home)
+    jobs = [job for job, _ in calls.values()]
     # Appending stirs the processor's caches, so the baseline gets the same.
     empty = after_each_turn(home.job(setup.empty), home.transcript(MB))
 
-    setup.stopwatch.interleave([empty, *jobs.values()], ROUNDS, warm_up=3)
-    for transcript in transcripts:
+    setup.stopwatch.interleave([empty, *jobs], setup.scaled(ROUNDS), warm_up=3)
+    for work, (job, transcript) in calls.items():
         home.check_ledger(transcript)
         home.check_status(transcript)
-    for work, job in jobs.items():
         yield compare(work, job, EMPTY, empty, 1.5)
-    yield peak_memory("warm", list(jobs.values()), 8)
+    yield peak_memory("warm", jobs, 8)
 
 
 def guard(setup: Setup) -> Iterator[Row]:
@@ -61,7 +69,7 @@ def guard(setup: Setup) -> Iterator[Row]:
         after_each_turn(home.hook(own, "UserPromptSubmit", *args, prompt="Go on."), own)
         for own, args in zip(transcripts, ([], ["--guard"]), strict=True)
     )
-    setup.stopwatch.interleave([plain, guarded], ROUNDS, warm_up=3)
+    setup.stopwatch.interleave([plain, guarded], setup.scaled(ROUNDS), warm_up=3)
     for transcript in transcripts:
         home.check_ledger(transcript)
     yield compare("Guard's hook with nothing to do", guarded, "plain hook", plain, 1.2)
@@ -75,6 +83,18 @@ def peers(setup: Setup) -> Iterator[Row]:
         "ccusage": [next(packages.glob("@ccusage/*/bin/ccusage")), "statusline", "--offline"],
         "ccstatusline": [packages / ".bin/ccstatusline"],
     }
+    yield from against_statuslines(setup, commands, rounds=20, limit=1 / 8)
+
+
+def starship(setup: Setup) -> Iterator[Row]:
+    """The quickest peer. It reads no transcript."""
+    command: list[str | Path] = [setup.starship, "statusline", "claude-code"]
+    yield from against_statuslines(setup, {"starship": command}, rounds=ROUNDS, limit=1 / 3)
+
+
+def against_statuslines(
+    setup: Setup, commands: dict[str, list[str | Path]], rounds: int, limit: float
+) -> Iterator[Row]:
     jobs = {}
     for name, command in commands.items():
         home = Home(setup, name)
@@ -85,29 +105,7 @@ def peers(setup: Setup) -> Iterator[Row]:
     transcript = home.session()
     ours = after_each_turn(home.statusline(transcript), transcript)
 
-    setup.stopwatch.interleave([ours, *jobs.values()], 20, warm_up=2)
+    setup.stopwatch.interleave([ours, *jobs.values()], setup.scaled(rounds), warm_up=2)
     home.check_ledger(transcript)
     for name, job in jobs.items():
-        yield compare("Warm statusline", ours, name, job, 1 / 8)
-
-
-def growth(setup: Setup) -> Iterator[Row]:
-    home = Home(setup, "growth")
-
-    def with_events(count: int) -> Transcript:
-        transcript = home.session(1, short=True)
-        while (events := home.ledger(transcript).read_bytes().count(b"\n")) < count:
-            transcript.grow_to(transcript.size + (count - events) * 2000)
-            setup.stopwatch.run(home.hook(transcript, "Stop"))
-        return transcript
-
-    pairs = {
-        ("1 GB of transcript", "1 MB"): (home.session(1000 * MB), home.session(MB)),
-        ("100,000 ledger events", "100"): (with_events(100_000), with_events(100)),
-    }
-    for (much, little), transcripts in pairs.items():
-        large, small = (after_each_turn(home.statusline(own), own) for own in transcripts)
-        setup.stopwatch.interleave([large, small], 100)
-        for transcript in transcripts:
-            home.check_ledger(transcript)
-        yield compare(f"Warm statusline, {much}", large, little, small, 1.2)
+        yield compare("Warm statusline", ours, name, job, limit)

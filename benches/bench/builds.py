@@ -1,0 +1,73 @@
+"""Builds inctx as it is shipped, and an empty program that is built and linked in the same way."""
+
+import os
+import re
+import struct
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+PROFILE = "dist"
+ELF_SHARED_OBJECT = 3
+ELF_INTERPRETER = 3
+
+
+@dataclass
+class Linking:
+    """Each of these changes the time that a program takes to start."""
+
+    is_dynamic: bool
+    is_position_independent: bool
+
+    @classmethod
+    def of(cls, program: Path) -> "Linking":
+        """Reads the headers of a 64-bit, little-endian ELF file."""
+        with program.open("rb") as file:
+            head = file.read(4096)
+        if not head.startswith(b"\x7fELF\x02\x01"):
+            raise ValueError(f"{program} is not a 64-bit Linux program")
+        (kind,) = struct.unpack_from("<H", head, 16)
+        (table,) = struct.unpack_from("<Q", head, 32)
+        entry_size, entries = struct.unpack_from("<HH", head, 54)
+        offsets = range(table, table + entries * entry_size, entry_size)
+        segments = [struct.unpack_from("<I", head, offset)[0] for offset in offsets]
+        return cls(ELF_INTERPRETER in segments, kind == ELF_SHARED_OBJECT)
+
+
+def expect_linked_alike(one: Path, other: Path) -> None:
+    if Linking.of(one) != Linking.of(other):
+        raise ValueError(f"{one} has {Linking.of(one)}, but {other} has {Linking.of(other)}")
+
+
+def output(target_dir: Path, target: str | None) -> Path:
+    """The folder in which `cargo_build` leaves its programs."""
+    return target_dir / (target or "") / PROFILE
+
+
+def cargo_build(
+    package: Path, target_dir: Path, target: str | None, *args: str, rustflags: str = ""
+) -> None:
+    command = ["cargo", "build", "--profile", PROFILE, "--target-dir", str(target_dir), *args]
+    if target:
+        command += ["--target", target]
+    env = dict(os.environ)
+    if rustflags:
+        env["RUSTFLAGS"] = rustflags
+    subprocess.run(command, cwd=package, env=env, stdout=sys.stderr, check=True)
+
+
+def build_empty(project: Path, folder: Path, target: str | None, like: Path) -> None:
+    """Builds `fn main() {}` with the project's own profiles, and links it as `like` is linked."""
+    manifest = (project / "Cargo.toml").read_text()
+    profiles = re.findall(r"^\[profile\.(?:release|dist)\]\n(?:.+\n)*", manifest, re.MULTILINE)
+    package = '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n'
+    (folder / "src").mkdir(parents=True, exist_ok=True)
+    (folder / "Cargo.toml").write_text(package + "".join(profiles))
+    (folder / "src/main.rs").write_text("fn main() {}\n")
+    linking = Linking.of(like)
+    flags = ["-Ctarget-feature=" + ("-crt-static" if linking.is_dynamic else "+crt-static")]
+    if not linking.is_position_independent:
+        flags.append("-Crelocation-model=static")
+    cargo_build(folder, folder / "target", target, "--quiet", rustflags=" ".join(flags))
+    expect_linked_alike(like, output(folder / "target", target) / "empty")
