@@ -3,15 +3,19 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::globs::{self, Glob, Matcher};
+use super::globs::{self, Matcher};
 
 /// Keeps each rule's matcher, which takes about as long to build as a hook takes to run.
 #[derive(Default)]
-pub struct Coverage(HashMap<Vec<String>, Matcher>);
+pub struct Coverage {
+    matchers: HashMap<Vec<String>, Matcher>,
+}
 
 impl Coverage {
-    /// `folder` and `globs` are those of [`super::Governs`]; no globs means the whole folder.
+    /// Whether touching `path` would load a file that governs `folder` with these `globs`, as in
+    /// [`super::Governs`]. With no globs it governs the whole folder.
     pub fn covers(&mut self, folder: &str, globs: &[String], path: &str) -> bool {
+        // Most paths fail this test, which is much cheaper than comparing their components.
         if !path.starts_with(folder) {
             return false;
         }
@@ -22,16 +26,10 @@ impl Coverage {
         if !globs::could_match(globs.iter().map(String::as_str), relative) {
             return false;
         }
-        if !self.0.contains_key(globs) {
-            let glob = |pattern: &String| Glob {
-                pattern: pattern.clone(),
-                written: String::new(),
-                line: 0,
-            };
-            self.0
-                .insert(globs.to_vec(), Matcher::new(&globs.iter().map(glob).collect::<Vec<_>>()));
+        if !self.matchers.contains_key(globs) {
+            self.matchers.insert(globs.to_vec(), Matcher::of_patterns(globs));
         }
-        self.0[globs].matches(relative)
+        self.matchers[globs].matches(relative)
     }
 }
 

@@ -12,59 +12,77 @@ use crate::git::ignore::is_tame;
 /// Each pattern is compiled by itself, and a cloned repository can list any number.
 const MAX_PATTERNS: usize = 500;
 
-/// Globs that are matched against a file's absolute path.
+/// The globs of `claudeMdExcludes`, which are matched against a file's absolute path.
 pub struct Excludes(Vec<Exclude>);
-
-struct Exclude {
-    written: String,
-    readings: Vec<GlobMatcher>,
-}
 
 impl Excludes {
     /// A pattern that does not parse excludes nothing.
     pub fn new(patterns: &[String]) -> Self {
-        let compile = |glob: &String| {
-            if !is_tame(glob) {
-                return None;
-            }
-            Some(GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher())
-        };
-        let exclude = |written: &String| Exclude {
-            written: written.clone(),
-            readings: readings(written).iter().filter_map(compile).collect(),
-        };
-        Self(patterns.iter().take(MAX_PATTERNS).map(exclude).collect())
+        Self(patterns.iter().take(MAX_PATTERNS).map(|written| Exclude::new(written)).collect())
     }
 
-    /// The first pattern that excludes `path`. One with `!` undoes nothing: it excludes all else.
+    /// The first pattern that excludes `path`.
     pub fn matching(&self, path: &Path) -> Option<&str> {
-        let excludes = |exclude: &&Exclude| {
-            let matches = exclude.readings.iter().any(|glob| glob.is_match(path));
-            matches != exclude.written.starts_with('!') || *path == *exclude.written
-        };
-        self.0.iter().find(excludes).map(|exclude| exclude.written.as_str())
+        let exclude = self.0.iter().find(|exclude| exclude.applies_to(path))?;
+        Some(&exclude.written)
     }
 }
 
-/// The client's matcher also takes `[id]` to the letter, and lets a final `/**` match nothing.
+struct Exclude {
+    written: String,
+    /// It matches if any of these does.
+    readings: Vec<GlobMatcher>,
+}
+
+impl Exclude {
+    fn new(written: &str) -> Self {
+        let mut matchers = Vec::new();
+        for glob in readings(written) {
+            if is_tame(&glob)
+                && let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).build()
+            {
+                matchers.push(glob.compile_matcher());
+            }
+        }
+        Self { written: written.to_owned(), readings: matchers }
+    }
+
+    fn applies_to(&self, path: &Path) -> bool {
+        if path == Path::new(&self.written) {
+            return true;
+        }
+        let matches = self.readings.iter().any(|glob| glob.is_match(path));
+        // A pattern with `!` undoes no other pattern: it excludes all that it does not match.
+        if self.written.starts_with('!') { !matches } else { matches }
+    }
+}
+
+/// The globs that together match what the client's matcher does with one pattern. That also takes
+/// `[id]` to the letter, and lets a final `/**` match nothing.
 fn readings(written: &str) -> Vec<String> {
     let glob = with_braces(written.trim_start_matches('!').trim_start_matches("./"));
-    let literal = glob.contains('[').then(|| glob.replace('[', "\\[").replace(']', "\\]"));
-    let bare = glob.strip_suffix("/**").map(str::to_owned);
-    [Some(glob), literal, bare].into_iter().flatten().collect()
+    let mut readings = vec![glob.clone()];
+    if glob.contains('[') {
+        readings.push(glob.replace('[', "\\[").replace(']', "\\]"));
+    }
+    if let Some(bare) = glob.strip_suffix("/**") {
+        readings.push(bare.to_owned());
+    }
+    readings
 }
 
 /// Rewrites the groups `(a|b)` and `@(a|b)` as `{a,b}`.
 fn with_braces(pattern: &str) -> String {
-    let (mut out, mut rest) = (String::new(), pattern);
+    let mut rewritten = String::new();
+    let mut rest = pattern;
     while let Some((before, group)) = rest.split_once('(')
         && let Some((choices, after)) = group.split_once(')')
         && !before.ends_with('\\')
     {
-        out += &format!("{}{{{}}}", before.trim_end_matches('@'), choices.replace('|', ","));
+        rewritten.extend([before.trim_end_matches('@'), "{", &choices.replace('|', ","), "}"]);
         rest = after;
     }
-    out + rest
+    rewritten + rest
 }
 
 /// The `Read` rules of `permissions.deny`, by the folder that they start from.
@@ -79,8 +97,11 @@ impl Denials {
         Self(by_base.iter().map(|(&base, globs)| (base.to_owned(), Matcher::new(globs))).collect())
     }
 
+    /// Whether any of the rules denies reading `path`.
     pub fn cover(&self, path: &Path) -> bool {
-        self.0.iter().any(|(base, rules)| path.strip_prefix(base).is_ok_and(|p| rules.matches(p)))
+        self.0.iter().any(|(base, rules)| {
+            path.strip_prefix(base).is_ok_and(|relative| rules.matches(relative))
+        })
     }
 }
 

@@ -10,13 +10,14 @@ use crate::git::ignore::is_tame;
 const MAX_EXPANSIONS: usize = 1000;
 const MAX_EXPANDED_BYTES: usize = 1024;
 
+/// One pattern of a rule's `paths`, and where it was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Glob {
     /// One pattern, with its braces expanded.
     pub pattern: String,
     /// The pattern that it was expanded from.
     pub written: String,
-    /// Counted from 1.
+    /// Its line in the file, counted from 1.
     pub line: usize,
 }
 
@@ -26,6 +27,7 @@ impl Glob {
         Self { pattern: pattern.to_owned(), written: pattern.to_owned(), line: 1 }
     }
 
+    /// The pattern as the client matches it.
     /// The client drops a final `/**`, so `api/**` matches a folder `api` at any depth.
     pub fn effective(&self) -> &str {
         self.pattern.strip_suffix("/**").unwrap_or(&self.pattern)
@@ -34,81 +36,112 @@ impl Glob {
 
 /// The likely reason why a pattern matches less than its writer expects.
 pub fn pitfall(pattern: &str) -> Option<&'static str> {
-    let is_route = |part: &str| part.starts_with('[') && part.ends_with(']');
-    Some(match pattern {
-        _ if pattern.starts_with("./") => "a pattern that begins with `./` never matches",
-        _ if pattern.starts_with("../") || pattern.starts_with("~/") => {
-            "a pattern cannot leave the folder that it is matched from"
-        }
-        _ if pattern.trim().contains('\n') => "lines do not separate patterns; write a list",
-        _ if pattern.contains(" #") => "the comment became part of it; quote the pattern",
-        _ if is_route(pattern) => "the brackets became part of it; quote each pattern in the list",
-        _ if pattern.split('/').any(is_route) => "`[…]` matches one character; write `\\[…\\]`",
-        _ if pattern.contains("\\*") => "separate folders with `/`",
-        _ => return None,
-    })
+    if pattern.starts_with("./") {
+        Some("a pattern that begins with `./` never matches")
+    } else if pattern.starts_with("../") || pattern.starts_with("~/") {
+        Some("a pattern cannot leave the folder that it is matched from")
+    } else if pattern.trim().contains('\n') {
+        Some("lines do not separate patterns; write a list")
+    } else if pattern.contains(" #") {
+        Some("the comment became part of it; quote the pattern")
+    } else if is_in_brackets(pattern) {
+        Some("the brackets became part of it; quote each pattern in the list")
+    } else if pattern.split('/').any(is_in_brackets) {
+        Some("`[…]` matches one character; write `\\[…\\]`")
+    } else if pattern.contains("\\*") {
+        Some("separate folders with `/`")
+    } else {
+        None
+    }
+}
+
+fn is_in_brackets(text: &str) -> bool {
+    text.starts_with('[') && text.ends_with(']')
 }
 
 /// The patterns in some strings, each with its line. Commas outside braces separate patterns.
 pub(super) fn split(values: impl IntoIterator<Item = (String, usize)>) -> Vec<Glob> {
     let mut globs = Vec::new();
     for (value, line) in values {
-        for written in split_commas(&value).filter(|part| !part.is_empty()) {
+        for written in split_at_commas(&value).into_iter().filter(|part| !part.is_empty()) {
             let room = MAX_EXPANSIONS.saturating_sub(globs.len());
-            let patterns = expand(written, room).unwrap_or_else(|| vec![written.to_owned()]);
-            let glob = |pattern| Glob { pattern, written: written.to_owned(), line };
-            globs.extend(patterns.into_iter().map(glob));
+            let patterns = expand_braces(written, room).unwrap_or_else(|| vec![written.to_owned()]);
+            for pattern in patterns {
+                globs.push(Glob { pattern, written: written.to_owned(), line });
+            }
         }
     }
     globs
 }
 
-fn split_commas(text: &str) -> impl Iterator<Item = &str> {
+/// The parts between the commas that stand outside braces, trimmed.
+fn split_at_commas(text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut start = 0;
     let mut depth = 0;
-    let separates = move |c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == ',' && depth == 0
-    };
-    text.split(separates).map(str::trim)
+    for (at, c) in text.char_indices() {
+        match c {
+            '{' => depth += 1,
+            '}' => depth -= 1,
+            ',' if depth == 0 => {
+                parts.push(text[start..at].trim());
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(text[start..].trim());
+    parts
 }
 
-fn expand(pattern: &str, room: usize) -> Option<Vec<String>> {
-    let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
+/// The patterns that braces stand for, in order, or `None` if they are more than `room`.
+fn expand_braces(pattern: &str, room: usize) -> Option<Vec<String>> {
+    let mut expanded = Vec::new();
+    let mut pending = vec![pattern.to_owned()];
     while let Some(pattern) = pending.pop() {
         let Some((before, choices, after)) = first_group(&pattern) else {
-            done.push(pattern);
+            expanded.push(pattern);
             continue;
         };
-        let choices: Vec<_> = split_commas(choices).collect();
-        if done.len() + pending.len() + choices.len() > room || pattern.len() > MAX_EXPANDED_BYTES {
+        let choices = split_at_commas(choices);
+        let count = expanded.len() + pending.len() + choices.len();
+        if count > room || pattern.len() > MAX_EXPANDED_BYTES {
             return None;
         }
+        // The last pattern that is pushed is taken first.
         pending.extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")));
     }
-    Some(done)
+    Some(expanded)
 }
 
+/// The text before the first pair of braces, between them, and after them.
 fn first_group(pattern: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = pattern.split_once('{')?;
     let mut depth = 1;
-    let (choices, after) = rest.split_once(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth == 0
-    })?;
-    Some((before, choices, after))
+    for (at, c) in rest.char_indices() {
+        match c {
+            '{' => depth += 1,
+            '}' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return Some((before, &rest[..at], &rest[at + 1..]));
+        }
+    }
+    None
 }
 
-/// A test that is far cheaper than building a [`Matcher`]: a path that lacks one of a pattern's
-/// plain runs cannot match it.
+/// A test that is far cheaper than building a [`Matcher`]: a path cannot match a pattern unless it
+/// has all the text that stands between the pattern's wildcards.
 pub(super) fn could_match<'a>(mut patterns: impl Iterator<Item = &'a str>, file: &Path) -> bool {
     let file = file.to_string_lossy().to_lowercase();
     patterns.any(|pattern| {
-        pattern.contains(['[', '\\'])
-            || pattern
-                .trim_end()
-                .to_lowercase()
-                .split(['*', '?', '/'])
-                .all(|run| file.contains(run))
+        // With a class or an escape, the text of a pattern is not that of its matches.
+        if pattern.contains(['[', '\\']) {
+            return true;
+        }
+        let pattern = pattern.trim_end().to_lowercase();
+        pattern.split(['*', '?', '/']).all(|literal| file.contains(literal))
     })
 }
 
@@ -117,6 +150,7 @@ pub(super) fn could_match<'a>(mut patterns: impl Iterator<Item = &'a str>, file:
 pub struct Matcher(Gitignore);
 
 impl Matcher {
+    /// Matches what any of these globs does, less what a later one with `!` takes back.
     pub fn new<'a>(globs: impl IntoIterator<Item = &'a Glob>) -> Self {
         let mut builder = GitignoreBuilder::new(".");
         for glob in globs.into_iter().filter(|glob| is_tame(&glob.pattern)).take(MAX_EXPANSIONS) {
@@ -126,29 +160,42 @@ impl Matcher {
         Self(builder.build().unwrap_or_else(|_| Gitignore::empty()))
     }
 
-    /// `file` is relative to the rule's base. As in git, `!` cannot undo a matched folder.
+    /// The same for patterns that come from no file, and have their braces expanded.
+    pub fn of_patterns(patterns: &[String]) -> Self {
+        Self::new(&patterns.iter().map(|pattern| Glob::new(pattern)).collect::<Vec<_>>())
+    }
+
+    /// Whether the globs match a file, which is given from the rule's base, or a folder above it.
+    /// As in git, `!` cannot undo a matched folder.
     pub fn matches(&self, file: &Path) -> bool {
         let file = file.to_string_lossy().to_lowercase();
-        let mut levels = Path::new(&file).ancestors().filter(|path| *path != "").enumerate();
-        levels.any(|(height, path)| self.0.matched(path, height > 0).is_ignore())
+        let file = Path::new(&file);
+        file.ancestors().filter(|path| *path != "").any(|path| {
+            let is_folder = path != file;
+            self.0.matched(path, is_folder).is_ignore()
+        })
     }
 }
 
-/// The client's matcher knows neither braces nor negated classes, and the `ignore` crate both.
+/// Spells a pattern for the `ignore` crate. That knows braces and negated classes, while the
+/// client's matcher takes both to the letter.
 fn translate(pattern: &str) -> String {
-    let mut out = String::new();
-    let lower = pattern.to_lowercase();
-    let mut chars = lower.chars().peekable();
+    let mut translated = String::new();
+    let lower_case = pattern.to_lowercase();
+    let mut chars = lower_case.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
-            '\\' => out.extend([c].into_iter().chain(chars.next())),
-            '{' | '}' => out.extend(['\\', c]),
+            '\\' => {
+                translated.push(c);
+                translated.extend(chars.next());
+            }
+            '{' | '}' => translated.extend(['\\', c]),
             // No file name holds a NUL, so it only keeps the `!` from standing first.
-            '[' if matches!(chars.peek(), Some('!' | '^')) => out.push_str("[\0"),
-            _ => out.push(c),
+            '[' if matches!(chars.peek(), Some('!' | '^')) => translated.push_str("[\0"),
+            _ => translated.push(c),
         }
     }
-    out
+    translated
 }
 
 #[cfg(test)]

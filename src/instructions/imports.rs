@@ -11,7 +11,7 @@ use super::markdown::{self, is_space};
 use crate::sys::paths;
 use crate::text::line_index::LineIndex;
 
-/// An import of an import of … loads this far from the file that the client found by itself.
+/// The client follows a chain of at most this many imports from a file that it found by itself.
 pub const MAX_HOPS: usize = 4;
 
 /// Only so many `@` words of one file are looked at.
@@ -20,13 +20,20 @@ pub(super) const MAX_WORDS: usize = 10_000;
 /// What recent clients take off the end of an import, if a Markdown file's name is left.
 const CLOSING_PUNCTUATION: [char; 9] = [',', '.', ';', ':', '!', '?', ')', ']', '}'];
 
-/// Each was seen to load. `mdx`, `mdc`, `markdown`, `jsonc`, `tf` and `prisma` were seen not to.
-const EXTENSIONS: &str = "md adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd \
-    conf config cpp cs css csv cts cxx dart diff edn ejs elm env erb erl ex exs f f90 f95 fish \
-    for go gql gradle graphql h hbs hpp hrl hs htm html hxx ini jade java js json jsx kt kts \
-    latex less lhs lock log lua make makefile mjs ml mli mts org patch php pl pm properties \
-    proto ps1 pug py pyi pyw r rake rb rs rst sass sbt scala scss sh sql svelte swift tex text \
-    toml ts tsx txt vue xml yaml yml zsh";
+/// The client was seen to import a file with each of these extensions. It was seen not to with
+/// `mdx`, `mdc`, `markdown`, `jsonc`, `tf` and `prisma`.
+#[rustfmt::skip]
+const EXTENSIONS: [&str; 106] = [
+    "md", "adoc", "asciidoc", "astro", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cljc",
+    "cljs", "cmake", "cmd", "conf", "config", "cpp", "cs", "css", "csv", "cts", "cxx", "dart",
+    "diff", "edn", "ejs", "elm", "env", "erb", "erl", "ex", "exs", "f", "f90", "f95", "fish", "for",
+    "go", "gql", "gradle", "graphql", "h", "hbs", "hpp", "hrl", "hs", "htm", "html", "hxx", "ini",
+    "jade", "java", "js", "json", "jsx", "kt", "kts", "latex", "less", "lhs", "lock", "log", "lua",
+    "make", "makefile", "mjs", "ml", "mli", "mts", "org", "patch", "php", "pl", "pm", "properties",
+    "proto", "ps1", "pug", "py", "pyi", "pyw", "r", "rake", "rb", "rs", "rst", "sass", "sbt",
+    "scala", "scss", "sh", "sql", "svelte", "swift", "tex", "text", "toml", "ts", "tsx", "txt",
+    "vue", "xml", "yaml", "yml", "zsh",
+];
 
 /// The place of an `@` word: a file, and a line that is counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -39,7 +46,7 @@ pub struct Site {
 /// An `@` word that the client reads as an import.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Import {
-    /// Counted from 1, frontmatter included.
+    /// Its line, counted from 1 with the frontmatter included.
     pub line: usize,
     /// The bytes of the `@` and the path as written, without an anchor or closing punctuation.
     pub span: Range<usize>,
@@ -67,9 +74,10 @@ pub fn is_importable(path: &Path) -> bool {
     path.extension().is_none() || has_text_extension(path)
 }
 
+/// Whether a path has an extension, and it is one that the client imports.
 pub(super) fn has_text_extension(path: impl AsRef<Path>) -> bool {
-    let extension = path.as_ref().extension().and_then(|extension| extension.to_str());
-    extension.is_some_and(|own| EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(own)))
+    let Some(extension) = path.as_ref().extension() else { return false };
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The imports in the whole text of a file, in the order in which the client follows them.
@@ -77,68 +85,96 @@ pub fn scan(text: &str) -> Vec<Import> {
     if !text.contains('@') {
         return Vec::new();
     }
-    let offset = frontmatter::body_start(text);
-    let body = &text[offset..];
-    let prose = markdown::prose(body);
-    let mut stretches: Vec<_> = prose.unparsed.into_iter().chain(prose.plain).collect();
-    stretches.sort_by_key(|stretch| stretch.start);
-
     let lines = LineIndex::new(text);
     let mut imports: Vec<Import> = Vec::new();
-    let mut index_at = HashMap::new();
-    let words = stretches.into_iter().flat_map(|stretch| {
-        word_starts(body, stretch.clone()).map(move |at| offset + at..offset + stretch.end)
-    });
-    for import in words.take(MAX_WORDS).filter_map(|rest| read(text, rest, &lines)) {
-        // A list item is searched twice, unparsed and parsed, so a word can have two readings.
-        let index = *index_at.entry(import.span.start).or_insert(imports.len());
-        match imports.get_mut(index) {
-            None => imports.push(import),
-            Some(first) if has_text_extension(&first.path) => {}
-            Some(first) => *first = import,
+    // A list item is searched twice, unparsed and parsed, so one `@` can have two readings.
+    let mut index_by_start: HashMap<usize, usize> = HashMap::new();
+    for candidate in candidates(text) {
+        let Some(import) = read(text, candidate, &lines) else { continue };
+        if let Some(&index) = index_by_start.get(&import.span.start) {
+            // The first reading stands if it names a text file.
+            if !has_text_extension(&imports[index].path) {
+                imports[index] = import;
+            }
+        } else {
+            index_by_start.insert(import.span.start, imports.len());
+            imports.push(import);
         }
     }
     imports
 }
 
-/// Each `@` that begins the stretch, or follows white space or an escaped character.
-fn word_starts(text: &str, stretch: Range<usize>) -> impl Iterator<Item = usize> {
-    let signs = text[stretch.clone()].match_indices('@').map(move |(at, _)| stretch.start + at);
-    signs.filter(move |&at| match text.as_bytes()[..at] {
+/// For each `@` that begins a word, the bytes from it to the end of the stretch that holds it.
+fn candidates(text: &str) -> Vec<Range<usize>> {
+    let body_start = frontmatter::body_start(text);
+    let body = &text[body_start..];
+    let searched = markdown::searched_stretches(body);
+    let mut stretches: Vec<_> = searched.unparsed.into_iter().chain(searched.plain).collect();
+    stretches.sort_by_key(|stretch| stretch.start);
+    let mut candidates = Vec::new();
+    for stretch in stretches {
+        for (within, _) in body[stretch.clone()].match_indices('@') {
+            if candidates.len() == MAX_WORDS {
+                return candidates;
+            }
+            let at = stretch.start + within;
+            if begins_a_word(&body[..at], within == 0) {
+                candidates.push(body_start + at..body_start + stretch.end);
+            }
+        }
+    }
+    candidates
+}
+
+/// An `@` begins a word at the start of a stretch, and after white space or an escaped character.
+fn begins_a_word(before: &str, begins_stretch: bool) -> bool {
+    match before.as_bytes() {
         [.., b'\\', escaped] if escaped.is_ascii_punctuation() => true,
         [.., b'\\'] => false,
-        _ => at == stretch.start || text[..at].ends_with(is_space),
-    })
+        _ => begins_stretch || before.ends_with(is_space),
+    }
 }
 
-/// Reads the word whose `@` begins `rest`.
-fn read(text: &str, rest: Range<usize>, lines: &LineIndex) -> Option<Import> {
-    let word = word(&text[rest.start + 1..rest.end]);
-    let whole = word.split('#').next()?;
-    let written = whole.trim_end_matches(CLOSING_PUNCTUATION);
-    let is_markdown =
-        Path::new(written).extension().is_some_and(|own| own.eq_ignore_ascii_case("md"));
-    let is_closed_well = written == whole || (is_markdown && !written.ends_with('/'));
-    (has_valid_start(written) && is_closed_well).then(|| Import {
-        line: lines.line_of(rest.start),
-        span: rest.start..rest.start + 1 + written.len(),
+/// Reads the word whose `@` begins `candidate`. Returns `None` if the client takes it for no path.
+fn read(text: &str, candidate: Range<usize>, lines: &LineIndex) -> Option<Import> {
+    let word = first_word(&text[candidate.start + 1..candidate.end]);
+    let without_anchor = word.split('#').next()?;
+    let written = without_anchor.trim_end_matches(CLOSING_PUNCTUATION);
+    let before_punctuation = written != without_anchor;
+    if !has_valid_start(written) || (before_punctuation && !names_a_markdown_file(written)) {
+        return None;
+    }
+    Some(Import {
+        line: lines.line_of(candidate.start),
+        span: candidate.start..candidate.start + 1 + written.len(),
         path: written.replace("\\ ", " "),
-        before_punctuation: written != whole,
+        before_punctuation,
     })
 }
 
-/// Up to white space or a backslash, unless the two make an escaped space.
-fn word(text: &str) -> &str {
-    let ends = |&(at, c): &(usize, char)| match c {
-        '\\' => !text[at..].starts_with("\\ "),
-        ' ' => !text[..at].ends_with('\\'),
-        _ => is_space(c),
-    };
-    &text[..text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)]
+fn names_a_markdown_file(path: &str) -> bool {
+    let extension = Path::new(path).extension();
+    !path.ends_with('/') && extension.is_some_and(|own| own.eq_ignore_ascii_case("md"))
 }
 
+/// A word ends at white space or a backslash, unless the two make an escaped space.
+fn first_word(text: &str) -> &str {
+    for (at, c) in text.char_indices() {
+        let ends_word = match c {
+            '\\' => !text[at..].starts_with("\\ "),
+            ' ' => !text[..at].ends_with('\\'),
+            _ => is_space(c),
+        };
+        if ends_word {
+            return &text[..at];
+        }
+    }
+    text
+}
+
+/// Whether the client accepts a path that begins in this way.
 pub(super) fn has_valid_start(path: &str) -> bool {
-    path.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-".contains(c))
+    path.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'))
         || path.starts_with("~/")
         || (path.starts_with('/') && path != "/")
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+/// The role of an instruction file. An import keeps none of its importer's.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -12,7 +13,9 @@ pub enum Kind {
     /// A `CLAUDE.md` or `CLAUDE.local.md`, its link target, or an `AGENTS.md` that stands in.
     #[default]
     ClaudeMd,
+    /// A file in a `rules` folder.
     Rule,
+    /// A file that an `@` word names.
     Import,
     /// The index of auto memory.
     Memory,
@@ -24,8 +27,10 @@ impl Kind {
         let name = path.file_name()?.to_str()?;
         if name.ends_with(".md") && path.ancestors().any(|above| above.ends_with(".claude/rules")) {
             Some(Self::Rule)
+        } else if matches!(name, "CLAUDE.md" | "CLAUDE.local.md") {
+            Some(Self::ClaudeMd)
         } else {
-            matches!(name, "CLAUDE.md" | "CLAUDE.local.md").then_some(Self::ClaudeMd)
+            None
         }
     }
 }

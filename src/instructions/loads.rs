@@ -15,9 +15,10 @@ pub struct Loads {
     pub skipped: Vec<Skipped>,
 }
 
+/// A file that loads, with the text that is sent and the reason.
 #[derive(Clone, Debug)]
 pub struct Instruction {
-    /// Absolute, with symlinks resolved.
+    /// Its absolute path, with symlinks resolved.
     pub path: PathBuf,
     /// The path by which the client found it, which differs for a symlink.
     pub found_as: PathBuf,
@@ -29,9 +30,11 @@ pub struct Instruction {
     pub imported_by: Vec<Site>,
     /// The touched path that loads it.
     pub trigger: Option<PathBuf>,
-    /// As the client sends it; see [`super::sent::Sent`].
+    /// Its text as the client sends it; see [`super::sent::Sent`].
     pub text: String,
+    /// The number of lines in `text`.
     pub lines: usize,
+    /// The client sends only the start of the file.
     pub cut: bool,
 }
 
@@ -53,6 +56,7 @@ pub enum Scope {
     AutoMemory,
 }
 
+/// What makes the client load a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -69,10 +73,8 @@ pub enum Reason {
 pub enum Governs {
     /// It loads at launch.
     Everything,
+    /// Any file below this folder loads it.
     Folder(PathBuf),
-    /// The patterns as written, braces expanded, which are matched from `base`.
-    Globs {
-        base: PathBuf,
-        globs: Vec<String>,
-    },
+    /// A file that matches one of `globs` from `base` loads it. Their braces are expanded.
+    Globs { base: PathBuf, globs: Vec<String> },
 }

@@ -14,100 +14,129 @@ pub fn strip_comments(text: &str) -> Cow<'_, str> {
     }
     // The client rebuilds such a file from its parser's tokens, whose line ends are all `\n`.
     let unix = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut kept, mut done, mut depth, mut paragraph_end) = (String::new(), 0, 0, None);
-    for (event, block) in Parser::new(&unix).into_offset_iter() {
-        let start = unix[..block.start].trim_end_matches(' ').len();
-        // Unlike CommonMark, the client's parser lets an indented comment continue a paragraph.
-        let continues = paragraph_end == Some(start) && unix[start..].starts_with(' ');
-        if depth == 0
-            && event == Event::Start(Tag::HtmlBlock)
-            && is_comment(&unix[block.clone()])
-            && !continues
-        {
-            let end = unix.len() - unix[block.end..].trim_start_matches('\n').len();
-            let rest: String = outside_comments(&unix, start..end).map(|r| &unix[r]).collect();
-            kept += &unix[done..start];
-            if !rest.chars().all(is_space) {
-                kept += &rest;
-            }
-            done = end;
+    let blocks = comment_blocks(&unix);
+    if blocks.is_empty() {
+        return text.into();
+    }
+    let mut kept = String::new();
+    let mut copied_through = 0;
+    for block in blocks {
+        kept += &unix[copied_through..block.start];
+        copied_through = block.end;
+        let rest: String =
+            outside_comments(&unix, block).into_iter().map(|own| &unix[own]).collect();
+        if !rest.chars().all(is_space) {
+            kept += &rest;
         }
-        if event == Event::End(TagEnd::Paragraph) {
-            paragraph_end = Some(block.end);
+    }
+    kept += &unix[copied_through..];
+    kept.into()
+}
+
+/// The top-level blocks that begin with a comment, each with its indent and the empty lines after it.
+fn comment_blocks(text: &str) -> Vec<Range<usize>> {
+    let mut blocks = Vec::new();
+    let mut depth = 0;
+    let mut paragraph_end = None;
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        if depth == 0 && event == Event::Start(Tag::HtmlBlock) && is_comment(&text[span.clone()]) {
+            let start = text[..span.start].trim_end_matches(' ').len();
+            let end = text.len() - text[span.end..].trim_start_matches('\n').len();
+            // Unlike CommonMark, the client's parser lets an indented comment continue a paragraph.
+            let continues_paragraph =
+                paragraph_end == Some(start) && text[start..].starts_with(' ');
+            if !continues_paragraph {
+                blocks.push(start..end);
+            }
         }
         match event {
             Event::Start(_) => depth += 1,
-            Event::End(_) => depth -= 1,
+            Event::End(tag) => {
+                depth -= 1;
+                if tag == TagEnd::Paragraph {
+                    paragraph_end = Some(span.end);
+                }
+            }
             _ => {}
         }
     }
-    if done == 0 { text.into() } else { (kept + &unix[done..]).into() }
+    blocks
 }
 
 fn is_comment(html: &str) -> bool {
     html.trim_start().starts_with("<!--") && html.contains("-->")
 }
 
-fn outside_comments(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut next = Some(within.start);
-    std::iter::from_fn(move || {
-        let from = next?;
-        let comment = text[from..within.end].find("<!--").and_then(|at| {
-            let inside = from + at + "<!--".len();
-            Some(from + at..inside + text[inside..within.end].find("-->")? + "-->".len())
-        });
-        next = comment.as_ref().map(|comment| comment.end);
-        Some(from..comment.map_or(within.end, |comment| comment.start))
-    })
+/// The parts of a block before, between and after its closed comments.
+fn outside_comments(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    let mut from = block.start;
+    while let Some((before, comment)) = text[from..block.end].split_once("<!--")
+        && let Some((_, after)) = comment.split_once("-->")
+    {
+        parts.push(from..from + before.len());
+        from = block.end - after.len();
+    }
+    parts.push(from..block.end);
+    parts
 }
 
 /// The stretches of a text in which the client looks for imports.
 #[derive(Debug, Default)]
-pub struct Prose {
+pub struct SearchedStretches {
     /// Plain text between pieces of inline markup, within one line.
     pub plain: Vec<Range<usize>>,
-    /// Searched as it is written, code spans and all: the text of list items, and whatever shares
-    /// a block with a comment.
+    /// These are searched as they are written, code spans and all: the text of list items, and
+    /// whatever shares a block with a comment.
     pub unparsed: Vec<Range<usize>>,
 }
 
-pub fn prose(text: &str) -> Prose {
-    let mut prose = Prose::default();
-    let mut open: Vec<TagEnd> = Vec::new();
+/// Finds the stretches of a text without frontmatter that the client searches.
+pub fn searched_stretches(text: &str) -> SearchedStretches {
+    let mut stretches = SearchedStretches::default();
+    let mut open_tags: Vec<TagEnd> = Vec::new();
+    // The inline text of the current list item, as far as it has come.
     let mut item_text: Option<Range<usize>> = None;
-    for (event, range) in Parser::new(text).into_offset_iter() {
+    for (event, span) in Parser::new(text).into_offset_iter() {
         if let Event::End(_) = event {
-            open.pop();
+            open_tags.pop();
         }
-        let inline = match &event {
-            Event::Start(tag) => is_inline(tag.to_end()),
-            Event::End(tag) => is_inline(*tag),
-            _ => event != Event::Rule,
-        };
-        if !inline {
-            prose.unparsed.extend(item_text.take());
-        } else if let [.., TagEnd::Item] | [.., TagEnd::Item, TagEnd::Paragraph] = open[..] {
-            item_text.get_or_insert(range.clone()).end = range.end;
+        let is_in_item =
+            matches!(open_tags[..], [.., TagEnd::Item] | [.., TagEnd::Item, TagEnd::Paragraph]);
+        if !is_inline(&event) {
+            stretches.unparsed.extend(item_text.take());
+        } else if is_in_item {
+            let start = item_text.map_or(span.start, |so_far| so_far.start);
+            item_text = Some(start..span.end);
         }
         match event {
             Event::Start(tag) => {
-                if tag == Tag::HtmlBlock && is_comment(&text[range.clone()]) {
-                    prose.unparsed.extend(outside_comments(text, range));
+                if tag == Tag::HtmlBlock && is_comment(&text[span.clone()]) {
+                    stretches.unparsed.extend(outside_comments(text, span));
                 }
-                open.push(tag.to_end());
+                open_tags.push(tag.to_end());
             }
-            Event::Text(_) if matches!(open.last(), Some(TagEnd::CodeBlock | TagEnd::Image)) => {}
-            Event::Text(_) => match prose.plain.last_mut() {
-                Some(last) if last.end == range.start => last.end = range.end,
-                _ => prose.plain.push(range),
+            Event::Text(_)
+                if matches!(open_tags.last(), Some(TagEnd::CodeBlock | TagEnd::Image)) => {}
+            // The parser gives one stretch of text in several pieces, which are joined again.
+            Event::Text(_) => match stretches.plain.last_mut() {
+                Some(last) if last.end == span.start => last.end = span.end,
+                _ => stretches.plain.push(span),
             },
             _ => {}
         }
     }
-    prose
+    stretches
 }
 
-fn is_inline(tag: TagEnd) -> bool {
+/// Whether an event lies within a line of text, and does not begin or end a block.
+fn is_inline(event: &Event) -> bool {
+    let tag = match event {
+        Event::Start(tag) => tag.to_end(),
+        Event::End(tag) => *tag,
+        Event::Rule => return false,
+        _ => return true,
+    };
     matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image)
 }
 

@@ -11,10 +11,14 @@ use super::markdown::{self, is_space};
 use crate::sys::paths;
 use crate::text::line_index::LineIndex;
 
-/// How far past an `@` the end of a file name is looked for.
+/// The end of a file name is looked for within this many characters and spaces after an `@`.
 const MAX_PATH_CHARS: usize = 200;
 const MAX_SPACES: usize = 4;
 
+const QUOTES: [char; 2] = ['"', '\''];
+const EMPHASIS_MARKS: [char; 2] = ['*', '_'];
+
+/// What is wrong with the spelling of an import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Miss {
     /// This character touches the `@`, as in `(@a.md)`.
@@ -47,7 +51,8 @@ impl fmt::Display for Miss {
     }
 }
 
-/// A guess from the text alone. It is a near miss only if [`Self::target`] exists.
+/// An `@` word that looks like a misspelled import. That is a guess from the text alone, so it
+/// counts only if [`Self::target`] exists.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NearMiss {
     pub line: usize,
@@ -59,6 +64,7 @@ pub struct NearMiss {
 }
 
 impl NearMiss {
+    /// The file that was meant. `importer` is the real path of the file that holds the word.
     pub fn target(&self, importer: &Path) -> PathBuf {
         paths::resolve(importer.parent().unwrap_or(importer), &self.path)
     }
@@ -77,46 +83,80 @@ pub fn scan(text: &str) -> Vec<NearMiss> {
     }
     let read_as: HashMap<_, _> =
         imports::scan(text).into_iter().map(|import| (import.span.start, import.path)).collect();
-    let (offset, lines) = (frontmatter::body_start(text), LineIndex::new(text));
-    let plain = markdown::prose(&text[offset..]).plain.into_iter();
-    let signs = plain.flat_map(|stretch| {
-        let start = offset + stretch.start;
-        text[start..offset + stretch.end].match_indices('@').map(move |(at, _)| start + at)
-    });
-    let near_miss = |at: usize| {
-        let read_as = read_as.get(&at);
-        if read_as.is_some_and(has_text_extension) {
-            return None;
+    let lines = LineIndex::new(text);
+    let mut misses = Vec::new();
+    for at in at_signs(text).take(imports::MAX_WORDS) {
+        let import = read_as.get(&at);
+        let is_read_as_meant = import.is_some_and(has_text_extension);
+        if !is_read_as_meant {
+            misses.extend(diagnose(text, at, lines.line_of(at), import.is_some()));
         }
-        let (span, path, cause) = diagnose(text, at, read_as.is_some())?;
-        Some(NearMiss { line: lines.line_of(at), span, path, cause })
-    };
-    signs.take(imports::MAX_WORDS).filter_map(near_miss).collect()
+    }
+    misses
 }
 
-fn diagnose(text: &str, at: usize, is_import: bool) -> Option<(Range<usize>, String, Miss)> {
-    let quote = usize::from(text[at + 1..].starts_with(['"', '\'']));
-    let start = at + 1 + quote;
+/// The offset of each `@` in the plain text of a file.
+fn at_signs(text: &str) -> impl Iterator<Item = usize> {
+    let body_start = frontmatter::body_start(text);
+    let plain = markdown::searched_stretches(&text[body_start..]).plain;
+    plain.into_iter().flat_map(move |stretch| {
+        let start = body_start + stretch.start;
+        let signs = text[start..body_start + stretch.end].match_indices('@');
+        signs.map(move |(within, _)| start + within)
+    })
+}
+
+/// What is wrong with the word whose `@` is at `at`, if a file name follows it. `is_import` says
+/// that the client does read an import there, though of another path.
+fn diagnose(text: &str, at: usize, line: usize, is_import: bool) -> Option<NearMiss> {
+    let is_quoted = text[at + 1..].starts_with(QUOTES);
+    let start = if is_quoted { at + 2 } else { at + 1 };
     let written = file_name(&text[start..])?;
-    let end = start + written.len();
-    let path = written.replace("\\ ", " ").replace("\\_", "_").replace('\\', "/");
-    let before = text[..at].chars().next_back().filter(|&c| !is_space(c) && !is_import);
-    let cause = match before {
-        // An e-mail address, or an `@` that was escaped on purpose.
-        Some(c) if c.is_ascii_alphanumeric() || c == '\\' => return None,
-        _ if quote == 1 => Miss::Quoted,
-        Some(c) if !"*_".contains(c) => Miss::Before(c),
-        _ if written.replace("\\ ", "").contains(' ') => Miss::UnescapedSpace,
-        _ if written.replace("\\ ", "").contains('\\') => Miss::Backslash,
-        _ if !has_valid_start(written) => Miss::FirstCharacter,
-        _ if written.contains(['*', '_']) && is_emphasised(written) => Miss::Emphasis,
-        Some(c) => Miss::Before(c),
-        None => Miss::After(text[end..].chars().next().filter(|&c| !is_space(c))?),
+    let mut end = start + written.len();
+    // The character before the `@` is no obstacle if the client has read an import anyway.
+    let before = if is_import { None } else { unless_space(text[..at].chars().next_back()) };
+    // This is an e-mail address, or an `@` that was escaped on purpose.
+    if before.is_some_and(|c| c.is_ascii_alphanumeric() || c == '\\') {
+        return None;
+    }
+    let cause = if is_quoted {
+        Miss::Quoted
+    } else {
+        unquoted_fault(before, written, unless_space(text[end..].chars().next()))?
     };
-    let closing = usize::from(quote == 1 && text[end..].starts_with(['"', '\'']));
-    Some((at..end + closing, path, cause))
+    if is_quoted && text[end..].starts_with(QUOTES) {
+        end += 1;
+    }
+    let path = written.replace("\\ ", " ").replace("\\_", "_").replace('\\', "/");
+    Some(NearMiss { line, span: at..end, path, cause })
 }
 
+/// The first fault of a path as it is written, or of the characters that touch it.
+fn unquoted_fault(before: Option<char>, written: &str, after: Option<char>) -> Option<Miss> {
+    let without_escaped_spaces = written.replace("\\ ", "");
+    // A mark of emphasis before the `@` is often harmless, so any other fault is named first.
+    if let Some(c) = before
+        && !EMPHASIS_MARKS.contains(&c)
+    {
+        Some(Miss::Before(c))
+    } else if without_escaped_spaces.contains(' ') {
+        Some(Miss::UnescapedSpace)
+    } else if without_escaped_spaces.contains('\\') {
+        Some(Miss::Backslash)
+    } else if !has_valid_start(written) {
+        Some(Miss::FirstCharacter)
+    } else if written.contains(EMPHASIS_MARKS) && is_emphasised(written) {
+        Some(Miss::Emphasis)
+    } else {
+        before.map(Miss::Before).or(after.map(Miss::After))
+    }
+}
+
+fn unless_space(c: Option<char>) -> Option<char> {
+    c.filter(|&c| !is_space(c))
+}
+
+/// Whether Markdown would cut this path short even if it stood alone.
 fn is_emphasised(path: &str) -> bool {
     let word = format!("@{path}");
     imports::scan(&word).first().is_none_or(|import| import.span.end < word.len())
@@ -125,19 +165,26 @@ fn is_emphasised(path: &str) -> bool {
 /// The shortest start of the line that ends in a known extension.
 fn file_name(text: &str) -> Option<&str> {
     let mut spaces = 0;
-    let chars = text.char_indices().chain([(text.len(), '\n')]).take(MAX_PATH_CHARS);
-    for (at, c) in chars {
-        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric());
-        let inside = goes_on(&text[at..]) || ("./-_".contains(c) && goes_on(&text[at + 1..]));
-        if !inside && has_text_extension(&text[..at]) {
+    // The end of the text counts as the end of a line.
+    let chars = text.char_indices().chain([(text.len(), '\n')]);
+    for (at, c) in chars.take(MAX_PATH_CHARS) {
+        if !continues_a_name(&text[at..]) && has_text_extension(&text[..at]) {
             return Some(&text[..at]);
         }
-        spaces += usize::from(c == ' ');
+        if c == ' ' {
+            spaces += 1;
+        }
         if matches!(c, '\n' | '\r' | '@' | '`') || spaces > MAX_SPACES || (at == 0 && c == ' ') {
             break;
         }
     }
     None
+}
+
+/// Whether `rest` carries a file name on, as `x` and `.md` do after `a.ts`, and a full stop does not.
+fn continues_a_name(rest: &str) -> bool {
+    let after_separator = rest.strip_prefix(['.', '/', '-', '_']).unwrap_or(rest);
+    after_separator.starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 #[cfg(test)]

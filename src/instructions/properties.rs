@@ -9,11 +9,16 @@ use super::globs::Matcher;
 use super::{frontmatter, imports, near_miss, sent};
 
 /// Fragments on which the parsers branch, with characters of every width among them.
-const PIECES: &str = "@|@a.md|a|.md|/|\\|\\ | |\n|\n\n|\r\n|\r|\t|- |> |`|```\n|*|_|<!--|-->|<b>|[|]|(|)|{|}|,|.|#|\"|!|: \
-    |---\n|---\npaths: |paths:|&a |é|文|😀|\u{feff}|\u{a0}";
+#[rustfmt::skip]
+const PIECES: [&str; 43] = [
+    "@", "@a.md", "a", ".md", "/", "\\", "\\ ", " ", "\n", "\n\n", "\r\n", "\r", "\t", "- ",
+    "> ", "`", "```\n", "*", "_", "<!--", "-->", "<b>", "[", "]", "(", ")", "{", "}", ",", ".",
+    "#", "\"", "!", ": ", "---\n", "---\npaths: ", "paths:", "&a ", "é", "文", "😀", "\u{feff}",
+    "\u{a0}",
+];
 
 fn texts() -> impl Strategy<Value = String> {
-    let piece = prop::sample::select(PIECES.split('|').collect::<Vec<_>>());
+    let piece = prop::sample::select(PIECES.to_vec());
     prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
 }
 

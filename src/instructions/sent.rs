@@ -11,8 +11,9 @@ use crate::sys::read;
 /// The client passes over a larger file.
 pub const MAX_FILE_BYTES: u64 = 4 * read::MIB;
 
+/// The client sends at most this many lines of `MEMORY.md`.
 pub const MEMORY_MAX_LINES: usize = 200;
-/// In UTF-16 units, like every length of the client's.
+/// It also cuts that file at this length, in UTF-16 units like every length of the client's.
 pub const MEMORY_MAX_UNITS: usize = 25_000;
 
 /// How the notes begin that the client puts after a file that it has cut.
@@ -42,19 +43,27 @@ impl Window {
     }
 }
 
+/// When a file loads, which decides where it is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
-    /// Never cut, but for `MEMORY.md`.
+    /// No launch file is cut, except `MEMORY.md`.
     Launch,
     OnDemand(Window),
 }
 
+/// What the client sends of one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sent {
-    /// Without frontmatter and comments, and cut where the client cuts. The note that the client
-    /// adds to a cut file is left out; [`without_cut_note`] takes it off a transcript's copy.
+    /// The text without frontmatter and comments, cut where the client cuts. It lacks the note that
+    /// the client adds to a cut file, which [`without_cut_note`] takes off a transcript's copy.
     pub text: String,
     pub cut: bool,
+}
+
+impl Sent {
+    fn start_of(whole: &str, kept: &str) -> Self {
+        Self { text: kept.to_owned(), cut: kept.len() < whole.len() }
+    }
 }
 
 /// What the client would send of one file now. An empty text is not sent at all.
@@ -68,14 +77,19 @@ pub fn body(text: &str) -> String {
     markdown::strip_comments(&text[frontmatter::body_start(text)..]).into_owned()
 }
 
+/// Trims and cuts a file's [`body`] as the client does.
 pub(super) fn shape(body: &str, kind: Kind, when: When) -> Sent {
     let trimmed = body.trim_matches(is_space);
-    let (whole, kept) = match when {
-        _ if kind == Kind::Memory => (trimmed, memory_start(trimmed)),
-        When::OnDemand(window) if !trimmed.is_empty() => (body, start(body, window.max_units())),
-        _ => (trimmed, trimmed),
-    };
-    Sent { text: kept.to_owned(), cut: kept.len() < whole.len() }
+    if kind == Kind::Memory {
+        return Sent::start_of(trimmed, memory_start(trimmed));
+    }
+    match when {
+        // The client does not trim a file that it loads on demand.
+        When::OnDemand(window) if !trimmed.is_empty() => {
+            Sent::start_of(body, start_within(body, window.max_units()))
+        }
+        _ => Sent::start_of(trimmed, trimmed),
+    }
 }
 
 /// A transcript's copy of a file without the client's closing note, and whether it had one.
@@ -105,40 +119,61 @@ pub fn memory_fit(text: &str) -> MemoryFit {
     let body = body(text);
     let whole = body.trim_matches(is_space);
     let kept = memory_start(whole);
-    let mid_line = kept.len() < whole.len() && !whole[kept.len()..].starts_with('\n');
-    let loaded_lines = if mid_line || kept.is_empty() { 0 } else { kept.split('\n').count() };
-    let first_lost_line = (kept.len() < whole.len()).then(|| {
-        // What is sent is the file less some lines, so each line is the next one like it.
-        let offset = frontmatter::body_start(text);
-        let mut own = text[offset..].lines().zip(text[..offset].matches('\n').count() + 1..);
-        let places = whole.lines().take(loaded_lines + 1).filter_map(|sent| {
-            let sent = sent.trim_matches(is_space);
-            own.find(|(line, _)| line.contains(sent)).map(|(_, number)| number)
-        });
-        places.last().unwrap_or(1)
-    });
-    let (lines, units) = (whole.lines().count(), whole.encode_utf16().count());
-    MemoryFit { lines, units, loaded_lines, first_lost_line }
+    let lost = &whole[kept.len()..];
+    // A cut falls inside a line only when the very first line is too long.
+    let is_cut_inside_a_line = !lost.is_empty() && !lost.starts_with('\n');
+    let loaded_lines =
+        if is_cut_inside_a_line || kept.is_empty() { 0 } else { kept.split('\n').count() };
+    let first_lost_line =
+        if lost.is_empty() { None } else { Some(line_in_file(text, whole, loaded_lines)) };
+    MemoryFit {
+        lines: whole.lines().count(),
+        units: whole.encode_utf16().count(),
+        loaded_lines,
+        first_lost_line,
+    }
 }
 
+/// The number in `file` of the line that has `index` in its `body`. The body is the file less some
+/// lines and comments, so each of its lines is found in the next line of the file that holds it.
+fn line_in_file(file: &str, body: &str, index: usize) -> usize {
+    let body_start = frontmatter::body_start(file);
+    let first_number = file[..body_start].matches('\n').count() + 1;
+    let mut numbered = file[body_start..].lines().zip(first_number..);
+    let mut found = 1;
+    for wanted in body.lines().take(index + 1) {
+        let wanted = wanted.trim_matches(is_space);
+        if let Some((_, number)) = numbered.find(|(line, _)| line.contains(wanted)) {
+            found = number;
+        }
+    }
+    found
+}
+
+/// The part of a `MEMORY.md` that is within both of its limits.
 fn memory_start(text: &str) -> &str {
-    let end = text.match_indices('\n').nth(MEMORY_MAX_LINES - 1).map_or(text.len(), |(at, _)| at);
-    start(&text[..end], MEMORY_MAX_UNITS)
+    let last_line_end = text.match_indices('\n').nth(MEMORY_MAX_LINES - 1);
+    let within_lines = last_line_end.map_or(text, |(at, _)| &text[..at]);
+    start_within(within_lines, MEMORY_MAX_UNITS)
 }
 
-/// At most `max_units` of a text, up to a line end if there is one.
-fn start(text: &str, max_units: usize) -> &str {
+/// At most `max_units` UTF-16 units of a text, up to a line end if there is one.
+fn start_within(text: &str, max_units: usize) -> &str {
+    // No text has more units than bytes.
     if text.len() <= max_units {
         return text;
     }
     let mut units = 0;
-    let overflows = |c: char| {
+    for (at, c) in text.char_indices() {
         units += c.len_utf16();
-        units > max_units
-    };
-    let Some(limit) = text.find(overflows) else { return text };
-    let line_end = memchr::memrchr(b'\n', &text.as_bytes()[..=limit]).filter(|&at| at > 0);
-    &text[..line_end.unwrap_or(limit)]
+        if units > max_units {
+            return match memchr::memrchr(b'\n', &text.as_bytes()[..=at]) {
+                Some(line_end) if line_end > 0 => &text[..line_end],
+                _ => &text[..at],
+            };
+        }
+    }
+    text
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use super::imports::{MAX_HOPS, Site};
 use super::near_miss::Miss;
 use crate::ui::term::nearby_path;
 
+/// A near miss: a file that does not load, or not as its writer meant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Skipped {
     pub path: PathBuf,
@@ -16,14 +17,16 @@ pub struct Skipped {
     pub importer: Option<Site>,
 }
 
+/// Why a file is a near miss.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
-    /// By this pattern of `claudeMdExcludes`.
+    /// This pattern of `claudeMdExcludes` matches it.
     Excluded(String),
     /// A `Read` rule of `permissions.deny` covers it, or the touched path.
     Denied,
-    /// An import of a folder.
+    /// An import names a folder.
     Folder,
+    /// It is a scoped rule, and no touched path matches its `globs` from `base`.
     NoGlobMatches {
         base: PathBuf,
         globs: Vec<String>,
@@ -33,34 +36,35 @@ pub enum Cause {
     Unreadable(String),
     /// Nothing is left once frontmatter and comments are gone.
     Empty,
+    /// More imports lead to it than the client follows.
     TooDeep,
-    /// An import of a file whose extension the client does not take for text.
+    /// It is imported, and the client does not take its extension for text.
     FileType,
     /// The `@` word is not an import, though the file exists.
     NotAnImport(Miss),
-    /// Outside the working directory, and the user has not approved such imports.
+    /// It is outside the working directory, and the user has not approved such imports.
     NeedsApproval,
-    /// Outside the working directory and reached on demand, where approval does not count.
+    /// It is outside the working directory and reached on demand, where approval does not count.
     ExternalOnDemand,
     /// It is in a folder beside the working directory, or elsewhere outside it.
     OutsideWorkingDir,
-    /// The worktree has its own copy, or none.
+    /// It is in the main checkout, and the client runs in a worktree, which has its own copy.
     MainWorktree,
-    /// At the top of a worktree in `.claude/worktrees`, touched from outside it.
+    /// It is at the top of a worktree in `.claude/worktrees`, and is touched from outside that.
     WorktreeTop,
     /// A nested `AGENTS.md` comes only with a Read that succeeds.
     NothingToRead,
-    /// An `AGENTS.md` that yields to this `CLAUDE.md`.
+    /// It is an `AGENTS.md` that yields to this `CLAUDE.md`.
     Shadowed(PathBuf),
-    /// An `AGENTS.md` with the text of this file, which loads.
+    /// It is an `AGENTS.md` with the text of this file, which loads.
     SameText(PathBuf),
-    /// By this setting or variable.
+    /// This setting or variable turns it off.
     SwitchedOff(&'static str),
     /// It is in an added folder, and this variable is not set.
     NotSwitchedOn(&'static str),
     /// The client looks for this name or ending.
     WrongName(&'static str),
-    /// It does load: a rule that looks scoped and is not.
+    /// It does load, and always, though it is a rule that looks scoped.
     LoadsAlways(Unscoped),
     /// It does load, but only this many of its lines.
     CutShort {
@@ -106,7 +110,7 @@ impl Cause {
         }
     }
 
-    /// In words, with paths given from `cwd`.
+    /// The cause in words, with paths given from `cwd`.
     pub fn describe(&self, cwd: &Path) -> String {
         const OUTSIDE: &str = "outside the working directory";
         match self {

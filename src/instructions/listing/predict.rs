@@ -9,7 +9,7 @@ use super::definition::{Definition, Obstacle};
 use crate::client::plugins::Component::{Agent, Command, Skill};
 use crate::git::Checkout;
 use crate::git::ignore::Ignores;
-use crate::instructions::globs::{Glob, Matcher};
+use crate::instructions::globs::Matcher;
 use crate::instructions::loads::Governs;
 use crate::instructions::setup::Setup;
 use crate::instructions::touched::Touched;
@@ -91,7 +91,7 @@ fn unlist_all(definitions: &mut [Definition], obstacle: &Obstacle) {
 
 fn unlist_if_unmatched(skill: &mut Definition, files: &[PathBuf]) {
     let Governs::Globs { base, globs } = &skill.governs else { return };
-    let matcher = Matcher::new(&globs.iter().map(|glob| Glob::new(glob)).collect::<Vec<_>>());
+    let matcher = Matcher::of_patterns(globs);
     let mut relative = files.iter().filter_map(|file| file.strip_prefix(base).ok());
     if !relative.any(|file| matcher.matches(file)) {
         skill.unlist(Obstacle::NoGlobMatches(globs.clone()));
