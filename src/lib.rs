@@ -11,6 +11,7 @@ mod config;
 mod cost;
 mod doctor;
 mod dream;
+mod edit;
 mod explain;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;

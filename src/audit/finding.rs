@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::file::AuditedFile;
+use crate::edit::Splice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,20 +48,6 @@ impl Severity {
     }
 }
 
-/// A change that cannot alter what an instruction means, and that `--fix` makes.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub span: Range<usize>,
-    pub text: String,
-}
-
-impl Edit {
-    /// The text with this edit made.
-    pub fn applied_to(&self, text: &str) -> String {
-        [&text[..self.span.start], &self.text, &text[self.span.end..]].concat()
-    }
-}
-
 /// One fault, with where it is and what to do about it.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -74,7 +61,8 @@ pub struct Finding {
     pub span: Option<Range<usize>>,
     pub message: String,
     pub fix: String,
-    pub edit: Option<Edit>,
+    /// The change that `--fix` makes, which cannot alter what an instruction means.
+    pub edit: Option<Splice>,
 }
 
 impl Finding {
@@ -97,7 +85,7 @@ impl Finding {
         Self { line, span: Some(span), ..Self::about(&file.path, severity, message, fix) }
     }
 
-    pub fn with_edit(self, edit: Option<Edit>) -> Self {
+    pub fn with_edit(self, edit: Option<Splice>) -> Self {
         Self { edit, ..self }
     }
 

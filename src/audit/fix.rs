@@ -1,69 +1,119 @@
-//! Makes the edits that are safe.
+//! `audit --fix` makes the edits that are safe, and `audit --undo` takes them back.
 
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 
 use super::Audit;
 use super::file::AuditedFile;
-use super::finding::Edit;
+use crate::edit::{FileChange, History, Splice, Tool, diff, spliced, undo};
 use crate::instructions::sent::MAX_FILE_BYTES;
 use crate::sys::error::Hint;
-use crate::sys::{read, write};
-use crate::ui::term;
+use crate::sys::{clock, dirs, paths, read};
+use crate::ui::term::{plural, printable};
 
-/// Shows each file's diff and, unless `dry_run`, writes it. Returns whether anything changed.
+const TOOL: Tool = Tool {
+    command: "inctx audit --fix",
+    undo_command: "inctx audit --undo",
+    run_noun: "fix",
+    files_noun: "files",
+    state_folder: dirs::fixes,
+    // An instruction file can import a file of any name.
+    writes_name: |_| true,
+    stamp: None,
+};
+
+/// Takes back the last fix in a folder, and returns whether every file is back.
+pub fn undo(dir: &Path, json: bool, out: &mut impl Write) -> Result<bool> {
+    undo::run(&History::open(&TOOL, &paths::real(dir))?, true, json, out)
+}
+
+/// Rolls back a fix that was killed, so that the audit does not see half of it.
+pub fn roll_back_interrupted(dir: &Path) -> Result<()> {
+    undo::roll_back_interrupted(&History::open(&TOOL, &paths::real(dir))?)
+}
+
+/// Shows each file's diff and, unless `dry_run`, writes them all. Returns whether anything changed.
 pub fn apply(audit: &Audit, dry_run: bool, out: &mut impl Write) -> Result<bool> {
-    let project = &audit.project;
+    let root = paths::real(&audit.project.dir);
+    let mut changes = Vec::new();
+    let mut names = HashSet::new();
     let mut fixed = 0;
-    for file in &project.files {
-        let found = audit.findings.iter().filter(|finding| finding.path == file.path);
-        let mut edits: Vec<_> = found.filter_map(|finding| finding.edit.as_ref()).collect();
-        edits.sort_by_key(|edit| edit.span.start);
-        edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        if edits.is_empty() {
+    for file in &audit.project.files {
+        let splices = splices_for(file, audit);
+        if splices.is_empty() {
             continue;
         }
-        if !file.real().starts_with(&project.dir) {
+        let Some(name) = name_under(&root, file) else {
             writeln!(
                 out,
                 "{} is outside the audited folder, so it is left alone.",
-                term::printable(&file.path)
+                printable(&file.path)
             )?;
             continue;
+        };
+        // Through links, one file can be audited under several names.
+        if !names.insert(name.clone()) {
+            continue;
         }
-        term::write_diff(out, &file.path, file.text(), &edited(file.text(), &edits))?;
+        let fixed_text = spliced(file.text(), &splices);
+        diff::show(out, &diff::of_file(&file.path, Some(file.text()), Some(&fixed_text)))?;
+        fixed += splices.len();
         if !dry_run {
-            let saved =
-                save(audit, file, &edits).with_context(|| format!("cannot fix {}", file.path));
-            saved.hint(
-                "That file is unchanged. Put the cause right, then run `inctx audit --fix` again.",
-            )?;
+            let change = change(name, file, &splices, audit)
+                .with_context(|| format!("cannot fix {}", file.path))
+                .hint(
+                    "Nothing was changed. Put the cause right, then run `inctx audit --fix` again.",
+                )?;
+            changes.push(change);
         }
-        fixed += edits.len();
     }
-    match (fixed, dry_run) {
-        (0, _) => writeln!(out, "There is nothing that is safe to fix.\n")?,
-        (_, true) => {
-            writeln!(out, "Would fix {}; nothing was changed.\n", term::plural(fixed, "finding"))?
-        }
-        (_, false) => writeln!(out, "Fixed {}.\n", term::plural(fixed, "finding"))?,
+
+    let findings = plural(fixed, "finding");
+    if fixed == 0 {
+        writeln!(out, "There is nothing that is safe to fix.\n")?;
+    } else if dry_run {
+        writeln!(out, "Would fix {findings}; nothing was changed.\n")?;
+    } else {
+        History::open(&TOOL, &root)?.lock()?.apply(changes, clock::now())?;
+        writeln!(out, "Fixed {findings}. `{}` takes that back.\n", TOOL.undo_command)?;
     }
     Ok(fixed > 0 && !dry_run)
 }
 
-fn edited(text: &str, edits: &[&Edit]) -> String {
-    edits.iter().rev().fold(text.to_owned(), |text, edit| edit.applied_to(&text))
+/// The safe edits of a file's findings. Of two that overlap, the first is made.
+fn splices_for(file: &AuditedFile, audit: &Audit) -> Vec<Splice> {
+    let findings = audit.findings.iter().filter(|finding| finding.path == file.path);
+    let mut splices: Vec<_> = findings.filter_map(|finding| finding.edit.clone()).collect();
+    splices.sort_by_key(|splice| splice.bytes.start);
+    splices.dedup_by(|later, earlier| later.bytes.start < earlier.bytes.end);
+    splices
 }
 
-/// The audit holds only the masked text, so the edits go to the file as it is read again.
-fn save(audit: &Audit, file: &AuditedFile, edits: &[&Edit]) -> Result<()> {
-    let now = read::text(file.real(), MAX_FILE_BYTES)?;
-    if audit.project.secrets.mask(&now.content) != file.text() {
-        return Err(anyhow!("it changed during the audit"));
-    }
-    if file.real().metadata()?.permissions().readonly() {
-        return Err(anyhow!("it is read-only"));
-    }
-    Ok(write::replace(file.real(), &now.encoding.encode(&edited(&now.content, edits)))?)
+/// The real file's path from the audited folder, if it may be written there.
+fn name_under(root: &Path, file: &AuditedFile) -> Option<String> {
+    let relative = file.real().strip_prefix(root).ok()?.to_str()?;
+    let name = relative.replace(std::path::MAIN_SEPARATOR, "/");
+    TOOL.may_write(&name).then_some(name)
+}
+
+/// The audit holds only the text with its secrets masked, so the file is read again.
+fn change(
+    name: String,
+    file: &AuditedFile,
+    splices: &[Splice],
+    audit: &Audit,
+) -> Result<FileChange> {
+    let old = read::bytes(file.real(), MAX_FILE_BYTES)?;
+    let text = read::decode(old.clone());
+    ensure!(
+        audit.project.secrets.mask(&text.content) == file.text(),
+        "it changed during the audit"
+    );
+    ensure!(!file.real().metadata()?.permissions().readonly(), "it is read-only");
+    let new = text.encoding.encode(&spliced(&text.content, splices));
+    Ok(FileChange { name, old: Some(old), new: Some(new), modified: SystemTime::now() })
 }

@@ -33,6 +33,9 @@ pub struct Args {
     /// With --fix, show the diff and change nothing
     #[arg(long, requires = "fix")]
     dry_run: bool,
+    /// Take back the last --fix in this folder, and do nothing else
+    #[arg(long, conflicts_with_all = ["fix", "run_commands"])]
+    undo: bool,
     /// Exit with 1 on a finding of this severity or worse
     #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
     fail_on: FailOn,
@@ -58,6 +61,13 @@ pub fn run(args: Args) -> Result<Outcome> {
         dirs::working()?;
     }
     let format = if args.json { Format::Json } else { args.format };
+    if args.undo {
+        let is_undone = fix::undo(&args.dir, matches!(format, Format::Json), &mut stdout())?;
+        return Ok(if is_undone { Outcome::Fine } else { Outcome::Failed });
+    }
+    if args.fix && !args.dry_run {
+        fix::roll_back_interrupted(&args.dir)?;
+    }
     let mut audit = Audit::of(&args.dir)?;
     let changed = match format {
         _ if !args.fix => false,

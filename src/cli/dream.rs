@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::outcome::Outcome;
-use crate::dream::{Dream, Ending, Request};
+use crate::dream::{Dream, Scope, Verdict};
+use crate::edit::Choice;
 
 /// Tidy auto memory: show everything first, change only what you approve, and undo it
 #[derive(clap::Args)]
@@ -69,19 +70,20 @@ struct Only {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let dream = Dream::open(args.dir.as_deref(), args.json)?;
-    let request = Request { yes: args.yes, ..Request::default() };
-    let ending = match args.step {
-        Some(Step::Audit) => dream.audit(),
-        Some(Step::Plan) => dream.plan(),
-        Some(Step::Undo) => dream.undo(args.yes),
+    let dir = args.dir.as_deref();
+    let choice = Choice { yes: args.yes, json: args.json, ..Choice::default() };
+    let verdict = match args.step {
+        Some(Step::Audit) => Dream::open(dir, choice)?.audit()?,
+        Some(Step::Plan) => Dream::open(dir, choice)?.plan()?,
+        Some(Step::Undo) => Dream::open(dir, choice)?.undo()?,
         Some(Step::Apply { only, plan }) => {
-            dream.apply(&Request { only: only.ids, plan, ..request })
+            let choice = Choice { only: only.ids, plan_file: plan, ..choice };
+            Dream::open(dir, choice)?.apply(&Scope::ActionsOnly)?
         }
         Some(Step::Prune { file, only }) => {
-            dream.apply(&Request { only: only.ids, file: Some(file), survey: true, ..request })
+            Dream::open(dir, Choice { only: only.ids, ..choice })?.apply(&Scope::Note(file))?
         }
-        None => dream.apply(&Request { survey: true, ..request }),
+        None => Dream::open(dir, choice)?.apply(&Scope::Folder)?,
     };
-    Ok(if ending? == Ending::Fine { Outcome::Fine } else { Outcome::Failed })
+    Ok(if verdict == Verdict::Fine { Outcome::Fine } else { Outcome::Failed })
 }

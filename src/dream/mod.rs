@@ -1,20 +1,22 @@
-//! Consolidates auto memory without losing a note: orient, signal, plan, execute.
+//! Tidies auto memory without losing a note.
 //!
-//! Only `store` writes. It never writes outside the memory folder and our own state.
+//! The four phases are orient (`inventory`), signal (`signal`), plan (`plan`) and execute (`write`
+//! and `checks`). The first three work on a copy of the folder in memory and change nothing.
 
 mod checks;
 mod commands;
-mod context;
+mod evidence;
+mod inventory;
 mod locate;
 mod memory;
 mod plan;
 #[cfg(test)]
 mod properties;
+mod proposal;
 mod report;
 mod signal;
-mod store;
-mod survey;
+mod stranded;
 mod view;
+mod write;
 
-pub use commands::{Dream, Ending, Request};
-use context::Context;
+pub use commands::{Dream, Scope, Verdict};

@@ -11,13 +11,14 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::checks::launch::unloaded_rules;
-use super::context::{Context, Source};
-use super::memory::links::Resolver;
-use super::memory::outline::bare;
-use super::memory::{INDEX, Memory, Note, index};
-use super::plan::{Kind, Plan, outcome};
-use super::signal::claims::Checker;
-use super::store::Store;
+use super::evidence::{Evidence, InstructionFile};
+use super::memory::outline::without_marker;
+use super::memory::resolver::LinkResolver;
+use super::memory::{INDEX, Memory, Note, index, read_folder};
+use super::plan::{self, ActionKind, outcome};
+use super::signal::claims::ClaimChecker;
+use super::write;
+use crate::edit::{Effect as _, History};
 use crate::sys::read::Encoding;
 
 const RULES: &str =
@@ -132,14 +133,14 @@ fn written() -> SystemTime {
     UNIX_EPOCH + Duration::new(1_770_000_000, 123_456_700)
 }
 
-fn context() -> Context {
+fn evidence() -> Evidence {
     let note = Note::new("CLAUDE.md", RULES.into(), Encoding::Utf8, UNIX_EPOCH);
-    let sources = vec![Source { path: PathBuf::new(), note, loads_at_launch: true }];
-    Context::new(
+    let sources = vec![InstructionFile { path: PathBuf::new(), note, loads_at_launch: true }];
+    Evidence::new(
         "2026-06-15T12:00:00Z".parse().unwrap(),
         TimeZone::UTC,
         sources,
-        Checker::default(),
+        ClaimChecker::default(),
     )
 }
 
@@ -152,10 +153,10 @@ fn in_memory(folder: &Folder) -> Memory {
 }
 
 fn tidied(memory: &Memory) -> Memory {
-    let context = context();
-    let plan = Plan::of(memory, &context);
-    let safe: Vec<_> = plan.actions.iter().filter(|action| action.safe).collect();
-    outcome(memory, &safe, &[], &context)
+    let evidence = evidence();
+    let plan = plan::actions(memory, &evidence);
+    let safe: Vec<_> = plan.iter().filter(|action| action.safe).collect();
+    outcome(memory, &safe, &[], &evidence)
 }
 
 /// Every file under a folder, with its bytes and its time.
@@ -191,8 +192,8 @@ proptest! {
     #[test]
     fn a_second_apply_has_nothing_to_do(folder in folder()) {
         let once = tidied(&in_memory(&folder));
-        let plan = Plan::of(&once, &context());
-        let safe = plan.actions.iter().filter(|action| action.safe);
+        let plan = plan::actions(&once, &evidence());
+        let safe = plan.iter().filter(|action| action.safe);
         prop_assert_eq!(safe.map(|action| format!("{}\n{}", action.why, action.diff)).collect::<String>(), "");
     }
 
@@ -202,20 +203,20 @@ proptest! {
         let after = tidied(&before);
         let all: String = after.files().flat_map(|note| [&note.text, "\n"]).chain([RULES]).collect();
         for note in before.notes() {
-            for line in (note.body..note.line_count()).map(|line| bare(note.line(line))) {
+            for line in (note.body..note.line_count()).map(|line| without_marker(note.line(line))) {
                 prop_assert!(line.is_empty() || holds(&all, line), "{}: {line}", note.name);
             }
         }
         let is_prose = |line: &&str| LINES.contains(line) && !line.starts_with(['#', '-', ' ']) && !line.is_empty();
         for line in before.index().iter().flat_map(|index| index.text.lines()).filter(is_prose) {
-            prop_assert!(holds(&all, bare(line)), "{INDEX}: {line}");
+            prop_assert!(holds(&all, without_marker(line)), "{INDEX}: {line}");
         }
     }
 
     #[test]
     fn the_safe_actions_leave_a_true_index(folder in folder()) {
         let after = tidied(&in_memory(&folder));
-        let resolver = Resolver::new(&after);
+        let resolver = LinkResolver::new(&after);
         prop_assert_eq!(resolver.orphans().len(), 0);
         if let Some(file) = after.index() {
             let entries = index::Index::parse(file, &resolver).entries;
@@ -228,7 +229,7 @@ proptest! {
         let before = in_memory(&folder);
         let after = tidied(&before);
         if let (Some(old), Some(new)) = (before.index(), after.index()) {
-            let entries = index::Index::parse(old, &Resolver::new(&before)).entries;
+            let entries = index::Index::parse(old, &LinkResolver::new(&before)).entries;
             let phantoms = entries.iter().filter(|entry| entry.note.is_none());
             let dropped: Vec<_> = phantoms.flat_map(|entry| entry.lines.clone()).collect();
             let mut lines = new.text.lines();
@@ -240,13 +241,13 @@ proptest! {
 
     #[test]
     fn a_rebuild_keeps_every_rule_at_launch_and_leaves_no_group_empty(folder in folder()) {
-        let (before, context) = (in_memory(&folder), context());
-        let plan = Plan::of(&before, &context);
-        let chosen = plan.actions.iter().filter(|action| action.kind == Kind::Index);
-        let after = outcome(&before, &chosen.collect::<Vec<_>>(), &[], &context);
-        prop_assert_eq!(unloaded_rules(&before, &after, &context), [""; 0]);
-        prop_assert_eq!(Resolver::new(&after).orphans().len(), 0);
-        if plan.actions.iter().any(|action| action.kind == Kind::Index && !action.safe) {
+        let (before, evidence) = (in_memory(&folder), evidence());
+        let plan = plan::actions(&before, &evidence);
+        let chosen = plan.iter().filter(|action| action.effect.kind() == ActionKind::Index);
+        let after = outcome(&before, &chosen.collect::<Vec<_>>(), &[], &evidence);
+        prop_assert_eq!(unloaded_rules(&before, &after, &evidence), [""; 0]);
+        prop_assert_eq!(LinkResolver::new(&after).orphans().len(), 0);
+        if plan.iter().any(|action| action.effect.kind() == ActionKind::Index && !action.safe) {
             let text = after.index().unwrap().text.replace('\r', "");
             prop_assert!(GROUPS.iter().all(|group| !text.contains(&format!("{group}\n\n"))), "{text}");
         }
@@ -265,7 +266,7 @@ proptest! {
         let after = tidied(&before);
         let index = after.index().unwrap();
         prop_assert_eq!(index::loaded_lines(index), index.line_count());
-        prop_assert_eq!(unloaded_rules(&before, &after, &context()), [""; 0]);
+        prop_assert_eq!(unloaded_rules(&before, &after, &evidence()), [""; 0]);
         prop_assert_eq!(after.differences(&tidied(&after)).len(), 0);
     }
 
@@ -279,16 +280,17 @@ proptest! {
             fs::File::options().write(true).open(dir.join(name)).unwrap().set_modified(written()).unwrap();
         }
         let original = on_disk(&dir);
-        let (memory, context) = (Memory::read(&dir, &dir, &[]).unwrap(), context());
-        let plan = Plan::of(&memory, &context);
-        let chosen = plan.actions.iter().enumerate().filter(|(at, _)| choice >> (at % 32) & 1 == 1);
-        let planned = outcome(&memory, &chosen.map(|(_, action)| action).collect::<Vec<_>>(), &[], &context);
+        let (memory, evidence) = (read_folder(&dir, &dir, &[]).unwrap(), evidence());
+        let plan = plan::actions(&memory, &evidence);
+        let chosen = plan.iter().enumerate().filter(|(at, _)| choice >> (at % 32) & 1 == 1);
+        let planned = outcome(&memory, &chosen.map(|(_, action)| action).collect::<Vec<_>>(), &[], &evidence);
 
-        let store = Store::new(&scratch.path().join("dreams"), &dir);
-        let snapshot = store.lock().unwrap().apply(&memory, &planned, context.now).unwrap();
-        let applied = Memory::read(&dir, &dir, &[]).unwrap();
+        let history = History::kept_in(&scratch.path().join("dreams"), &write::TOOL, &dir);
+        let changes = write::changes(&memory, &planned, evidence.now).unwrap();
+        let snapshot = history.lock().unwrap().apply(changes, evidence.now).unwrap();
+        let applied = read_folder(&dir, &dir, &[]).unwrap();
         prop_assert_eq!(planned.differences(&applied), Vec::<&str>::new());
-        store.lock().unwrap().undo(&snapshot).unwrap();
+        history.lock().unwrap().undo(&snapshot).unwrap();
         prop_assert_eq!(on_disk(&dir), original);
     }
 }

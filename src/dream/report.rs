@@ -1,178 +1,203 @@
-//! What an apply did, and what a plan would do, in figures.
+//! What an apply did and what a plan would do, as figures. Their field names are those of the JSON.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::Context;
-use super::checks::Check;
+use super::checks::ApplyCheck;
+use super::evidence::Evidence;
+use super::inventory::IndexSize;
 use super::memory::{Memory, Note};
-use super::plan::{self, Action, Kind, Plan, Rewrite};
-use super::survey::IndexSize;
+use super::plan::{self, Action, ActionKind};
+use crate::edit::{Effect as _, Rewrite};
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS};
 
+/// The size of a memory folder.
 #[derive(Serialize)]
-pub struct Totals {
+pub struct FolderSize {
     pub notes: usize,
+    /// The lines of the notes and the index together.
     pub lines: usize,
     pub index: IndexSize,
 }
 
-impl Totals {
-    pub fn of(memory: &Memory) -> Self {
+impl FolderSize {
+    fn of(memory: &Memory) -> Self {
         Self {
             notes: memory.notes().count(),
             lines: memory.line_count(),
             index: IndexSize::of(memory),
         }
     }
+
+    /// An index that is three quarters full can overflow within days.
+    fn days_to_next_dream(&self) -> i32 {
+        let is_filling = 4 * self.index.lines > 3 * MEMORY_MAX_LINES
+            || 4 * self.index.units > 3 * MEMORY_MAX_UNITS;
+        if is_filling { 7 } else { 30 }
+    }
 }
 
 /// The before-and-after table of a plan.
 #[derive(Serialize)]
 pub struct Forecast {
-    pub before: Totals,
-    pub after_safe: Totals,
-    pub after_all: Totals,
-    /// Each file that changes, with its lines in those three states; none where it is absent.
+    pub before: FolderSize,
+    pub after_safe: FolderSize,
+    pub after_all: FolderSize,
+    /// Each file that changes, with its lines in those three states, or `None` where it is absent.
     pub files: Vec<(String, [Option<usize>; 3])>,
 }
 
 impl Forecast {
-    pub fn of(before: &Memory, actions: &[&Action], context: &Context) -> Self {
+    /// What the safe ones of these actions would leave, and what all of them would.
+    pub fn of(before: &Memory, actions: &[&Action], evidence: &Evidence) -> Self {
         let safe: Vec<_> = actions.iter().copied().filter(|action| action.safe).collect();
-        let after_safe = &plan::outcome(before, &safe, &[], context);
-        let after_all = &if safe.len() < actions.len() {
-            plan::outcome(before, actions, &[], context)
-        } else {
-            after_safe.clone()
-        };
+        let after_safe = &plan::outcome(before, &safe, &[], evidence);
+        let after_all = &plan::outcome(before, actions, &[], evidence);
         let mut names = [before.differences(after_safe), before.differences(after_all)].concat();
         names.sort_unstable();
         names.dedup();
-        let lines = |name: &str| {
-            [before, after_safe, after_all].map(|memory| memory.get(name).map(Note::line_count))
-        };
+        let mut files = Vec::new();
+        for name in names {
+            let lines = [before, after_safe, after_all]
+                .map(|memory| memory.get(name).map(Note::line_count));
+            files.push((name.to_owned(), lines));
+        }
         Self {
-            before: Totals::of(before),
-            after_safe: Totals::of(after_safe),
-            after_all: Totals::of(after_all),
-            files: names.into_iter().map(|name| (name.to_owned(), lines(name))).collect(),
+            before: FolderSize::of(before),
+            after_safe: FolderSize::of(after_safe),
+            after_all: FolderSize::of(after_all),
+            files,
         }
     }
 }
 
+/// An action that was taken, or a file that an edited plan wrote.
 #[derive(Serialize)]
-pub struct Applied {
-    /// None for a file that an edited plan wrote.
+pub struct TakenAction {
+    /// A file that an edited plan wrote has no id.
     pub id: Option<String>,
-    pub kind: &'static str,
+    pub kind: String,
     pub file: String,
     pub why: String,
-    /// What the index rebuild moved out of the text that loads at launch.
+    /// What an action on the index moved out of the text that loads at launch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moved: Vec<String>,
 }
 
+impl TakenAction {
+    fn of(action: &Action) -> Self {
+        let kind = action.effect.kind();
+        Self {
+            id: Some(action.id.clone()),
+            kind: kind.to_string(),
+            file: action.file.clone(),
+            why: action.why.clone(),
+            moved: if kind == ActionKind::Index { action.details.clone() } else { Vec::new() },
+        }
+    }
+
+    fn of_rewrite(Rewrite { file, why, .. }: &Rewrite) -> Self {
+        Self {
+            id: None,
+            kind: "write".into(),
+            file: file.clone(),
+            why: why.clone(),
+            moved: Vec::new(),
+        }
+    }
+}
+
 /// An action that the folder still calls for after an apply.
 #[derive(Serialize)]
-pub struct Awaiting {
+pub struct AwaitingAction {
     pub id: String,
-    pub kind: Kind,
+    pub kind: String,
     pub file: String,
     pub why: String,
 }
 
+impl AwaitingAction {
+    fn of(Action { id, effect, file, why, .. }: Action) -> Self {
+        Self { id, kind: effect.kind().to_string(), file, why }
+    }
+}
+
+/// A note that went into another.
 #[derive(Serialize)]
-pub struct Merged {
+pub struct MergedNote {
     pub file: String,
     pub into: String,
 }
 
+/// What one apply did.
 #[derive(Serialize)]
-pub struct Report {
+pub struct ApplyReport {
     pub dir: PathBuf,
-    pub actions: Vec<Applied>,
+    pub actions: Vec<TakenAction>,
     pub modified: Vec<String>,
     pub created: Vec<String>,
+    /// The notes that are gone, other than those under `merged`.
     pub deleted: Vec<String>,
-    pub merged: Vec<Merged>,
-    pub before: Totals,
-    pub after: Totals,
+    pub merged: Vec<MergedNote>,
+    pub before: FolderSize,
+    pub after: FolderSize,
     /// The length of `awaiting`.
     pub remaining: usize,
     /// The next plan, whose ids are good for the folder as it is now.
-    pub awaiting: Vec<Awaiting>,
+    pub awaiting: Vec<AwaitingAction>,
+    /// An apply that wrote nothing has no snapshot.
     pub snapshot: Option<PathBuf>,
     pub next_run: Date,
-    pub checks: Vec<Check>,
+    pub checks: Vec<ApplyCheck>,
 }
 
-impl Report {
+impl ApplyReport {
+    /// Compares the folder before and after. The caller adds the snapshot and the checks.
     pub fn new(
         before: &Memory,
         after: &Memory,
         actions: &[&Action],
         rewrites: &[Rewrite],
-        context: &Context,
+        evidence: &Evidence,
     ) -> Self {
-        let taken = actions.iter().map(|action| Applied {
-            id: Some(action.id.clone()),
-            kind: action.kind.name(),
-            file: action.file.clone(),
-            why: action.why.clone(),
-            moved: if action.kind == Kind::Index { action.details.clone() } else { Vec::new() },
-        });
-        let written = rewrites.iter().map(|rewrite| Applied {
-            id: None,
-            kind: "write",
-            file: rewrite.file.clone(),
-            why: rewrite.why.clone(),
-            moved: Vec::new(),
-        });
-        let merged = |action: &&Action| -> Vec<_> {
-            action
-                .absorbed()
-                .iter()
-                .map(|file| Merged { file: file.clone(), into: action.file.clone() })
-                .collect()
-        };
-        let merged: Vec<_> = actions.iter().flat_map(merged).collect();
-        let absorbed: std::collections::HashSet<_> =
-            merged.iter().map(|merged| merged.file.as_str()).collect();
-        let changed = before.differences(after);
-        let those = |was: bool, is: bool| -> Vec<String> {
-            let fits = |name: &&&str| {
-                before.get(name).is_some() == was
-                    && after.get(name).is_some() == is
-                    && !absorbed.contains(**name)
-            };
-            changed.iter().filter(fits).map(|name| (*name).to_owned()).collect()
-        };
-        let totals = Totals::of(after);
-        // An index that is three quarters full can overflow within days.
-        let is_filling = 4 * totals.index.lines > 3 * MEMORY_MAX_LINES
-            || 4 * totals.index.units > 3 * MEMORY_MAX_UNITS;
-        let awaiting: Vec<_> = Plan::of(after, context)
-            .actions
-            .into_iter()
-            .map(|Action { id, kind, file, why, .. }| Awaiting { id, kind, file, why })
-            .collect();
+        let mut merged = Vec::new();
+        for action in actions {
+            for file in action.effect.absorbed() {
+                merged.push(MergedNote { file: file.clone(), into: action.file.clone() });
+            }
+        }
+        let absorbed: HashSet<_> = merged.iter().map(|note| note.file.as_str()).collect();
+        let mut modified = Vec::new();
+        let mut created = Vec::new();
+        let mut deleted = Vec::new();
+        for name in before.differences(after).into_iter().filter(|name| !absorbed.contains(name)) {
+            match (before.get(name), after.get(name)) {
+                (None, _) => created.push(name.to_owned()),
+                (_, None) => deleted.push(name.to_owned()),
+                _ => modified.push(name.to_owned()),
+            }
+        }
+        let taken = actions.iter().map(|action| TakenAction::of(action));
+        let awaiting: Vec<_> =
+            plan::actions(after, evidence).into_iter().map(AwaitingAction::of).collect();
+        let size_after = FolderSize::of(after);
         Self {
             dir: before.dir.clone(),
-            actions: taken.chain(written).collect(),
-            modified: those(true, true),
-            created: those(false, true),
-            deleted: those(true, false),
+            actions: taken.chain(rewrites.iter().map(TakenAction::of_rewrite)).collect(),
+            modified,
+            created,
+            deleted,
             merged,
-            before: Totals::of(before),
-            after: totals,
+            before: FolderSize::of(before),
+            next_run: evidence.today.date.saturating_add(size_after.days_to_next_dream().days()),
+            after: size_after,
             remaining: awaiting.len(),
             awaiting,
             snapshot: None,
-            next_run: context.today.saturating_add(if is_filling { 7 } else { 30 }.days()),
             checks: Vec::new(),
         }
     }

@@ -9,6 +9,7 @@ use super::file::SettingsFile;
 use super::record::{Record, Store};
 use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::settings::Scope;
+use crate::edit::diff;
 use crate::sys::error::Hint;
 use crate::sys::{dirs, draft, paths, read, write};
 use crate::ui::consent::{Consent, Ending};
@@ -109,9 +110,8 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
     if let (Some((store, _, backup)), Keeping::NewRecord { residue }) = (&kept, &change.keeping) {
         store.save(&Record::new(file, backup.as_deref(), residue))?;
     }
-    match &change.bytes {
-        Some(bytes) => file.save(bytes, scope == Scope::Project)?,
-        None => file.delete()?,
+    if !file.replace(change.bytes.as_deref(), scope == Scope::Project)? {
+        return Ok(false);
     }
     let Some((store, _, backup)) = &kept else { return Ok(true) };
     if let Keeping::LastBackup { made_folder } = change.keeping {
@@ -129,12 +129,10 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
 
 fn show(name: &str, file: &SettingsFile, change: &Change) {
     let content = |bytes: &Option<Vec<u8>>| read::decode(bytes.clone().unwrap_or_default()).content;
-    let _ = term::write_diff(
-        &mut output::stdout(),
-        name,
-        &content(&file.bytes),
-        &content(&change.bytes),
-    );
+    if change.bytes != file.bytes {
+        let diff = diff::of_file(name, Some(&content(&file.bytes)), Some(&content(&change.bytes)));
+        let _ = diff::show(&mut output::stdout(), &diff);
+    }
     if let Some(copy) = &change.copy {
         say(&copy.describe());
     }

@@ -1,15 +1,15 @@
 //! A settings file as it is on disk.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::document::Document;
+use crate::edit;
 use crate::sys::error::Hint;
 use crate::sys::read::{self, Encoding};
-use crate::sys::write;
+use crate::sys::{draft, write};
 
 /// Every edit parses the file again, and real settings are a thousandth of this.
 pub const MAX_BYTES: u64 = 8 * read::MIB;
@@ -46,27 +46,14 @@ impl SettingsFile {
         Ok(read(&self.path)? != self.bytes)
     }
 
-    /// Writes through a link. A new file is private, unless it is `shared`.
-    pub fn save(&self, bytes: &[u8], shared: bool) -> Result<()> {
-        let save = || {
-            let target = write::link_target(&self.path)?;
-            fs::create_dir_all(target.parent().unwrap_or(&target))?;
-            if shared {
-                write::replace_shared(&target, bytes)
-            } else {
-                write::replace(&target, bytes)
-            }
-        };
-        save()
+    /// Writes or deletes the file behind any link, unless it has changed since it was read. Returns
+    /// whether it did. A new file is private, unless it is `shared`.
+    pub fn replace(&self, bytes: Option<&[u8]>, shared: bool) -> Result<bool> {
+        let new_mode = if shared { None } else { Some(draft::PRIVATE) };
+        write::link_target(&self.path)
+            .and_then(|target| edit::replace_file(&target, self.bytes.as_deref(), bytes, new_mode))
             .with_context(|| format!("cannot write {}", self.path.display()))
             .hint("Make its folder writable, or make the change above by hand.")
-    }
-
-    /// Deletes the file, and leaves a link to it.
-    pub fn delete(&self) -> Result<()> {
-        write::link_target(&self.path)
-            .and_then(fs::remove_file)
-            .with_context(|| format!("cannot delete {}", self.path.display()))
     }
 }
 

@@ -56,6 +56,11 @@ pub fn dreams() -> Result<PathBuf> {
     Ok(state()?.join("dreams"))
 }
 
+/// The folder of the snapshots that `audit --fix` takes, which may be the only copy of the old text.
+pub fn fixes() -> Result<PathBuf> {
+    Ok(state()?.join("fixes"))
+}
+
 /// The folder of our own diagnostics.
 pub fn logs() -> Result<PathBuf> {
     Ok(state()?.join("logs"))

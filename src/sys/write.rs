@@ -25,33 +25,20 @@ pub fn link_target(path: &Path) -> io::Result<PathBuf> {
 /// Replaces a user's file durably, through symlinks, and keeps its mode and its owner.
 /// A new file is private.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_through_links(path, bytes, draft::PRIVATE)
-}
-
-/// Like [`replace`], but a new file gets the ordinary mode that the umask allows.
-pub fn replace_shared(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_through_links(path, bytes, draft::SHARED)
+    let target = link_target(path)?;
+    let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
+    replace_with(&target, bytes, permissions)
 }
 
 /// Like [`replace`], but with these permissions, and a symlink at `path` is itself replaced.
 pub fn replace_with(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
-    save(Draft::new(folder_of(path), draft::PRIVATE)?, path, bytes, permissions)
-}
-
-fn replace_through_links(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
-    let target = link_target(path)?;
-    let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
-    let mode = if permissions.is_some() { draft::PRIVATE } else { new_mode };
-    save(Draft::new(folder_of(&target), mode)?, &target, bytes, permissions)
-}
-
-fn save(draft: Draft, path: &Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {
+    let draft = Draft::new(folder_of(path), draft::PRIVATE)?;
     draft.file().write_all(bytes)?;
     // The owner comes before the mode, because a change of owner clears some bits of the mode.
     #[cfg(unix)]
     keep_owner(draft.file(), path);
-    if let Some(mode) = mode {
-        draft.file().set_permissions(mode)?;
+    if let Some(permissions) = permissions {
+        draft.file().set_permissions(permissions)?;
     }
     draft.file().sync_all()?;
     draft.publish(path)?;
@@ -63,7 +50,7 @@ fn save(draft: Draft, path: &Path, bytes: &[u8], mode: Option<Permissions>) -> i
 /// Gives `new` the owner of the file that it replaces, or of its folder if there is no such file.
 /// Otherwise one run under `sudo` would lock users out of their own settings.
 #[cfg(unix)]
-fn keep_owner(new: &File, path: &Path) {
+pub fn keep_owner(new: &File, path: &Path) {
     use std::os::unix::fs::{MetadataExt, fchown};
     // Only root may give a file away, so a refusal is the normal case and no error.
     if let Ok(old) = fs::symlink_metadata(path) {

@@ -108,27 +108,6 @@ pub fn confirm(question: &str) -> io::Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-/// Writes a coloured unified diff of one file.
-pub fn write_diff(out: &mut impl Write, name: &str, old: &str, new: &str) -> io::Result<()> {
-    let diff = similar::TextDiff::from_lines(old, new);
-    let unified = diff.unified_diff().context_radius(2).header(name, name).to_string();
-    write_unified(out, &unified)
-}
-
-/// Colours a unified diff.
-pub fn write_unified(out: &mut impl Write, unified: &str) -> io::Result<()> {
-    for line in printable_lines(unified).lines() {
-        let style = match line.as_bytes().first() {
-            Some(b'+') => anstyle::AnsiColor::Green.on_default(),
-            Some(b'-') => anstyle::AnsiColor::Red.on_default(),
-            Some(b'@') => anstyle::AnsiColor::Cyan.on_default(),
-            _ => anstyle::Style::new(),
-        };
-        writeln!(out, "{style}{line}{style:#}")?;
-    }
-    Ok(())
-}
-
 /// Writes a value as indented JSON and ends the line.
 pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(writeln!(out, "{}", printable_json(&serde_json::to_string_pretty(value)?))?)

@@ -3,40 +3,40 @@
 use std::collections::BTreeSet;
 
 use super::is_rewording;
-use crate::dream::Context;
+use crate::dream::evidence::Evidence;
 use crate::dream::memory::index::{self, Index};
-use crate::dream::memory::links::Resolver;
-use crate::dream::memory::outline::bare;
+use crate::dream::memory::outline::without_marker;
+use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
-use crate::dream::signal::blocks::{self, Block};
-use crate::dream::signal::{clauses, rules, words};
+use crate::dream::signal::chunks::{self, Chunk};
+use crate::dream::signal::{clauses, rules, vocabulary};
 
 /// The rules that loaded with the index `before`, and that nothing gives at launch `after`.
 ///
 /// A rule that has moved to a note is among them, since Claude may never open that note.
-pub fn unloaded_rules(before: &Memory, after: &Memory, context: &Context) -> Vec<String> {
+pub fn unloaded_rules(before: &Memory, after: &Memory, evidence: &Evidence) -> Vec<String> {
     let Some(file) = before.index() else { return Vec::new() };
     if after.index().is_some_and(|now| now.text == file.text) {
         return Vec::new();
     }
     let mut at_launch = Vec::new();
     if let Some(now) = after.index() {
-        at_launch.extend(passages(now, index::loaded_lines(now)));
+        at_launch.extend(loaded_texts(now, index::loaded_lines(now)));
     }
-    for source in context.sources.iter().filter(|source| source.loads_at_launch) {
-        at_launch.extend(passages(&source.note, source.note.line_count()));
+    for source in evidence.instruction_files.iter().filter(|source| source.loads_at_launch) {
+        at_launch.extend(loaded_texts(&source.note, source.note.line_count()));
     }
 
-    let index = Index::parse(file, &Resolver::new(before));
+    let index = Index::parse(file, &LinkResolver::new(before));
     let loaded = index::loaded_lines(file);
     let mut unloaded = Vec::new();
-    for block in blocks::of_index(file, &index) {
-        if !block.is_rule || block.lines.start >= loaded {
+    for chunk in chunks::of_index(file, &index) {
+        if !chunk.is_rule || chunk.lines.start >= loaded {
             continue;
         }
-        for rule in rules_in(file, &block, loaded) {
+        for rule in rules_in(file, &chunk, loaded) {
             if !is_given(&rule, &at_launch) {
-                let (line, rule) = (block.lines.start + 1, words::clip(&rule, 80));
+                let (line, rule) = (chunk.lines.start + 1, vocabulary::clip(&rule, 80));
                 unloaded.push(format!("{INDEX}:{line} no longer loads at launch: {rule}"));
             }
         }
@@ -45,13 +45,13 @@ pub fn unloaded_rules(before: &Memory, after: &Memory, context: &Context) -> Vec
 }
 
 /// A line or a statement that loads at launch.
-struct Passage {
+struct LoadedText {
     text: String,
     words: BTreeSet<String>,
 }
 
 /// What the first `loaded` lines of a file say. A statement that is wrapped counts as a whole too.
-fn passages(file: &Note, loaded: usize) -> Vec<Passage> {
+fn loaded_texts(file: &Note, loaded: usize) -> Vec<LoadedText> {
     let lines =
         (file.body..loaded).filter(|line| !file.line(*line).trim_start().starts_with("<!--"));
     let statements = file.outline.statements_in(&(0..loaded)).iter();
@@ -59,24 +59,24 @@ fn passages(file: &Note, loaded: usize) -> Vec<Passage> {
         .filter(|statement| (2..=loaded - statement.lines.start).contains(&statement.lines.len()));
     lines
         .map(|line| file.line(line).to_owned())
-        .chain(wrapped.map(|statement| file.say(statement).replace('\n', " ")))
+        .chain(wrapped.map(|statement| file.text_of(statement).replace('\n', " ")))
         .map(|text| index::without_links(&text))
-        .map(|text| Passage { words: words::significant(&text), text })
+        .map(|text| LoadedText { words: vocabulary::significant(&text), text })
         .collect()
 }
 
-/// The clauses of a block that give a rule. Under "Rules" or "Never do these:", all of them do.
-fn rules_in(file: &Note, block: &Block, loaded: usize) -> Vec<String> {
+/// The clauses of a chunk that give a rule. Under "Rules" or "Never do these:", all of them do.
+fn rules_in(file: &Note, chunk: &Chunk, loaded: usize) -> Vec<String> {
     let mut texts = Vec::new();
-    for entry in block.entries {
+    for entry in chunk.entries {
         texts.extend([entry.title.clone(), entry.hook.clone()]);
     }
     let mut all_are_rules = false;
-    if block.entries.is_empty() {
-        let lines = block.lines.start..block.lines.end.min(loaded);
-        texts.extend(lines.map(|line| bare(file.line(line)).to_owned()));
+    if chunk.entries.is_empty() {
+        let lines = chunk.lines.start..chunk.lines.end.min(loaded);
+        texts.extend(lines.map(|line| without_marker(file.line(line)).to_owned()));
         let introduces = texts[0].trim_end_matches('*').ends_with(':');
-        all_are_rules = block.is_under_rules || introduces && rules::gives_a_rule(&texts[0]);
+        all_are_rules = chunk.is_under_rules || introduces && rules::gives_a_rule(&texts[0]);
     }
     let mut found = Vec::new();
     for text in texts.iter().map(|text| index::without_links(text)) {
@@ -87,12 +87,11 @@ fn rules_in(file: &Note, block: &Block, loaded: usize) -> Vec<String> {
 }
 
 /// A rule may be reworded, but not into something that no longer restricts.
-fn is_given(rule: &str, at_launch: &[Passage]) -> bool {
-    let words = words::significant(rule);
+fn is_given(rule: &str, at_launch: &[LoadedText]) -> bool {
+    let words = vocabulary::significant(rule);
     let is_order = rules::gives_a_rule(rule);
-    at_launch.iter().any(|passage| {
-        passage.text.contains(rule)
-            || is_rewording(&words, &passage.words)
-                && (!is_order || rules::restricts(&passage.text))
+    at_launch.iter().any(|loaded| {
+        loaded.text.contains(rule)
+            || is_rewording(&words, &loaded.words) && (!is_order || rules::restricts(&loaded.text))
     })
 }

@@ -7,18 +7,19 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::memory::links::Resolver;
+use super::evidence::Evidence;
+use super::memory::resolver::LinkResolver;
 use super::memory::{INDEX, Memory, index};
 use super::signal::dates;
 use super::signal::redundancy::{self, Likeness};
-use super::{Context, store};
+use super::write;
 
 /// A text counts as a rewording of a statement if it has this share of the statement's words.
 const REWORDED_PERCENT: usize = 70;
 
 /// The result of one check.
 #[derive(Serialize)]
-pub struct Check {
+pub struct ApplyCheck {
     pub name: &'static str,
     pub pass: bool,
     /// The apply brought about one of the failures. The others were there before it.
@@ -39,10 +40,10 @@ impl Failure {
     }
 }
 
-type Test = fn(&Memory, &Context) -> Vec<Failure>;
+type Test = fn(&Memory, &Evidence) -> Vec<Failure>;
 
 /// Runs every check. `before` is the folder as it was, but with the approved dates and paths.
-pub fn run(before: &Memory, after: &Memory, context: &Context) -> Vec<Check> {
+pub fn run(before: &Memory, after: &Memory, evidence: &Evidence) -> Vec<ApplyCheck> {
     let tests: [(&str, Test); 5] = [
         ("index under the caps", cut_index),
         ("every file indexed", orphans),
@@ -52,34 +53,34 @@ pub fn run(before: &Memory, after: &Memory, context: &Context) -> Vec<Check> {
     ];
     let mut checks = Vec::new();
     for (name, test) in tests {
-        let failures = test(after, context);
+        let failures = test(after, evidence);
         let mut caused_by_apply = false;
         if !failures.is_empty() {
             let old: HashSet<_> =
-                test(before, context).into_iter().map(|old| old.subject).collect();
+                test(before, evidence).into_iter().map(|old| old.subject).collect();
             caused_by_apply = failures.iter().any(|failure| !old.contains(&failure.subject));
         }
         let failures: Vec<_> = failures.into_iter().map(|failure| failure.message).collect();
-        checks.push(Check { name, pass: failures.is_empty(), caused_by_apply, failures });
+        checks.push(ApplyCheck { name, pass: failures.is_empty(), caused_by_apply, failures });
     }
 
     let mut unstamped = Vec::new();
-    if !store::is_stamp_current(&after.dir, context.now) {
-        unstamped.push(format!("{} was not written", store::STAMP));
+    if !write::is_stamp_current(&after.dir, evidence.now) {
+        unstamped.push(format!("{} was not written", write::STAMP));
     }
-    let mut lost = launch::unloaded_rules(before, after, context);
-    lost.extend(presence::missing_statements(before, after, context));
+    let mut lost = launch::unloaded_rules(before, after, evidence);
+    lost.extend(presence::missing_statements(before, after, evidence));
     for (name, failures) in [
         (".last-dream current", unstamped),
         ("hard rules, preferences and active state still present", lost),
     ] {
         let pass = failures.is_empty();
-        checks.push(Check { name, pass, caused_by_apply: !pass, failures });
+        checks.push(ApplyCheck { name, pass, caused_by_apply: !pass, failures });
     }
     checks
 }
 
-fn cut_index(memory: &Memory, _: &Context) -> Vec<Failure> {
+fn cut_index(memory: &Memory, _: &Evidence) -> Vec<Failure> {
     let Some(file) = memory.index() else { return Vec::new() };
     let loaded = index::loaded_lines(file);
     let message = match &file.locked {
@@ -90,18 +91,18 @@ fn cut_index(memory: &Memory, _: &Context) -> Vec<Failure> {
     vec![Failure { subject: INDEX.into(), message }]
 }
 
-fn orphans(memory: &Memory, _: &Context) -> Vec<Failure> {
-    let orphans = Resolver::new(memory).orphans();
+fn orphans(memory: &Memory, _: &Evidence) -> Vec<Failure> {
+    let orphans = LinkResolver::new(memory).orphans();
     orphans.iter().map(|note| Failure::of_file(note.name.clone())).collect()
 }
 
-fn phantoms(memory: &Memory, _: &Context) -> Vec<Failure> {
-    Resolver::new(memory).phantoms().into_iter().map(Failure::of_file).collect()
+fn phantoms(memory: &Memory, _: &Evidence) -> Vec<Failure> {
+    LinkResolver::new(memory).phantoms().into_iter().map(Failure::of_file).collect()
 }
 
-fn repeated_rules(memory: &Memory, context: &Context) -> Vec<Failure> {
+fn repeated_rules(memory: &Memory, evidence: &Evidence) -> Vec<Failure> {
     let mut failures = Vec::new();
-    for (name, duplicates) in redundancy::find(memory, context) {
+    for (name, duplicates) in redundancy::find(memory, evidence) {
         for found in duplicates {
             if found.in_instructions && found.likeness != Likeness::Partial {
                 failures.push(Failure {
@@ -115,11 +116,11 @@ fn repeated_rules(memory: &Memory, context: &Context) -> Vec<Failure> {
     failures
 }
 
-fn relative_dates(memory: &Memory, context: &Context) -> Vec<Failure> {
-    let resolver = Resolver::new(memory);
+fn relative_dates(memory: &Memory, evidence: &Evidence) -> Vec<Failure> {
+    let resolver = LinkResolver::new(memory);
     let mut failures = Vec::new();
     for note in memory.files() {
-        for date in dates::find(note, &resolver, context) {
+        for date in dates::find(note, &resolver, &evidence.today) {
             let message = format!("{}:{} \"{}\"", note.name, date.line, date.words);
             failures.push(Failure { subject: date.words, message });
         }

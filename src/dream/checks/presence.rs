@@ -4,34 +4,35 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::is_rewording;
-use crate::dream::Context;
+use crate::dream::evidence::Evidence;
 use crate::dream::memory::index::Index;
-use crate::dream::memory::links::Resolver;
-use crate::dream::memory::outline::{Statement, bare};
+use crate::dream::memory::outline::{Statement, without_marker};
+use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::staleness::Level;
-use crate::dream::signal::words;
+use crate::dream::signal::vocabulary;
 
 /// The protected statements of changed files that neither a note nor an instruction file holds.
-pub fn missing_statements(before: &Memory, after: &Memory, context: &Context) -> Vec<String> {
-    let sources = context.sources.iter().map(|source| &source.note);
+pub fn missing_statements(before: &Memory, after: &Memory, evidence: &Evidence) -> Vec<String> {
+    let sources = evidence.instruction_files.iter().map(|source| &source.note);
     let files: Vec<&Note> = after.files().chain(sources).collect();
-    let lines: HashSet<_> = files.iter().flat_map(|file| file.text.lines().map(bare)).collect();
+    let lines: HashSet<_> =
+        files.iter().flat_map(|file| file.text.lines().map(without_marker)).collect();
     let vocabularies = LazyCell::new(|| {
-        files.iter().map(|file| words::significant(&file.text)).collect::<Vec<_>>()
+        files.iter().map(|file| vocabulary::significant(&file.text)).collect::<Vec<_>>()
     });
-    let resolver = Resolver::new(before);
+    let resolver = LinkResolver::new(before);
     let mut missing = Vec::new();
     for note in before.differences(after).iter().filter_map(|name| before.get(name)) {
-        for statement in protected(note, &resolver, context) {
-            let text = note.say(statement);
+        for statement in protected(note, &resolver, evidence) {
+            let text = note.text_of(statement);
             if text.lines().all(|line| lines.contains(line)) {
                 continue;
             }
-            let own_words = words::significant(&text);
+            let own_words = vocabulary::significant(&text);
             if !vocabularies.iter().any(|others| is_rewording(&own_words, others)) {
                 let line = statement.lines.start + 1;
-                missing.push(format!("{}:{line} {}", note.name, words::clip(&text, 80)));
+                missing.push(format!("{}:{line} {}", note.name, vocabulary::clip(&text, 80)));
             }
         }
     }
@@ -39,18 +40,22 @@ pub fn missing_statements(before: &Memory, after: &Memory, context: &Context) ->
 }
 
 /// A note's hard rules, and all that it says of open work or of the user's preferences.
-fn protected<'a>(note: &'a Note, resolver: &Resolver, context: &Context) -> Vec<&'a Statement> {
+fn protected<'a>(
+    note: &'a Note,
+    resolver: &LinkResolver,
+    evidence: &Evidence,
+) -> Vec<&'a Statement> {
     let mut entry_lines = HashSet::new();
     if note.name == INDEX {
         entry_lines = Index::parse(note, resolver).entry_lines();
     }
     let mut protected = Vec::new();
-    for section in &context.staleness(note).sections {
+    for section in &evidence.staleness(note).sections {
         let is_live = section.level == Level::Active
             || note.is_preference() && section.level == Level::Permanent;
         for statement in note.outline.statements_in(&section.lines) {
             let is_entry = entry_lines.contains(&statement.lines.start);
-            if !is_entry && (is_live || words::is_hard_rule(&note.say(statement))) {
+            if !is_entry && (is_live || vocabulary::is_hard_rule(&note.text_of(statement))) {
                 protected.push(statement);
             }
         }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::links::{self, Link, Resolver, Style};
-use super::outline::{Outline, Role, bullet, indent};
+use super::links::{self, LinkStyle, NoteLink};
+use super::outline::{Outline, Role, indent, list_marker};
+use super::resolver::LinkResolver;
 use super::{INDEX, Note};
 use crate::instructions::sent::memory_fit;
 
@@ -62,7 +63,7 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// Finds the entries of `file`, which is `MEMORY.md`.
-    pub fn parse(file: &Note, resolver: &Resolver<'a>) -> Self {
+    pub fn parse(file: &Note, resolver: &LinkResolver<'a>) -> Self {
         let mut entries = Vec::new();
         let mut line = file.body;
         while line < file.line_count() {
@@ -81,15 +82,15 @@ impl<'a> Index<'a> {
 }
 
 /// The entries that start on a line, if all of that line is entries.
-fn entries_at<'a>(file: &Note, line: usize, resolver: &Resolver<'a>) -> Option<Vec<Entry<'a>>> {
+fn entries_at<'a>(file: &Note, line: usize, resolver: &LinkResolver<'a>) -> Option<Vec<Entry<'a>>> {
     let first_link = file.links_in(&(line..line + 1)).first()?;
     if file.outline.roles[line] != Role::Text {
         return None;
     }
-    let marker = bullet(file.line(line));
+    let marker = list_marker(file.line(line));
     // Without a list marker, a line is an entry only among lines like it.
     let is_among_prose = line > 0 && is_prose(file, line - 1) || is_prose(file, line + 1);
-    if marker.is_none() && (first_link.style == Style::Mention || is_among_prose) {
+    if marker.is_none() && (first_link.style == LinkStyle::Mention || is_among_prose) {
         return None;
     }
     let following = (line + 1..file.line_count()).take_while(|next| continues(file, line, *next));
@@ -98,7 +99,8 @@ fn entries_at<'a>(file: &Note, line: usize, resolver: &Resolver<'a>) -> Option<V
 
     let mut starts = vec![bytes.start + marker.map_or(0, str::len)];
     for link in &file.links_in(&lines)[1..] {
-        if link.style == Style::Markdown && file.text[..link.span.start].ends_with(BETWEEN_ENTRIES)
+        if link.style == LinkStyle::Markdown
+            && file.text[..link.span.start].ends_with(BETWEEN_ENTRIES)
         {
             starts.push(link.span.start);
         }
@@ -113,14 +115,14 @@ fn is_prose(file: &Note, line: usize) -> bool {
 
 /// Whether `next` is an indented part of the entry on `line`, and no entry of its own.
 fn continues(file: &Note, line: usize, next: usize) -> bool {
-    let is_entry = bullet(file.line(next)).is_some() && starts_with_link(file, next);
+    let is_entry = list_marker(file.line(next)).is_some() && starts_with_link(file, next);
     file.outline.roles[next] == Role::Text
         && indent(file.line(next)) > indent(file.line(line))
         && !is_entry
 }
 
 fn starts_with_link(file: &Note, line: usize) -> bool {
-    let start = file.outline.lines[line].start + bullet(file.line(line)).map_or(0, str::len);
+    let start = file.outline.span(line).start + list_marker(file.line(line)).map_or(0, str::len);
     let links = file.links_in(&(line..line + 1));
     links.first().is_some_and(|link| is_decoration(&file.text[start..link.span.start]))
 }
@@ -134,7 +136,7 @@ fn entry<'a>(
     file: &Note,
     lines: &Range<usize>,
     bytes: Range<usize>,
-    resolver: &Resolver<'a>,
+    resolver: &LinkResolver<'a>,
 ) -> Option<Entry<'a>> {
     let (link, other_links) = file.links_starting_in(&bytes).split_first()?;
     let before_link = &file.text[bytes.start..link.span.start];
@@ -166,9 +168,11 @@ fn entry<'a>(
 }
 
 /// The link's label, or the note's title if the label is only the note's name.
-fn title(link: &Link, note: Option<&Note>) -> String {
+fn title(link: &NoteLink, note: Option<&Note>) -> String {
     match note {
-        Some(note) if link.style != Style::Markdown && link.label == link.target => note.title(),
+        Some(note) if link.style != LinkStyle::Markdown && link.label == link.target => {
+            note.title()
+        }
         _ => link.label.clone(),
     }
 }
@@ -194,8 +198,8 @@ pub fn without_links(text: &str) -> String {
     }
     let mut plain = String::new();
     let mut copied = 0;
-    for link in links::scan(text, &Outline::of(text, 0)) {
-        if link.style != Style::Mention {
+    for link in links::scan(text, &Outline::of(text)) {
+        if link.style != LinkStyle::Mention {
             plain += &text[copied..link.span.start];
             plain += &link.label.replace(['[', ']'], "");
             copied = link.span.end;

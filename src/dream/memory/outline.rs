@@ -1,13 +1,16 @@
-//! A note's Markdown, line by line: what is prose, what is code, and where statements end.
+//! The shared Markdown model, seen line by line, because dream moves and removes whole lines.
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use crate::text::line_index::LineIndex;
+use crate::text::markdown::{BlockKind, Document};
 
+/// What a line is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Frontmatter,
     Blank,
+    /// A heading of this level.
     Heading(usize),
     /// A thematic break, or the underline of a heading.
     Ruler,
@@ -15,10 +18,11 @@ pub enum Role {
     Quote,
     Html,
     Table,
+    /// A line of a paragraph or of a list item.
     Text,
 }
 
-/// A list item, or lines of a paragraph up to the end of a sentence.
+/// A list item, or the lines of a paragraph up to one that ends a sentence.
 #[derive(Debug)]
 pub struct Statement {
     pub lines: Range<usize>,
@@ -26,123 +30,102 @@ pub struct Statement {
     pub leads: bool,
 }
 
-/// Line numbers count from 0.
+/// The structure of a text by its lines, which count from 0.
 #[derive(Debug)]
 pub struct Outline {
-    /// The bytes of each line, with its line end.
-    pub lines: Vec<Range<usize>>,
+    /// The shared index, whose lines count from 1.
+    pub line_index: LineIndex,
+    /// The role of each line.
     pub roles: Vec<Role>,
-    /// The bytes of inline code, in order.
-    pub code_spans: Vec<Range<usize>>,
-    pub statements: Vec<Statement>,
     /// For each line, the heading that it stands under. A heading stands under one of a higher level.
     pub parents: Vec<Option<usize>>,
+    pub statements: Vec<Statement>,
+    /// The bytes of each piece of inline code, in order.
+    code_spans: Vec<Range<usize>>,
 }
 
 impl Outline {
-    /// `body` is where the text after the frontmatter starts.
-    pub fn of(text: &str, body: usize) -> Self {
-        let mut outline = Self {
-            lines: vec![],
-            roles: vec![],
-            code_spans: vec![],
-            statements: vec![],
-            parents: vec![],
-        };
-        let mut start = 0;
-        for line in text.split_inclusive('\n') {
-            outline.lines.push(start..start + line.len());
-            outline.roles.push(match line.trim() {
-                _ if start < body => Role::Frontmatter,
-                "" => Role::Blank,
-                _ => Role::Text,
-            });
-            start += line.len();
+    /// Parses a text that may start with frontmatter.
+    pub fn of(text: &str) -> Self {
+        let document = Document::parse(text);
+        let spans = (1..=document.lines.count()).map(|number| document.lines.span(number));
+        let lines: Vec<&str> = spans.map(|span| &text[span]).collect();
+        let roles = roles(&document, &lines);
+        Self {
+            parents: parent_headings(&roles),
+            statements: statements(&lines, &roles),
+            roles,
+            line_index: document.lines,
+            code_spans: document.code_spans,
         }
-        outline.mark_blocks(text, body);
-        outline.find_statements(text);
-        outline.parents = parent_headings(&outline.roles);
-        outline
     }
 
-    pub fn line_at(&self, byte: usize) -> usize {
-        self.lines.partition_point(|line| line.end <= byte)
+    /// The bytes of a line without its line end.
+    pub fn span(&self, line: usize) -> Range<usize> {
+        self.line_index.span(line + 1)
     }
 
+    /// The bytes of some lines with their line ends.
     pub fn bytes(&self, lines: &Range<usize>) -> Range<usize> {
-        self.lines[lines.start].start..self.lines[lines.end - 1].end
+        self.span(lines.start).start..self.span(lines.end).start
     }
 
+    /// Whether a byte is in inline code.
     pub fn is_code(&self, byte: usize) -> bool {
         let next = self.code_spans.partition_point(|span| span.end <= byte);
         self.code_spans.get(next).is_some_and(|span| span.contains(&byte))
     }
 
+    /// The statements that start in some lines.
     pub fn statements_in(&self, lines: &Range<usize>) -> &[Statement] {
-        let before = |line: usize| self.statements.partition_point(|s| s.lines.start < line);
-        &self.statements[before(lines.start)..before(lines.end)]
-    }
-
-    fn mark_blocks(&mut self, text: &str, body: usize) {
-        let events = Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter();
-        let mut marked_to = 0;
-        for (event, span) in events {
-            let span = span.start + body..span.end + body;
-            let role = match event {
-                Event::Code(_) => {
-                    self.code_spans.push(span);
-                    continue;
-                }
-                Event::Start(Tag::Heading { level, .. }) => Role::Heading(level as usize),
-                Event::Start(Tag::CodeBlock(_)) => Role::Code,
-                Event::Start(Tag::BlockQuote(_)) => Role::Quote,
-                Event::Start(Tag::HtmlBlock) => Role::Html,
-                Event::Start(Tag::Table(_)) => Role::Table,
-                Event::Rule => Role::Ruler,
-                _ => continue,
-            };
-            if span.start < marked_to || span.is_empty() {
-                continue;
-            }
-            marked_to = span.end;
-            let (first, last) = (self.line_at(span.start), self.line_at(span.end - 1));
-            if matches!(role, Role::Heading(_)) && last > first {
-                // Prose with `---` under it is a heading only by accident.
-                self.roles[last] = Role::Ruler;
-                if last == first + 1 && bullet(&text[self.lines[first].clone()]).is_none() {
-                    self.roles[first] = role;
-                }
-            } else {
-                self.roles[first..=last].fill(role);
-            }
-        }
-    }
-
-    fn find_statements(&mut self, text: &str) {
-        let line = |number: usize| &text[self.lines[number].clone()];
-        let is_text = |number: usize| self.roles.get(number) == Some(&Role::Text);
-        let mut statements = Vec::new();
-        let mut end = 0;
-        while let Some(start) = (end..self.lines.len()).find(|&number| is_text(number)) {
-            let is_item = bullet(line(start)).is_some();
-            end = start + 1;
-            while is_text(end)
-                && bullet(line(end)).is_none()
-                && (is_item || !(ends_sentence(line(end - 1)) || starts_label(line(end))))
-            {
-                end += 1;
-            }
-            let next = (end..self.lines.len()).find(|&number| self.roles[number] != Role::Blank);
-            let has_children = next.is_some_and(|next| indent(line(next)) > indent(line(start)));
-            let last = line(end - 1).trim_end().trim_end_matches(['*', '_']);
-            let leads = has_children || last.ends_with([':', '：']);
-            statements.push(Statement { lines: start..end, leads });
-        }
-        self.statements = statements;
+        let first =
+            self.statements.partition_point(|statement| statement.lines.start < lines.start);
+        let end = self.statements.partition_point(|statement| statement.lines.start < lines.end);
+        &self.statements[first..end]
     }
 }
 
+fn roles(document: &Document, lines: &[&str]) -> Vec<Role> {
+    let mut roles: Vec<_> = lines
+        .iter()
+        .map(|line| if line.trim().is_empty() { Role::Blank } else { Role::Text })
+        .collect();
+    let frontmatter = document.lines.lines_of(&(0..document.body_start));
+    roles[..frontmatter.len()].fill(Role::Frontmatter);
+
+    let mut marked_to = 0;
+    for block in &document.blocks {
+        let role = match block.kind {
+            BlockKind::Heading(level) => Role::Heading(level),
+            BlockKind::Code => Role::Code,
+            BlockKind::Quote => Role::Quote,
+            BlockKind::Html => Role::Html,
+            BlockKind::Table => Role::Table,
+            BlockKind::Ruler => Role::Ruler,
+            BlockKind::Paragraph | BlockKind::List | BlockKind::Item => continue,
+        };
+        // What is nested in a quote keeps the role of the quote.
+        if block.span.start < marked_to || block.span.is_empty() {
+            continue;
+        }
+        marked_to = block.span.end;
+        let first = document.line_of(block.span.start) - 1;
+        let last = document.line_of(block.span.end - 1) - 1;
+        if !matches!(role, Role::Heading(_)) || first == last {
+            roles[first..=last].fill(role);
+            continue;
+        }
+        // Several lines of prose or a list item with `---` under it are a heading only by accident.
+        roles[last] = Role::Ruler;
+        if last == first + 1 && list_marker(lines[first]).is_none() {
+            roles[first] = role;
+        }
+    }
+    roles
+}
+
 fn parent_headings(roles: &[Role]) -> Vec<Option<usize>> {
+    // This holds the level and the line of each heading whose section has not ended.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut parents = Vec::new();
     for (line, role) in roles.iter().enumerate() {
@@ -157,23 +140,46 @@ fn parent_headings(roles: &[Role]) -> Vec<Option<usize>> {
     parents
 }
 
-/// The indentation and marker of a list item, with the space after it.
-pub fn bullet(line: &str) -> Option<&str> {
-    let rest = line.trim_start();
-    let number = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let after = match rest.len() - number.len() {
-        0 => rest.strip_prefix(['-', '*', '+']),
-        1..=3 => number.strip_prefix(['.', ')']),
-        _ => None,
+fn statements(lines: &[&str], roles: &[Role]) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    let mut end = 0;
+    while let Some(start) = (end..lines.len()).find(|line| roles[*line] == Role::Text) {
+        let is_item = list_marker(lines[start]).is_some();
+        end = start + 1;
+        while roles.get(end) == Some(&Role::Text) && list_marker(lines[end]).is_none() {
+            if !is_item && (ends_sentence(lines[end - 1]) || starts_with_label(lines[end])) {
+                break;
+            }
+            end += 1;
+        }
+        let next = (end..lines.len()).find(|line| roles[*line] != Role::Blank);
+        let has_children = next.is_some_and(|next| indent(lines[next]) > indent(lines[start]));
+        let ends_in_colon =
+            lines[end - 1].trim_end().trim_end_matches(['*', '_']).ends_with([':', '：']);
+        statements.push(Statement { lines: start..end, leads: has_children || ends_in_colon });
+    }
+    statements
+}
+
+/// The start of a list item's line: its indentation, its marker and the space after that.
+pub fn list_marker(line: &str) -> Option<&str> {
+    let unindented = line.trim_start();
+    let after_digits = unindented.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_marker = match unindented.len() - after_digits.len() {
+        0 => unindented.strip_prefix(['-', '*', '+'])?,
+        1..=3 => after_digits.strip_prefix(['.', ')'])?,
+        _ => return None,
     };
-    Some(&line[..line.len() - after?.strip_prefix([' ', '\t'])?.len()])
+    let text = after_marker.strip_prefix([' ', '\t'])?;
+    Some(&line[..line.len() - text.len()])
 }
 
 /// A line without its indentation, list marker and line end.
-pub fn bare(line: &str) -> &str {
-    line[bullet(line).map_or(0, str::len)..].trim()
+pub fn without_marker(line: &str) -> &str {
+    line[list_marker(line).map_or(0, str::len)..].trim()
 }
 
+/// The number of spaces and tabs that a line starts with.
 pub fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }
@@ -182,12 +188,11 @@ fn ends_sentence(line: &str) -> bool {
     line.trim_end().trim_end_matches(['*', '_', ')']).ends_with(['.', '!', '?', '。', '！', '？'])
 }
 
-/// As in `**Why:** …` or `Why: …`.
-fn starts_label(line: &str) -> bool {
-    let label = line.split_once(':').map(|(label, _)| label.trim_matches('*'));
-    label.is_some_and(|label| {
-        label.len() <= 16
-            && label.starts_with(char::is_uppercase)
-            && label.chars().all(|c| c.is_alphabetic() || c == ' ')
-    })
+/// Whether a line starts as `**Why:** …` and `Why: …` do.
+fn starts_with_label(line: &str) -> bool {
+    let Some((label, _)) = line.split_once(':') else { return false };
+    let label = label.trim_matches('*');
+    label.len() <= 16
+        && label.starts_with(char::is_uppercase)
+        && label.chars().all(|c| c.is_alphabetic() || c == ' ')
 }

@@ -1,48 +1,50 @@
 //! DATE FIX: one action for a note's sure dates, and one for its guesses.
 
-use super::action::{Action, Edit, Kind};
-use crate::dream::Context;
-use crate::dream::memory::links::Resolver;
-use crate::dream::memory::{INDEX, Memory};
+use super::action::{Action, Tidying};
+use crate::dream::evidence::Evidence;
+use crate::dream::memory::resolver::LinkResolver;
+use crate::dream::memory::{INDEX, Memory, Note};
 use crate::dream::signal::dates::{self, RelativeDate};
+use crate::edit::Splice;
 
-const NAMED: usize = 3;
+/// How many of its changes an action's reason spells out.
+const CHANGES_NAMED: usize = 3;
 
-pub fn actions(memory: &Memory, context: &Context) -> Vec<Action> {
-    let resolver = Resolver::new(memory);
+/// The date fixes of every file that may be changed.
+pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
+    let resolver = LinkResolver::new(memory);
     let mut actions = Vec::new();
     for note in memory.files().filter(|note| note.locked.is_none()) {
-        let (guessed, sure): (Vec<_>, Vec<_>) =
-            dates::find(note, &resolver, context).into_iter().partition(|date| date.guessed);
-        for (dates, is_sure) in [(sure, true), (guessed, false)] {
-            if dates.is_empty() {
-                continue;
-            }
-            let edit = |date: &RelativeDate| Edit {
-                bytes: date.span.clone(),
-                text: date.replacement.clone(),
-            };
-            let action = Action::editing(Kind::Date, note, dates.iter().map(edit).collect());
-            actions.push(Action {
-                why: why(&dates, is_sure),
-                safe: is_sure && note.name != INDEX,
-                ..action
-            });
-        }
+        let found = dates::find(note, &resolver, &evidence.today);
+        let (guessed, sure): (Vec<_>, Vec<_>) = found.into_iter().partition(|date| date.guessed);
+        actions.extend(action(note, &sure));
+        actions.extend(action(note, &guessed));
     }
     actions
 }
 
-fn why(dates: &[RelativeDate], is_sure: bool) -> String {
-    let change =
-        |date: &RelativeDate| format!("\"{}\" becomes \"{}\"", date.words, date.replacement);
-    let mut changes: Vec<_> = dates.iter().take(NAMED).map(change).collect();
-    if dates.len() > NAMED {
-        changes.push(format!("and {} more", dates.len() - NAMED));
+/// The `dates` are all sure or all guessed.
+fn action(note: &Note, dates: &[RelativeDate]) -> Option<Action> {
+    let is_guess = dates.first()?.guessed;
+    let mut changes = Vec::new();
+    for date in dates.iter().take(CHANGES_NAMED) {
+        changes.push(format!("\"{}\" becomes \"{}\"", date.words, date.replacement));
     }
-    let mut sources: Vec<_> = dates.iter().map(|date| date.from).collect();
-    sources.sort_unstable();
-    sources.dedup();
-    let how = if is_sure { "counted" } else { "a guess" };
-    format!("{}; {how} from {}", changes.join(", "), sources.join(" and "))
+    if dates.len() > CHANGES_NAMED {
+        changes.push(format!("and {} more", dates.len() - CHANGES_NAMED));
+    }
+    let mut origins: Vec<_> = dates.iter().map(|date| date.from).collect();
+    origins.sort_unstable();
+    origins.dedup();
+    let how = if is_guess { "a guess" } else { "counted" };
+
+    let splices = dates
+        .iter()
+        .map(|date| Splice { bytes: date.span.clone(), text: date.replacement.clone() });
+    Some(Action {
+        why: format!("{}; {how} from {}", changes.join(", "), origins.join(" and ")),
+        // The index keeps its words unless the user says otherwise.
+        safe: !is_guess && note.name != INDEX,
+        ..Tidying::FixDates(splices.collect()).in_note(note)
+    })
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::action::{Action, Edit, Kind};
-use crate::dream::Context;
-use crate::dream::memory::outline::{bullet, indent};
+use super::action::{Action, Tidying};
+use crate::dream::evidence::Evidence;
+use crate::dream::memory::outline::{indent, list_marker};
 use crate::dream::memory::{INDEX, Memory, Note, index, links};
 use crate::dream::signal::redundancy::{self, Duplicate, Likeness};
-use crate::dream::signal::words;
+use crate::dream::signal::vocabulary;
+use crate::edit::Splice;
 use crate::ui::term::plural;
 
 /// How a statement repeats its source. Only the first way is beyond doubt.
@@ -40,8 +41,8 @@ impl Manner {
 
 /// One action for each note, source and manner. `dated` is `memory` after its safe date fixes, which
 /// keep the numbers of its lines.
-pub fn actions(memory: &Memory, dated: &Memory, context: &Context) -> Vec<Action> {
-    let duplicates = redundancy::find(dated, context);
+pub fn actions(memory: &Memory, dated: &Memory, evidence: &Evidence) -> Vec<Action> {
+    let duplicates = redundancy::find(dated, evidence);
     let mut actions = Vec::new();
     for note in memory.files() {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -52,7 +53,8 @@ pub fn actions(memory: &Memory, dated: &Memory, context: &Context) -> Vec<Action
             }
         }
         for ((manner, in_instructions, name), group) in groups {
-            let source = if in_instructions { context.source(name) } else { dated.get(name) };
+            let source =
+                if in_instructions { evidence.instruction_file(name) } else { dated.get(name) };
             actions.extend(source.map(|source| action(note, source, manner, &group)));
         }
     }
@@ -67,35 +69,35 @@ fn action(note: &Note, source: &Note, manner: Manner, duplicates: &[&Duplicate])
             details.push(format!("{}:{source_line} says: {quoted}", source.name));
         }
     }
+    let splices = splices(note, source, duplicates);
     let count = plural(duplicates.len(), "statement");
     Action {
         why: format!("repeats {count} of {} {}", source.name, manner.describe()),
         // The index keeps its words, and text that we have moved once is not touched again unasked.
-        safe: manner == Manner::WordForWord && note.name != INDEX && !note.assembled,
+        safe: manner == Manner::WordForWord && note.name != INDEX && !note.is_assembled,
         details,
-        source: Some(source.name.clone()),
-        ..Action::editing(Kind::Dedup, note, edits(note, source, duplicates))
+        ..Tidying::Dedup { splices, source: source.name.clone() }.in_note(note)
     }
 }
 
-/// Each statement is an edit of its own, so that a prune can take any of them whole.
-fn edits(note: &Note, source: &Note, duplicates: &[&Duplicate]) -> Vec<Edit> {
-    let mut edits = Vec::new();
+/// Each statement is a splice of its own, so that a prune can take any of them whole.
+fn splices(note: &Note, source: &Note, duplicates: &[&Duplicate]) -> Vec<Splice> {
+    let mut splices = Vec::new();
     let mut previous_end = None;
     let mut previous_pointer = String::new();
     for duplicate in duplicates {
         let first = note.line(duplicate.lines.start);
-        let marker = bullet(first).unwrap_or(&first[..indent(first)]);
+        let marker = list_marker(first).unwrap_or(&first[..indent(first)]);
         let pointer = format!("{marker}{}{}", pointer(note, source, duplicate), note.line_end());
         let is_repeat = previous_end == Some(duplicate.lines.start) && previous_pointer == pointer;
-        edits.push(Edit {
+        splices.push(Splice {
             bytes: note.outline.bytes(&duplicate.lines),
             text: if is_repeat { String::new() } else { pointer.clone() },
         });
         previous_end = Some(duplicate.lines.end);
         previous_pointer = pointer;
     }
-    edits
+    splices
 }
 
 /// "See `CLAUDE.md`, under "Tools"."
@@ -108,7 +110,10 @@ fn pointer(note: &Note, source: &Note, duplicate: &Duplicate) -> String {
     match source.headings_above(duplicate.source_line - 1).pop() {
         Some(line) if duplicate.in_instructions || Some(line) != source.title_line() => {
             let heading = index::without_links(source.heading(line).unwrap_or_default());
-            format!("See {place}, under \"{}\".", words::clip(&heading.replace(['"', '`'], ""), 60))
+            format!(
+                "See {place}, under \"{}\".",
+                vocabulary::clip(&heading.replace(['"', '`'], ""), 60)
+            )
         }
         _ => format!("See {place}."),
     }

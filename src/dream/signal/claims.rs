@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::elsewhere;
 use crate::claims::{self, Claim, Repo};
-use crate::dream::memory::links::Style;
+use crate::dream::memory::links::LinkStyle;
 use crate::dream::memory::{Memory, Note};
 use crate::sys::dirs;
 use crate::text::markdown::Document;
 
 /// A line that the repository or another note contradicts.
 #[derive(Clone, Debug, Serialize)]
-pub struct Contradiction {
+pub struct ContradictedLine {
     /// Counted from 1.
     pub line: usize,
     pub message: String,
@@ -23,7 +23,7 @@ pub struct Contradiction {
     pub rename: Option<Rename>,
 }
 
-impl Contradiction {
+impl ContradictedLine {
     /// A contradiction that no new path would settle.
     pub fn new(line: usize, message: String) -> Self {
         Self { line, message, rename: None }
@@ -41,7 +41,7 @@ pub struct Rename {
 
 /// Checks notes against one repository. The default one has none, and finds nothing.
 #[derive(Default)]
-pub struct Checker {
+pub struct ClaimChecker {
     repo: Option<Repo>,
     /// The project's folder in the repository.
     folder: String,
@@ -49,7 +49,7 @@ pub struct Checker {
     note_names: BTreeSet<String>,
 }
 
-impl Checker {
+impl ClaimChecker {
     /// The home folder, the memory folder and a folder without files are no project to check against.
     pub fn new(memory: &Memory) -> Self {
         let holds_home = dirs::home().is_some_and(|home| home.starts_with(&memory.project));
@@ -68,7 +68,7 @@ impl Checker {
     }
 
     /// The note's contradictions, in the order of its lines.
-    pub fn check(&self, note: &Note) -> Vec<Contradiction> {
+    pub fn check(&self, note: &Note) -> Vec<ContradictedLine> {
         let Some(repo) = &self.repo else { return Vec::new() };
         let document = Document::parse(&note.text);
         let mut all = Vec::new();
@@ -80,7 +80,7 @@ impl Checker {
         }
         for found in claims::check_facts(repo, &document) {
             let message = format!("`{}` {}", found.subject, found.evidence);
-            all.push((found.subject, Contradiction::new(found.line, message)));
+            all.push((found.subject, ContradictedLine::new(found.line, message)));
         }
         if all.is_empty() {
             return Vec::new();
@@ -96,7 +96,7 @@ impl Checker {
     fn names_a_note(&self, note: &Note, found: &claims::Contradiction) -> bool {
         let is_link_to_note = note
             .link_at(found.span.start)
-            .is_some_and(|link| link.style != Style::Mention && link.target.ends_with(".md"));
+            .is_some_and(|link| link.style != LinkStyle::Mention && link.target.ends_with(".md"));
         is_link_to_note || self.note_names.contains(claims::name_of(&found.subject))
     }
 
@@ -113,7 +113,7 @@ impl Checker {
     }
 }
 
-fn contradiction(found: claims::Contradiction) -> Contradiction {
+fn contradiction(found: claims::Contradiction) -> ContradictedLine {
     let mut message = format!("`{}` {}", found.subject, found.evidence);
     let mut rename = None;
     if found.claim == Claim::Path
@@ -125,5 +125,5 @@ fn contradiction(found: claims::Contradiction) -> Contradiction {
         let is_certain = replacement.certain;
         rename = Some(Rename { bytes: found.span, new_path: replacement.text, is_certain });
     }
-    Contradiction { line: found.line, message, rename }
+    ContradictedLine { line: found.line, message, rename }
 }

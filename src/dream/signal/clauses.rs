@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rules::restricts;
-use super::words::prose;
+use super::vocabulary::prose;
 
 /// These end a clause whatever it says.
 const FULL_STOPS: [&str; 6] = [". ", "! ", "? ", "; ", "。", "；"];

@@ -1,182 +1,167 @@
 //! The relative dates of a note, each with the day that it counts from.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use jiff::civil::Date;
 use serde::Serialize;
 
-use super::calendar::{self, Anchor};
-use super::{phrases, words};
-use crate::dream::Context;
+use super::calendar::{self, DayOfWriting, Today};
+use super::quotes::QuoteTracker;
+use super::{phrases, vocabulary};
 use crate::dream::memory::index::Index;
-use crate::dream::memory::links::{Resolver, Style};
-use crate::dream::memory::outline::{Role, bare, bullet};
+use crate::dream::memory::links::LinkStyle;
+use crate::dream::memory::outline::{Role, list_marker, without_marker};
+use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Note};
 
+/// Words such as "yesterday", and what should stand in their place.
 #[derive(Debug, Serialize)]
 pub struct RelativeDate {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: usize,
     pub words: String,
     pub replacement: String,
+    /// The day of writing is not known for sure.
     pub guessed: bool,
+    /// Where the day of writing comes from.
     pub from: &'static str,
+    /// The bytes of the words in the note.
     #[serde(skip)]
     pub span: Range<usize>,
 }
 
-pub fn find(note: &Note, resolver: &Resolver, context: &Context) -> Vec<RelativeDate> {
+/// The relative dates in a note's own words, which leaves out code, quotations and link targets.
+pub fn find(note: &Note, resolver: &LinkResolver, today: &Today) -> Vec<RelativeDate> {
+    let days = LazyCell::new(|| DaysOfWriting::of(note, resolver, today));
     let mut found = Vec::new();
-    let mut anchors = None;
-    let mut quotes = Quotes::default();
+    let mut quotes = QuoteTracker::default();
     for line in 0..note.line_count() {
-        let Some(prose) = prose_of(note, line) else {
-            quotes = Quotes::default();
-            continue;
-        };
-        if note.outline.roles[line] != Role::Text || bullet(note.line(line)).is_some() {
-            quotes = Quotes::default();
+        // A quotation can run on over the lines of a paragraph, and no further.
+        if note.outline.roles[line] != Role::Text || list_marker(note.line(line)).is_some() {
+            quotes = QuoteTracker::default();
         }
-        let text = &note.text[prose.clone()];
-        let mut read_to = prose.start;
-        let mut is_rule = None;
-        for (span, meaning) in phrases::find(text) {
-            let (words, before) = (&text[span.clone()], &text[..span.start]);
-            let after = &text[span.end..];
-            let span = prose.start + span.start..prose.start + span.end;
+        let Some(bytes) = own_words(note, line) else { continue };
+        let text = &note.text[bytes.clone()];
+        let is_standing_rule = LazyCell::new(|| speaks_of_any_day(text));
+        let mut read_to = bytes.start;
+        for (in_line, meaning) in phrases::find(text) {
+            let span = bytes.start + in_line.start..bytes.start + in_line.end;
             quotes.read(note, read_to..span.start);
             read_to = span.start;
-            if quotes.is_open() || note.outline.is_code(span.start) || is_target(note, &span) {
+            if quotes.is_open()
+                || note.outline.is_code(span.start)
+                || is_in_link_target(note, span.start)
+            {
                 continue;
             }
-            let mut anchor =
-                anchors.get_or_insert_with(|| Anchors::of(note, resolver, context)).at(line);
-            if anchor.sure && *is_rule.get_or_insert_with(|| speaks_of_any_day(text)) {
-                anchor =
-                    Anchor { sure: false, source: "the note's date, in a standing rule", ..anchor };
+            let mut day = days.at(line);
+            if day.is_sure && *is_standing_rule {
+                day.is_sure = false;
+                day.origin = "the note's date, in a standing rule";
             }
-            let replacement = meaning.resolve(words, before, after, anchor.date);
-            let (words, guessed, from) = (words.to_owned(), !anchor.sure, anchor.source);
-            found.push(RelativeDate { line: line + 1, words, replacement, guessed, from, span });
+            found.push(RelativeDate {
+                line: line + 1,
+                words: text[in_line.clone()].to_owned(),
+                replacement: meaning.spell_out(text, &in_line, day.date),
+                guessed: !day.is_sure,
+                from: day.origin,
+                span,
+            });
         }
-        quotes.read(note, read_to..prose.end);
+        quotes.read(note, read_to..bytes.end);
     }
     found
 }
 
-/// The bytes of a line that are the note's own words.
-fn prose_of(note: &Note, line: usize) -> Option<Range<usize>> {
-    let (text, start) = (note.line(line), note.outline.lines[line].start);
+/// The bytes of a line that are prose. In the frontmatter only the description is.
+fn own_words(note: &Note, line: usize) -> Option<Range<usize>> {
+    let span = note.outline.span(line);
     let description = note.field_lines("description");
-    let skipped = match note.outline.roles[line] {
-        Role::Text | Role::Heading(_) | Role::Table => 0,
+    match note.outline.roles[line] {
+        Role::Text | Role::Heading(_) | Role::Table => Some(span),
         Role::Frontmatter if description.contains(&line) => {
-            let value = if line == description.start { text.split_once(':')?.1 } else { text };
+            let mut value = note.line(line);
+            if line == description.start {
+                value = value.split_once(':')?.1;
+            }
+            // YAML's own quotes make no quotation.
             let value = value.trim_start();
-            text.len() - value.strip_prefix(['"', '\'']).unwrap_or(value).len()
+            let unquoted = value.strip_prefix(['"', '\'']).unwrap_or(value);
+            Some(span.end - unquoted.len()..span.end)
         }
-        _ => return None,
-    };
-    Some(start + skipped..start + text.len())
+        _ => None,
+    }
 }
 
-fn is_target(note: &Note, span: &Range<usize>) -> bool {
-    note.link_at(span.start).is_some_and(|link| {
-        let label = if link.style == Style::Markdown { link.label.len() + 1 } else { 0 };
-        (link.span.start + label..link.span.end).contains(&span.start)
+/// Only the label of a Markdown link is prose. A wiki link or a mention is all target.
+fn is_in_link_target(note: &Note, byte: usize) -> bool {
+    note.link_at(byte).is_some_and(|link| {
+        link.style != LinkStyle::Markdown || byte > link.span.start + link.label.len()
     })
 }
 
 /// "Never leave it until tomorrow" and "If it is due today" name no day.
 fn speaks_of_any_day(line: &str) -> bool {
-    let phrases = words::prose(bare(line));
-    phrases.starts_with(&["never", "always", "if", "when", "whenever", "how to apply"])
-}
-
-/// Follows quotation marks through a paragraph.
-#[derive(Default)]
-struct Quotes {
-    closer: Option<char>,
-}
-
-impl Quotes {
-    fn is_open(&self) -> bool {
-        self.closer.is_some()
-    }
-
-    fn read(&mut self, note: &Note, bytes: Range<usize>) {
-        for (offset, c) in note.text[bytes.clone()].char_indices() {
-            let at = bytes.start + offset;
-            let closer = match c {
-                '"' | '\'' => Some(c),
-                '“' => Some('”'),
-                '„' => Some('“'),
-                '‘' => Some('’'),
-                '«' => Some('»'),
-                '「' => Some('」'),
-                _ if self.closer == Some(c) => None,
-                _ => continue,
-            };
-            let follows_word =
-                note.text[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '`');
-            let precedes_word = note.text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
-            let is_apostrophe = matches!(c, '\'' | '’') && follows_word && precedes_word;
-            match self.closer {
-                _ if is_apostrophe || note.outline.is_code(at) => {}
-                Some(open) if open == c => self.closer = None,
-                None if !(follows_word && c.is_ascii()) => self.closer = closer,
-                _ => {}
-            }
-        }
-    }
+    const OPENERS: &[&str] = &["never", "always", "if", "when", "whenever", "how to apply"];
+    vocabulary::prose(without_marker(line)).starts_with(OPENERS)
 }
 
 /// When each line of a note was written, as far as can be told.
-struct Anchors {
-    whole: Anchor,
-    by_line: HashMap<usize, Anchor>,
+struct DaysOfWriting {
+    whole_note: DayOfWriting,
+    by_line: HashMap<usize, DayOfWriting>,
 }
 
-impl Anchors {
-    fn of(note: &Note, resolver: &Resolver, context: &Context) -> Self {
-        let modified = Anchor {
-            date: context.day_of(note.modified),
-            sure: false,
-            source: "the file's modification time",
+impl DaysOfWriting {
+    /// The date that starts a line wins over that of a heading, and that over the note's own.
+    fn of(note: &Note, resolver: &LinkResolver, today: &Today) -> Self {
+        let modified = DayOfWriting {
+            date: today.day_of(note.modified),
+            is_sure: false,
+            origin: "the file's modification time",
         };
-        let whole = calendar::own_date(note, context).unwrap_or(modified);
-        let dated = |date, source| Anchor { date, sure: !note.assembled, source };
+        let is_sure = !note.is_assembled;
         let mut by_line = HashMap::new();
-        let mut headings: Vec<(usize, Anchor)> = Vec::new();
-        let title = note.title_line();
-        for line in note.body..note.line_count() {
-            if let Role::Heading(level) = note.outline.roles[line] {
-                headings.retain(|(outer, _)| *outer < level);
-                let is_title = level == 1 && Some(line) == title;
-                let date = calendar::dateline(note.line(line), context).filter(|_| !is_title);
-                headings.extend(date.map(|date| (level, dated(date, "the date in its heading"))));
-            }
-            by_line.extend(headings.last().map(|(_, anchor)| (line, *anchor)));
+        for (line, date) in heading_dates(note, today) {
+            by_line.insert(line, DayOfWriting { date, is_sure, origin: "the date in its heading" });
         }
         for statement in &note.outline.statements {
-            let start = bare(note.line(statement.lines.start)).trim_start_matches(['*', '[', '(']);
-            if let Some(date) = start.get(..10).and_then(|start| calendar::dateline(start, context))
-            {
-                let anchor = dated(date, "the date that starts its line");
-                by_line.extend(statement.lines.clone().map(|line| (line, anchor)));
+            if let Some(date) = calendar::leading_date(note.line(statement.lines.start), today) {
+                let day = DayOfWriting { date, is_sure, origin: "the date that starts its line" };
+                by_line.extend(statement.lines.clone().map(|line| (line, day)));
             }
         }
         if note.name == INDEX {
             // An entry was written together with its note.
+            let mut day_of_note = HashMap::new();
             for entry in Index::parse(note, resolver).entries {
-                let anchor = entry.note.and_then(|note| calendar::own_date(note, context));
-                by_line.extend(entry.lines.map(|line| (line, anchor.unwrap_or(modified))));
+                let day = entry.note.and_then(|note| {
+                    *day_of_note
+                        .entry(&note.name)
+                        .or_insert_with(|| calendar::own_date(note, today))
+                });
+                by_line.extend(entry.lines.map(|line| (line, day.unwrap_or(modified))));
             }
         }
-        Self { whole, by_line }
+        Self { whole_note: calendar::own_date(note, today).unwrap_or(modified), by_line }
     }
 
-    fn at(&self, line: usize) -> Anchor {
-        self.by_line.get(&line).copied().unwrap_or(self.whole)
+    fn at(&self, line: usize) -> DayOfWriting {
+        self.by_line.get(&line).copied().unwrap_or(self.whole_note)
     }
+}
+
+/// For each line in a section with a dated heading, that date. The main title does not count.
+fn heading_dates(note: &Note, today: &Today) -> HashMap<usize, Date> {
+    let mut dates = HashMap::new();
+    for line in note.body..note.line_count() {
+        let mut date = note.outline.parents[line].and_then(|heading| dates.get(&heading).copied());
+        if note.heading(line).is_some() && Some(line) != note.main_title_line() {
+            date = calendar::dateline(note.line(line), today).or(date);
+        }
+        dates.extend(date.map(|date| (line, date)));
+    }
+    dates
 }

@@ -36,7 +36,8 @@ const NO_PLACE: [&str; 6] = ["pattern", "layer", "class", "interface", "method",
 /// A title, a description or a first statement that names such a place speaks for the whole note, a
 /// heading for its section, and any other line for the rest of its section.
 pub fn lines_about_other_places(note: &Note, root: &Path) -> Vec<bool> {
-    let opening = note.outline.statements.first().map(|first| note.say(first)).unwrap_or_default();
+    let opening =
+        note.outline.statements.first().map(|first| note.text_of(first)).unwrap_or_default();
     let is_under_title = note.outline.statements.first().is_some_and(|first| {
         note.headings_above(first.lines.start)
             .iter()
@@ -54,18 +55,18 @@ pub fn lines_about_other_places(note: &Note, root: &Path) -> Vec<bool> {
     }
 
     let mut is_elsewhere = vec![false; note.line_count()];
-    let mut in_such_a_passage = false;
+    let mut is_in_such_a_part = false;
     for line in note.body..note.line_count() {
         let text = note.line(line);
         if let Role::Heading(_) = note.outline.roles[line] {
-            in_such_a_passage = names_outer_folder(text, root)
+            is_in_such_a_part = names_outer_folder(text, root)
                 || note.headings_above(line).iter().any(|outer| is_elsewhere[*outer]);
         }
-        if super::words::prose(text).has(&["this repo", "this repository", "our repo"]) {
-            in_such_a_passage = false;
+        if super::vocabulary::prose(text).has(&["this repo", "this repository", "our repo"]) {
+            is_in_such_a_part = false;
         }
-        in_such_a_passage |= names_another_repository(text, root);
-        is_elsewhere[line] = in_such_a_passage;
+        is_in_such_a_part |= names_another_repository(text, root);
+        is_elsewhere[line] = is_in_such_a_part;
     }
     is_elsewhere
 }

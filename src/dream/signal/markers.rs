@@ -1,8 +1,10 @@
-//! The words by which a note tells how far its subject has got.
+//! The words by which a note tells how far its subject has got. Each function returns the word that
+//! it found, so that a finding can quote it.
 
-use super::words::prose;
+use super::vocabulary::prose;
 use crate::text::prose::Words;
 
+/// A text that starts with one of these calls itself void.
 const VOID_LABELS: &[&str] = &[
     "obsolete",
     "superseded",
@@ -17,9 +19,7 @@ const VOID_LABELS: &[&str] = &[
     "obsoleto",
     "veraltet",
 ];
-/// Said of a preference, these are about something else.
-pub const VOID_HINTS: &[&str] =
-    &["superseded by", "was superseded", "is obsolete", "no longer needed"];
+/// These say so wherever they stand.
 const VOID_PHRASES: &[&str] = &[
     "no longer relevant",
     "no longer applies",
@@ -36,6 +36,12 @@ const VOID_PHRASES: &[&str] = &[
     "已废弃",
     "已过时",
 ];
+/// These say so as a tag, as in "(stale)" or "Deprecated: …".
+const VOID_TAGS: [&str; 6] =
+    ["deprecated", "obsolete", "superseded", "outdated", "abandoned", "stale"];
+/// These say so too, but in a preference they are about something else.
+pub const VOID_HINTS: &[&str] =
+    &["superseded by", "was superseded", "is obsolete", "no longer needed"];
 const OPEN: &[&str] = &[
     "in progress",
     "wip",
@@ -62,6 +68,7 @@ const OPEN: &[&str] = &[
     "进行中",
     "待办",
 ];
+/// These tell of open work only in a heading or a summary.
 pub const OPEN_LEADS: &[&str] = &["next", "current", "active", "open", "remain", "remains"];
 const DONE: &[&str] = &[
     "done",
@@ -86,8 +93,11 @@ const LOGS: &[&str] = &[
     "work log",
     "debugging session",
 ];
+/// These call a text a record of the past.
 pub const ARCHIVES: &[&str] = &["historical", "archived", "for the record"];
+/// These tell of a decision, whose reasons stay useful.
 pub const DECISIONS: &[&str] = &["decided", "decision", "decisions", "chose", "chosen", "opted"];
+/// These tell of something that was learnt.
 pub const LESSONS: &[&str] = &[
     "how to apply",
     "gotcha",
@@ -100,61 +110,59 @@ pub const LESSONS: &[&str] = &[
     "learnings",
 ];
 
-/// Words with which a text calls itself void, as opposed to something that it speaks of.
+/// The words with which a text calls itself void, as opposed to something that it speaks of.
 pub fn void_marker(text: &str) -> Option<&'static str> {
-    let phrases = prose(text);
+    let words = prose(text);
+    let label = VOID_LABELS.iter().copied().find(|label| words.starts_with(&[label]));
     let lower = text.to_lowercase();
-    let is_tag = |word: &&str| {
-        [format!("({word}"), format!("[{word}]")].iter().any(|tag| lower.contains(tag))
-            || lower
-                .trim_start_matches(|c: char| !c.is_alphabetic())
-                .strip_prefix(*word)
-                .is_some_and(|rest| !rest.starts_with(|c: char| c == ' ' || c.is_alphabetic()))
-    };
-    let tag = || {
-        ["deprecated", "obsolete", "superseded", "outdated", "abandoned", "stale"]
-            .into_iter()
-            .filter(|word| lower.contains(word))
-            .find(is_tag)
-    };
-    VOID_LABELS
-        .iter()
-        .copied()
-        .find(|label| phrases.starts_with(&[label]))
-        .or_else(|| phrases.find(VOID_PHRASES))
-        .or_else(tag)
+    label
+        .or_else(|| words.find(VOID_PHRASES))
+        .or_else(|| VOID_TAGS.into_iter().find(|tag| has_tag(&lower, tag)))
 }
 
+fn has_tag(text: &str, tag: &str) -> bool {
+    if !text.contains(tag) {
+        return false;
+    }
+    let after_tag = text.trim_start_matches(|c: char| !c.is_alphabetic()).strip_prefix(tag);
+    let stands_alone =
+        after_tag.is_some_and(|rest| !rest.starts_with(|c: char| c == ' ' || c.is_alphabetic()));
+    stands_alone || text.contains(&format!("({tag}")) || text.contains(&format!("[{tag}]"))
+}
+
+/// The words that tell of open work, unless they are denied, as in "nothing is pending".
 pub fn open_work(words: &Words) -> Option<&'static str> {
-    let is_denied = |marker: &&str| {
-        ["no", "nothing", "none"]
-            .iter()
-            .any(|no| words.has(&[&format!("{no} {marker}"), &format!("{no} is {marker}")]))
-    };
-    words.find(OPEN).filter(|marker| !is_denied(marker))
+    let marker = words.find(OPEN)?;
+    let is_denied = ["no", "nothing", "none"]
+        .iter()
+        .any(|no| words.has(&[&format!("{no} {marker}"), &format!("{no} is {marker}")]));
+    if is_denied { None } else { Some(marker) }
 }
 
-/// In a sentence "complete", "fixed" and "closed" mostly describe a thing, not work on it.
+/// The words with which a sentence reports finished work.
 pub fn reports_done(sentence: &Words) -> Option<&'static str> {
-    (sentence.first(3).find(LOGS))
-        .or(sentence.without(&["complete", "fixed", "closed"]).find(DONE))
-        .or(sentence.first(2).find(DONE))
-        .or(sentence.find(&[
-            "is complete",
-            "was fixed",
-            "were fixed",
-            "we fixed",
-            "now fixed",
-            "was closed",
-        ]))
+    // In the middle of a sentence these mostly describe a thing, as in "a fixed timestep".
+    const AMBIGUOUS: &[&str] = &["complete", "fixed", "closed"];
+    const UNAMBIGUOUS: &[&str] =
+        &["is complete", "was fixed", "were fixed", "we fixed", "now fixed", "was closed"];
+    sentence
+        .first(3)
+        .find(LOGS)
+        .or_else(|| sentence.without(AMBIGUOUS).find(DONE))
+        .or_else(|| sentence.first(2).find(DONE))
+        .or_else(|| sentence.find(UNAMBIGUOUS))
 }
 
+/// The words with which a title or a summary calls its subject finished.
 pub fn finished(title: &Words) -> Option<&'static str> {
-    let is_label = title.iter().count() <= 3 || title.ends_with(&["history"]);
-    title.find(DONE).or(title.find(LOGS)).or(title.find(&["history"]).filter(|_| is_label))
+    let marker = title.find(DONE).or(title.find(LOGS));
+    // In "How the history panel works" the word is part of the subject.
+    let is_label = title.count() <= 3 || title.ends_with(&["history"]);
+    if marker.is_none() && is_label { title.find(&["history"]) } else { marker }
 }
 
 /// Whether a record of the past also holds something to act on.
-pub fn teaches(text: &str, words: &Words) -> bool {
+pub fn teaches(text: &str) -> bool {
+    let words = prose(text);
     words.has(LESSONS) || words.has(DECISIONS) || text.contains('⚠')
 }

@@ -1,10 +1,10 @@
 //! How far the work of a note has got, by the note's own words and by those of its index entry.
 
-use super::claims::Contradiction;
+use super::claims::ContradictedLine;
 use super::markers::{ARCHIVES, VOID_HINTS, open_work, reports_done, void_marker};
 use super::staleness::Level;
-use super::words::{clip, prose};
-use crate::dream::Context;
+use super::vocabulary::{clip, prose};
+use crate::dream::evidence::Evidence;
 use crate::dream::memory::Note;
 use crate::dream::memory::index::{Entry, Group};
 
@@ -63,7 +63,7 @@ enum Progress {
 }
 
 /// The group of a rebuilt index that a note belongs in. `entry` is the one that it has now.
-pub fn group(note: &Note, entry: Option<&Entry>, context: &Context) -> Group {
+pub fn group(note: &Note, entry: Option<&Entry>, evidence: &Evidence) -> Group {
     let own = of_note(note).map(|(progress, _)| progress);
     let listed = entry.and_then(of_entry);
     if own == Some(Progress::Void) || listed == Some(Progress::Void) {
@@ -77,7 +77,7 @@ pub fn group(note: &Note, entry: Option<&Entry>, context: &Context) -> Group {
     match progress {
         Some(Progress::Done | Progress::Void) => Group::Completed,
         Some(Progress::Open | Progress::Partly) => Group::Active,
-        None => match context.staleness(note).level {
+        None => match evidence.staleness(note).level {
             Level::Permanent => Group::Permanent,
             Level::Active => Group::Active,
             Level::Completed | Level::Historical => Group::Completed,
@@ -96,7 +96,7 @@ pub fn heads_the_past(heading: &str) -> bool {
 }
 
 /// An entry that calls its work open while its note calls it done, or the other way round.
-pub fn contradiction(entry: &Entry) -> Option<Contradiction> {
+pub fn contradiction(entry: &Entry) -> Option<ContradictedLine> {
     let note = entry.note?;
     if note.is_preference() {
         return None;
@@ -114,7 +114,7 @@ pub fn contradiction(entry: &Entry) -> Option<Contradiction> {
         clip(&entry.hook, 70),
         clip(&own_words, 70),
     );
-    Some(Contradiction::new(entry.lines.start + 1, message))
+    Some(ContradictedLine::new(entry.lines.start + 1, message))
 }
 
 /// "Architecture" in a title makes a note last, unless the title also says that it is finished.
@@ -132,8 +132,9 @@ fn of_entry(entry: &Entry) -> Option<Progress> {
 /// The first place in which a note tells its progress, with the words that stand there.
 fn of_note(note: &Note) -> Option<(Progress, String)> {
     let top = note.outline.statements.iter().take(STATUS_LINE_REACH);
-    let top: Vec<String> =
-        top.map(|statement| note.say(statement).chars().take(OPENING_CHARS).collect()).collect();
+    let top: Vec<String> = top
+        .map(|statement| note.text_of(statement).chars().take(OPENING_CHARS).collect())
+        .collect();
     let status_line = top.iter().find(|text| prose(text).starts_with(&["status"]));
     let title = note.title();
     let places = [

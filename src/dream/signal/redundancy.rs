@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{calendar, dates, rules, words};
-use crate::dream::Context;
-use crate::dream::context::Source;
-use crate::dream::memory::links::{Resolver, Style};
-use crate::dream::memory::outline::{Statement, bullet};
+use super::{calendar, dates, rules, vocabulary};
+use crate::dream::evidence::Evidence;
+use crate::dream::evidence::InstructionFile;
+use crate::dream::memory::links::LinkStyle;
+use crate::dream::memory::outline::{Statement, list_marker};
+use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
 
 /// A word in more statements than this finds no candidates, which keeps the search linear.
@@ -61,7 +62,7 @@ struct Original<'a> {
     file: &'a Note,
     line: usize,
     /// The instruction file that holds it, if it is not in a note.
-    source: Option<&'a Source>,
+    source: Option<&'a InstructionFile>,
     topic: Topic,
     words: BTreeSet<String>,
 }
@@ -76,14 +77,14 @@ struct Originals<'a> {
 }
 
 /// The duplicates of each file that has any, by the file's name.
-pub fn find(memory: &Memory, context: &Context) -> HashMap<String, Vec<Duplicate>> {
-    let resolver = Resolver::new(memory);
+pub fn find(memory: &Memory, evidence: &Evidence) -> HashMap<String, Vec<Duplicate>> {
+    let resolver = LinkResolver::new(memory);
     let mut originals = Originals::default();
-    for source in &context.sources {
+    for source in &evidence.instruction_files {
         let file = &source.note;
         for (statement, topic) in file.outline.statements.iter().zip(topics(file)) {
-            let text = file.say(statement);
-            let words = words::significant(&text);
+            let text = file.text_of(statement);
+            let words = vocabulary::significant(&text);
             let line = statement.lines.start;
             originals.add(text, Original { file, line, source: Some(source), topic, words });
         }
@@ -91,13 +92,13 @@ pub fn find(memory: &Memory, context: &Context) -> HashMap<String, Vec<Duplicate
     // The most lasting and fullest note keeps a statement, and the index never does.
     let mut files: Vec<_> = memory.files().filter(|note| note.locked.is_none()).collect();
     files.sort_by_cached_key(|note| {
-        let is_copy = note.name == INDEX || note.assembled;
-        let level = context.staleness(note).level;
+        let is_copy = note.name == INDEX || note.is_assembled;
+        let level = evidence.staleness(note).level;
         (is_copy, level, !note.is_preference(), Reverse(note.outline.statements.len()))
     });
     let mut found = HashMap::new();
     for note in files {
-        let duplicates = duplicates_in(note, &mut originals, &resolver, context);
+        let duplicates = duplicates_in(note, &mut originals, &resolver, evidence);
         if !duplicates.is_empty() {
             found.insert(note.name.clone(), duplicates);
         }
@@ -109,22 +110,22 @@ pub fn find(memory: &Memory, context: &Context) -> HashMap<String, Vec<Duplicate
 fn duplicates_in<'a>(
     note: &'a Note,
     originals: &mut Originals<'a>,
-    resolver: &Resolver,
-    context: &Context,
+    resolver: &LinkResolver,
+    evidence: &Evidence,
 ) -> Vec<Duplicate> {
-    let needs_its_dates = calendar::own_date(note, context).is_some_and(|own| !own.sure);
-    let relative_dates = dates::find(note, resolver, context);
+    let needs_its_dates = calendar::own_date(note, &evidence.today).is_some_and(|own| !own.is_sure);
+    let relative_dates = dates::find(note, resolver, &evidence.today);
     let undated_lines: BTreeSet<_> = relative_dates.iter().map(|date| date.line - 1).collect();
     let mut duplicates = Vec::new();
     for (statement, topic) in note.outline.statements.iter().zip(topics(note)) {
-        let text = note.say(statement);
+        let text = note.text_of(statement);
         // "Yesterday" is another day in each note.
         let is_tied_to_note = undated_lines.range(statement.lines.clone()).next().is_some()
             || needs_its_dates && calendar::iso_dates(&text).next().is_some();
         if is_tied_to_note || !can_go(note, statement, &text, resolver) {
             continue;
         }
-        let words = words::significant(&text);
+        let words = vocabulary::significant(&text);
         let line = statement.lines.start;
         let candidate = Original { file: note, line, source: None, topic, words };
         let mut is_copy = false;
@@ -147,7 +148,7 @@ fn duplicates_in<'a>(
                 lines: statement.lines.clone(),
             });
         }
-        let can_be_original = note.name != INDEX && !note.assembled;
+        let can_be_original = note.name != INDEX && !note.is_assembled;
         if can_be_original && !is_copy && candidate.words.len() >= FEWEST_WORDS {
             originals.add(text, candidate);
         }
@@ -164,7 +165,7 @@ fn topics(file: &Note) -> Vec<Topic> {
     let mut topics = Vec::new();
     for statement in &file.outline.statements {
         let headings = file.headings_above(statement.lines.start);
-        if headings != headings_before || bullet(file.line(statement.lines.start)).is_none() {
+        if headings != headings_before || list_marker(file.line(statement.lines.start)).is_none() {
             introduction = None;
         }
         let mut parts = Vec::from_iter(introduction);
@@ -174,7 +175,7 @@ fn topics(file: &Note) -> Vec<Topic> {
         }
         topics.push(parts.into_iter().reduce(|all, part| all.rotate_left(1) ^ part));
         if statement.leads {
-            introduction = Some(hash(&file.say(statement)));
+            introduction = Some(hash(&file.text_of(statement)));
         }
         headings_before = headings;
     }
@@ -182,17 +183,17 @@ fn topics(file: &Note) -> Vec<Topic> {
 }
 
 /// Whether a pointer could stand in for a statement. Reasons, links and open tasks always stay.
-fn can_go(note: &Note, statement: &Statement, text: &str, resolver: &Resolver) -> bool {
+fn can_go(note: &Note, statement: &Statement, text: &str, resolver: &LinkResolver) -> bool {
     let has_local_link = note.links_in(&statement.lines).iter().any(|link| {
-        let is_file = link.style != Style::Mention && !link.target.contains(":/");
+        let is_file = link.style != LinkStyle::Mention && !link.target.contains(":/");
         is_file || resolver.resolve(note, link).is_some()
     });
     let has_several_words = text.split_whitespace().count() >= 3 || !text.is_ascii();
     let must_stay = statement.leads
         || has_local_link
-        || words::is_pointer(text)
-        || words::is_open_task(text)
-        || words::prose(text).starts_with(REASONS);
+        || vocabulary::is_pointer(text)
+        || vocabulary::is_open_task(text)
+        || vocabulary::prose(text).starts_with(REASONS);
     text.len() >= 15 && has_several_words && !must_stay
 }
 
@@ -209,7 +210,9 @@ impl Original<'_> {
         let fewest_shared = if self.source.is_some() { 3 } else { 6 };
         let percent_shared = if self.source.is_some() { 75 } else { 90 };
         // A "not" or another number makes another fact.
-        if shared < fewest_shared || words::is_negated(words) != words::is_negated(&self.words) {
+        if shared < fewest_shared
+            || vocabulary::is_negated(words) != vocabulary::is_negated(&self.words)
+        {
             return None;
         }
         let has_own_number =

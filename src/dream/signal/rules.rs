@@ -1,6 +1,6 @@
 //! Recognises the text that must never be weakened: rules, negations and blockers.
 
-use super::words::prose;
+use super::vocabulary::prose;
 
 /// Words that make a rule wherever they stand in a sentence.
 const RULE_WORDS: &[&str] = &[

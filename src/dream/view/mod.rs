@@ -1,8 +1,8 @@
 //! The four phases on a terminal. Everything that comes from a note passes through `printable`.
 
+pub mod inventory;
 pub mod plan;
 pub mod report;
-pub mod survey;
 
 use std::io::{self, Write};
 
@@ -17,15 +17,17 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const RED: Style = AnsiColor::Red.on_default();
 
-pub fn say(out: &mut impl Write, text: &str) -> io::Result<()> {
-    styled(out, PLAIN, text)
+/// Prints one line that may hold a note's text.
+fn say(out: &mut impl Write, text: &str) -> io::Result<()> {
+    say_in(out, PLAIN, text)
 }
 
-fn styled(out: &mut impl Write, style: Style, text: &str) -> io::Result<()> {
+/// Like [`say`], in a style.
+fn say_in(out: &mut impl Write, style: Style, text: &str) -> io::Result<()> {
     writeln!(out, "{style}{}{style:#}", printable(&text.replace('\t', " ")))
 }
 
-fn phase(out: &mut impl Write, title: &str) -> io::Result<()> {
+fn phase_title(out: &mut impl Write, title: &str) -> io::Result<()> {
     writeln!(out)?;
-    styled(out, BOLD.underline(), title)
+    say_in(out, BOLD.underline(), title)
 }

@@ -55,3 +55,47 @@ fn a_link_stays_a_link_and_a_file_outside_is_left_alone() {
     assert_eq!(world.read("AGENTS.md"), "React 18\n");
     assert_eq!(world.read("../far.md"), "React 17\n");
 }
+
+const RULE: &str = "---\r\nglobs: src/**\r\n---\r\nR\r\n";
+
+#[test]
+fn a_fix_is_undone_byte_for_byte_unless_the_file_has_changed_since() {
+    let world = project(&[(".claude/rules/r.md", RULE)], "src/a.ts");
+    let modified = || world.path(".claude/rules/r.md").metadata().unwrap().modified().unwrap();
+    let time = modified();
+    assert!(world.run(&["audit", "--fix"]).ok().contains("inctx audit --undo"));
+    let fixed = world.read(".claude/rules/r.md");
+
+    world.write(".claude/rules/r.md", format!("{fixed}More\n"));
+    assert!(world.run(&["audit", "--undo"]).stderr.contains("would overwrite newer files"));
+    world.write(".claude/rules/r.md", fixed);
+    assert_eq!(world.json(&["audit", "--undo", "--json"])["undone"], true);
+    assert_eq!((world.read(".claude/rules/r.md").as_str(), modified()), (RULE, time));
+    assert!(world.run(&["audit", "--undo"]).stderr.contains("there is no fix to undo"));
+}
+
+#[cfg(debug_assertions)]
+#[test]
+fn a_fix_that_was_killed_is_rolled_back_and_made_again() {
+    for step in 0.. {
+        let world =
+            project(&[(".claude/rules/a.md", RULE), (".claude/rules/b.md", RULE)], "src/a.ts");
+        let mut fix = world.command(&["audit", "--fix"]);
+        if crate::world::run(fix.env("INCTX_TEST_KILL_AT", step.to_string()), b"").code != 137 {
+            return assert!(step > 6, "only {step} steps");
+        }
+        world.run(&["audit", "--fix"]).ok();
+        assert!(world.read(".claude/rules/b.md").contains("paths:"));
+        world.run(&["audit", "--undo"]).ok();
+        assert_eq!([world.read(".claude/rules/a.md"), world.read(".claude/rules/b.md")], [RULE; 2]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_does_not_lead_a_fix_into_the_folder_of_git() {
+    let world = project(&[(".git/notes.md", RULE), (".claude/rules/a.md", "A")], "src/a.ts");
+    std::os::unix::fs::symlink("../../.git/notes.md", world.path(".claude/rules/r.md")).unwrap();
+    world.run(&["audit", "--fix"]);
+    assert_eq!(world.read(".git/notes.md"), RULE);
+}

@@ -6,10 +6,11 @@ use std::path::Path;
 
 use super::site::import_of;
 use crate::audit::file::AuditedFile;
-use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::relative_path::relative_path;
 use crate::audit::rules::definition::Rule;
+use crate::edit::{Splice, spliced};
 use crate::instructions::imports::{self, Import};
 use crate::instructions::near_miss::{self, Miss};
 use crate::instructions::{Cause, Skipped};
@@ -62,10 +63,10 @@ fn edit_that_loads(
     span: Range<usize>,
     text: String,
     target: &Path,
-) -> Option<Edit> {
+) -> Option<Splice> {
     let line = file.document.line_of(span.start);
-    let edit = Edit { span, text };
-    let imports = imports::scan(&edit.applied_to(file.text()));
+    let edit = Splice { bytes: span, text };
+    let imports = imports::scan(&spliced(file.text(), [&edit]));
     imports
         .iter()
         .any(|import| import.line == line && import.target(file.real()) == target)

@@ -6,10 +6,11 @@
 use std::path::Path;
 
 use crate::audit::file::AuditedFile;
-use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
 use crate::claims::join;
+use crate::edit::Splice;
 use crate::instructions::globs::{Glob, Matcher, pitfall};
 
 pub const RULE: Rule = Rule {
@@ -62,7 +63,7 @@ fn dead(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> F
         let is_safe = span.len() == written.len()
             && !rest.starts_with(['*', '{'])
             && matches_without_the_dot(project, file, glob);
-        let edit = is_safe.then(|| Edit { span: span.clone(), text: rest.to_owned() });
+        let edit = is_safe.then(|| Splice { bytes: span.clone(), text: rest.to_owned() });
         let fix = format!("Write `{rest}`: a glob that starts with `./` never matches.");
         return Finding::at(file, span, Severity::Warning, message, fix).with_edit(edit);
     }

@@ -2,9 +2,10 @@
 //! with no frontmatter, or with `paths` beside `globs`, is as its writer meant it.
 
 use crate::audit::file::{AuditedFile, Level};
-use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
+use crate::edit::{Splice, spliced};
 use crate::instructions::frontmatter::{self, Unscoped};
 
 pub const RULE: Rule = Rule {
@@ -38,8 +39,8 @@ fn unscoped(file: &AuditedFile) -> Option<Finding> {
         ));
     };
     let span = file.find_on_line(*line, key);
-    let edit = Edit { span: span.clone(), text: "paths".to_owned() };
-    let renamed = frontmatter::analyse(&edit.applied_to(file.text()));
+    let edit = Splice { bytes: span.clone(), text: "paths".to_owned() };
+    let renamed = frontmatter::analyse(&spliced(file.text(), [&edit]));
     if matches!(renamed.unscoped, Some((_, Unscoped::MatchesEverything))) {
         return None;
     }

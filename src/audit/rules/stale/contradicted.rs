@@ -1,8 +1,9 @@
 //! Turns what `crate::claims` finds into findings.
 
-use crate::audit::finding::{Edit, Finding, Severity};
+use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::claims::Claim;
+use crate::edit::Splice;
 
 /// A finding for each contradicted claim of one kind. `otherwise` is the fix when no replacement is known.
 pub fn contradicted(project: &Project, claim: Claim, otherwise: &str) -> Vec<Finding> {
@@ -11,7 +12,7 @@ pub fn contradicted(project: &Project, claim: Claim, otherwise: &str) -> Vec<Fin
         for found in project.contradictions(file).iter().filter(|found| found.claim == claim) {
             let (fix, edit) = match &found.replacement {
                 Some(new) if new.certain => {
-                    let edit = Edit { span: found.span.clone(), text: new.text.clone() };
+                    let edit = Splice { bytes: found.span.clone(), text: new.text.clone() };
                     (format!("Write `{}`.", new.text), Some(edit))
                 }
                 Some(new) => (

@@ -2,8 +2,8 @@
 
 use crate::dream::memory::Note;
 use crate::dream::memory::index::{BETWEEN_ENTRIES, Entry, entry_line, without_links};
-use crate::dream::plan::action::Edit;
-use crate::dream::signal::{self, clauses, rules};
+use crate::dream::signal::{clauses, rules, summary};
+use crate::edit::Splice;
 
 /// An entry should have fewer characters than this.
 pub const ENTRY_LIMIT: usize = 150;
@@ -26,7 +26,7 @@ pub fn fitted_entry(title: &str, note: &Note, hook: &str) -> String {
     if !short.is_empty() && (short.chars().count() <= room || rules::restricts(&short)) {
         return entry_line(title, &note.name, &short);
     }
-    let summary = clauses::shorten(&signal::summary(note), room);
+    let summary = clauses::shorten(&summary::of(note), room);
     let length = summary.chars().count();
     if length <= room || rules::gives_a_rule(&summary) && length <= LONGEST_SUMMARY {
         return entry_line(title, &note.name, &summary);
@@ -41,14 +41,14 @@ pub fn fitted_entry(title: &str, note: &Note, hook: &str) -> String {
     )
 }
 
-/// The edits that put new text in place of entries, and change no other byte. An entry for which
+/// The splices that put new text in place of entries, and change no other byte. An entry for which
 /// `new_text` gives `None` is dropped, and a line that is left without entries goes too.
 pub fn replace_entries(
     file: &Note,
     entries: &[Entry],
     new_text: impl Fn(&Entry) -> Option<String>,
-) -> Vec<Edit> {
-    let mut edits = Vec::new();
+) -> Vec<Splice> {
+    let mut splices = Vec::new();
     for neighbours in entries.chunk_by(|a, b| a.lines == b.lines) {
         let texts: Vec<_> = neighbours.iter().filter_map(&new_text).collect();
         if neighbours.iter().map(|entry| as_written(file, entry)).eq(texts.iter().cloned()) {
@@ -59,9 +59,9 @@ pub fn replace_entries(
         } else {
             neighbours[0].bytes.start..neighbours[neighbours.len() - 1].bytes.end
         };
-        edits.push(Edit { bytes, text: texts.join(BETWEEN_ENTRIES) });
+        splices.push(Splice { bytes, text: texts.join(BETWEEN_ENTRIES) });
     }
-    edits
+    splices
 }
 
 /// The text that leaves an entry as it is.

@@ -3,9 +3,12 @@
 //! The update is safe: it adds orphans and drops entries whose file is gone, and touches nothing
 //! else unless the index is over a cap. The rebuild regroups and shortens, and needs approval.
 
+mod account;
+mod cuts;
 mod entries;
 mod fit;
 mod overflow;
+mod prose;
 mod rebuild;
 mod update;
 
@@ -13,45 +16,30 @@ pub use entries::{as_written, remains, replace_entries};
 pub use rebuild::rebuild;
 pub use update::update;
 
-use super::action::{Action, Effect, Kind};
-use crate::dream::Context;
+use super::action::{Action, Tidying};
+use crate::dream::evidence::Evidence;
 use crate::dream::memory::{INDEX, Memory};
 
-/// Why the index was changed, and what no longer loads at launch because of it.
-#[derive(Default)]
-pub struct Account {
-    reasons: Vec<String>,
-    moved: Vec<String>,
-}
-
-impl Account {
-    fn count(&mut self, reason: &str, count: usize) {
-        if count > 0 {
-            self.reasons.push(format!("{reason} ({count})"));
-        }
-    }
-}
-
-/// `tidied` is `memory` after the other safe actions.
-pub fn actions(memory: &Memory, tidied: &Memory, context: &Context) -> Vec<Action> {
+/// The update and the rebuild, each if it would change anything. `tidied` is `memory` after the
+/// other safe actions.
+pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Action> {
     let mut updated = tidied.clone();
-    let update_account = update(&mut updated, context);
+    let update_account = update(&mut updated, evidence);
     let mut rebuilt = updated.clone();
-    let rebuild_account = rebuild(&mut rebuilt, context);
+    let rebuild_account = rebuild(&mut rebuilt, evidence);
 
-    let steps = [
-        (Effect::UpdateIndex, update_account, tidied, &updated),
-        (Effect::RebuildIndex, rebuild_account, &updated, &rebuilt),
-    ];
+    let hashes = Vec::from_iter(memory.index().map(|index| index.hash));
     let mut actions = Vec::new();
-    for (effect, account, before, after) in steps {
-        let diff = super::diff_of_folders(before, after);
+    for (effect, account, diff) in [
+        (Tidying::UpdateIndex, update_account, tidied.diff(&updated)),
+        (Tidying::RebuildIndex, rebuild_account, updated.diff(&rebuilt)),
+    ] {
         if !diff.is_empty() {
             actions.push(Action {
                 why: account.reasons.join("; "),
-                safe: matches!(effect, Effect::UpdateIndex),
+                safe: matches!(effect, Tidying::UpdateIndex),
                 details: account.moved,
-                ..Action::new(Kind::Index, INDEX, &Vec::from_iter(memory.index()), effect, diff)
+                ..Action::new(effect, INDEX, &hashes, diff)
             });
         }
     }

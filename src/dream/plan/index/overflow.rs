@@ -1,7 +1,7 @@
 //! The notes that take text out of the index, so that none of it is lost.
 
+use crate::dream::memory::MARK;
 use crate::dream::memory::index::entry_line;
-use crate::dream::memory::note::MARK;
 use crate::dream::memory::{Memory, Note};
 use crate::sys::read::Encoding;
 use crate::ui::term::plural;
@@ -10,7 +10,7 @@ const ORIGIN: &str = "moved from the index";
 
 /// Whether dream made this note from text of the index.
 pub fn is_overflow_note(note: &Note) -> bool {
-    note.assembled && note.text.contains(&format!("{MARK} {ORIGIN}"))
+    note.is_assembled && note.text.contains(&format!("{MARK} {ORIGIN}"))
 }
 
 /// A note that is to take text from the index. It need not exist yet.

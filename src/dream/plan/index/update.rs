@@ -2,23 +2,23 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Account;
+use super::account::Account;
 use super::entries::{as_written, new_entry, remains, replace_entries};
 use super::fit::{self, Freedom};
-use crate::dream::Context;
+use crate::dream::evidence::Evidence;
 use crate::dream::memory::index::{self, Entry, Group, Index};
-use crate::dream::memory::links::Resolver;
-use crate::dream::memory::outline::bullet;
+use crate::dream::memory::outline::list_marker;
+use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
-use crate::dream::plan::action::{Edit, edited};
-use crate::dream::signal::{progress, rules, words};
+use crate::dream::signal::{progress, rules};
+use crate::edit::{Splice, spliced};
 use crate::sys::read::Encoding;
 
 /// New entries go under this heading when the index's last one would mislabel them.
 const NEUTRAL_HEADING: &str = "## Other notes";
 
 /// Makes the index true, and makes it fit if it is over a cap.
-pub fn update(memory: &mut Memory, context: &Context) -> Account {
+pub fn update(memory: &mut Memory, evidence: &Evidence) -> Account {
     let mut account = Account::default();
     if memory.refusal(INDEX).is_some() {
         return account;
@@ -27,11 +27,11 @@ pub fn update(memory: &mut Memory, context: &Context) -> Account {
     drop_phantoms(memory, &mut account);
 
     let without_orphans = memory.clone();
-    let orphans = Resolver::new(&without_orphans).orphans();
-    add_entries(memory, &orphans, context);
+    let orphans = LinkResolver::new(&without_orphans).orphans();
+    add_entries(memory, &orphans, evidence);
     let new_entries = orphans.iter().map(|note| note.name.as_str()).collect();
     let freedom = if unloaded > 0 { Freedom::AllButRules } else { Freedom::NewEntries };
-    match fit::fit(memory, &new_entries, freedom, context) {
+    match fit::fit(memory, &new_entries, freedom, evidence) {
         Some(moved) => {
             account.count("lines that never load", unloaded);
             account.moved = moved;
@@ -43,52 +43,44 @@ pub fn update(memory: &mut Memory, context: &Context) -> Account {
         }
         None => {}
     }
-    name_files(&mut account, "notes to index", orphans.iter().map(|note| note.name.as_str()));
+    account.name_files("notes to index", orphans.iter().map(|note| note.name.as_str()));
     account
-}
-
-fn name_files<'a>(account: &mut Account, reason: &str, names: impl Iterator<Item = &'a str>) {
-    let names: Vec<_> = names.collect();
-    if !names.is_empty() {
-        let shown = words::clip(&names.join(", "), 200);
-        account.reasons.push(format!("{reason} ({}): {shown}", names.len()));
-    }
 }
 
 fn drop_phantoms(memory: &mut Memory, account: &mut Account) {
     let before = memory.clone();
     let Some(file) = before.index() else { return };
-    let resolver = Resolver::new(&before);
+    let resolver = LinkResolver::new(&before);
     let entries = Index::parse(file, &resolver).entries;
-    let edits = replace_entries(file, &entries, |entry| match entry.note {
+    let splices = replace_entries(file, &entries, |entry| match entry.note {
         Some(_) => Some(as_written(file, entry)),
         None => remains(file, entry),
     });
-    if edits.is_empty() {
+    if splices.is_empty() {
         return;
     }
-    memory.put(file.with_text(edited(&file.text, 0..file.text.len(), &edits)));
-    let left: HashSet<_> = Resolver::new(memory).phantoms().into_iter().collect();
+    memory.put(file.with_text(spliced(&file.text, &splices)));
+    let left: HashSet<_> = LinkResolver::new(memory).phantoms().into_iter().collect();
     let phantoms = resolver.phantoms();
     let dropped = phantoms.iter().filter(|name| !left.contains(*name));
-    name_files(account, "entries whose file is gone", dropped.map(String::as_str));
+    account.name_files("entries whose file is gone", dropped.map(String::as_str));
 }
 
 /// Adds an entry for each note: under the heading of its group or type, or else at the end.
-fn add_entries(memory: &mut Memory, notes: &[&Note], context: &Context) {
+fn add_entries(memory: &mut Memory, notes: &[&Note], evidence: &Evidence) {
     if notes.is_empty() {
         return;
     }
     let before = memory.clone();
-    let blank = Note::new(INDEX, "# Memory\n".into(), Encoding::Utf8, context.file_time());
+    let blank = Note::new(INDEX, "# Memory\n".into(), Encoding::Utf8, evidence.file_time());
     let file = before.index().unwrap_or(&blank);
-    let entries = Index::parse(file, &Resolver::new(&before)).entries;
+    let entries = Index::parse(file, &LinkResolver::new(&before)).entries;
     let sections = sections_with_entries(file, &entries);
 
     let mut by_place: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     let mut homeless = Vec::new();
     for note in notes {
-        match sections.iter().find(|(heading, _)| is_home_of(heading, note, context)) {
+        match sections.iter().find(|(heading, _)| is_home_of(heading, note, evidence)) {
             Some((_, end)) => by_place.entry(*end).or_default().push(new_entry(note)),
             None => homeless.push(new_entry(note)),
         }
@@ -98,17 +90,17 @@ fn add_entries(memory: &mut Memory, notes: &[&Note], context: &Context) {
         by_place.entry(place).or_default().extend(lines);
     }
 
-    let mut edits = Vec::new();
+    let mut splices = Vec::new();
     for (place, lines) in by_place {
-        let at = file.outline.lines.get(place).map_or(file.text.len(), |line| line.start);
+        let at = file.outline.span(place).start;
         let mut text = String::new();
         if at > 0 && !file.text[..at].ends_with('\n') {
             text += file.line_end();
         }
         text.extend(lines.iter().flat_map(|line| [line, file.line_end()]));
-        edits.push(Edit { bytes: at..at, text });
+        splices.push(Splice { bytes: at..at, text });
     }
-    memory.put(file.with_text(edited(&file.text, 0..file.text.len(), &edits)));
+    memory.put(file.with_text(spliced(&file.text, &splices)));
 }
 
 /// Each heading that has entries, with the line after the last of them.
@@ -124,9 +116,9 @@ fn sections_with_entries<'a>(file: &'a Note, entries: &[Entry]) -> Vec<(&'a str,
     ends.into_iter().filter_map(|(heading, end)| Some((file.heading(heading)?, end))).collect()
 }
 
-fn is_home_of(heading: &str, note: &Note, context: &Context) -> bool {
+fn is_home_of(heading: &str, note: &Note, evidence: &Evidence) -> bool {
     if let Some(group) = Group::named(heading) {
-        return group == progress::group(note, None, context);
+        return group == progress::group(note, None, evidence);
     }
     let label = heading.to_lowercase();
     note.kind().is_some_and(|kind| label.trim_end_matches('s') == kind)
@@ -153,7 +145,7 @@ fn at_the_end(file: &Note, mut entries: Vec<String>) -> (usize, Vec<String>) {
     let mut lines = Vec::new();
     let last_line = file.line(last);
     let ends_in_list_of_links =
-        bullet(last_line).is_some() && !file.links_in(&(last..end)).is_empty();
+        list_marker(last_line).is_some() && !file.links_in(&(last..end)).is_empty();
     if !last_line.trim().is_empty() && (would_mislabel || !ends_in_list_of_links) {
         lines.push(String::new());
     }

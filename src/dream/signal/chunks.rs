@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::rules;
 use crate::dream::memory::Note;
 use crate::dream::memory::index::{self, Entry, Group, Index};
-use crate::dream::memory::outline::{Role, bullet, indent};
+use crate::dream::memory::outline::{Role, indent, list_marker};
 
 /// A line of entries, a list item with all that is nested in it, a paragraph with the list that it
-/// introduces, a table or a piece of code. A heading is a block only if it gives a rule.
-pub struct Block<'a> {
+/// introduces, a table or a piece of code. A heading is a chunk only if it gives a rule.
+pub struct Chunk<'a> {
     pub lines: Range<usize>,
     /// Empty for prose.
     pub entries: &'a [Entry<'a>],
@@ -20,19 +20,19 @@ pub struct Block<'a> {
     pub is_comment: bool,
 }
 
-impl<'a> Block<'a> {
+impl<'a> Chunk<'a> {
     /// The notes that its entries lead to.
     pub fn notes(&self) -> impl Iterator<Item = &'a Note> {
         self.entries.iter().filter_map(|entry| entry.note)
     }
 }
 
-/// The blocks of `MEMORY.md`, in order.
-pub fn of_index<'a>(file: &Note, index: &'a Index<'a>) -> Vec<Block<'a>> {
+/// The chunks of `MEMORY.md`, in order.
+pub fn of_index<'a>(file: &Note, index: &'a Index<'a>) -> Vec<Chunk<'a>> {
     let mut heads_rules = vec![false; file.line_count()];
     let mut heads_preferences = vec![false; file.line_count()];
     let mut lines_of_entries = index.entries.chunk_by(|a, b| a.lines == b.lines).peekable();
-    let mut blocks = Vec::new();
+    let mut chunks = Vec::new();
     let mut line = file.body;
     while line < file.line_count() {
         let heading = file.heading(line).filter(|_| Some(line) != file.main_title_line());
@@ -60,7 +60,7 @@ pub fn of_index<'a>(file: &Note, index: &'a Index<'a>) -> Vec<Block<'a>> {
             text.lines().any(|line| rules::gives_a_rule(&index::without_links(line)));
         let entries = entries.unwrap_or_default();
         let hook_gives_a_rule = entries.iter().any(|entry| rules::gives_a_rule(&entry.hook));
-        blocks.push(Block {
+        chunks.push(Chunk {
             lines: line..end,
             entries,
             is_rule: !is_comment && (is_under_rules || gives_a_rule || hook_gives_a_rule),
@@ -69,13 +69,13 @@ pub fn of_index<'a>(file: &Note, index: &'a Index<'a>) -> Vec<Block<'a>> {
         });
         line = end;
     }
-    blocks
+    chunks
 }
 
-/// The line after the block of prose that begins at `start`. It ends at `limit` at the latest.
+/// The line after the chunk of prose that begins at `start`. It ends at `limit` at the latest.
 fn end_of_prose(file: &Note, start: usize, limit: usize) -> usize {
     let roles = &file.outline.roles;
-    let is_item = |line: usize| roles[line] == Role::Text && bullet(file.line(line)).is_some();
+    let is_item = |line: usize| roles[line] == Role::Text && list_marker(file.line(line)).is_some();
     let mut introduces_a_list = false;
     let mut end = start + 1;
     while let Some(next) = (end..limit).find(|line| roles[*line] != Role::Blank) {
@@ -96,9 +96,9 @@ fn end_of_prose(file: &Note, start: usize, limit: usize) -> usize {
     end
 }
 
-/// The headings that say what a block is about: neither the title nor that of a group.
-pub fn own_headings(file: &Note, block: &Block) -> Vec<usize> {
-    let mut headings = file.headings_above(block.lines.start);
+/// The headings that say what a chunk is about: neither the title nor that of a group.
+pub fn own_headings(file: &Note, chunk: &Chunk) -> Vec<usize> {
+    let mut headings = file.headings_above(chunk.lines.start);
     headings.retain(|line| {
         Some(*line) != file.main_title_line()
             && file.heading(*line).and_then(Group::named).is_none()
@@ -106,21 +106,21 @@ pub fn own_headings(file: &Note, block: &Block) -> Vec<usize> {
     headings
 }
 
-/// The lines of some blocks, each under the headings that it had, to be put in another place.
-pub fn with_headings(file: &Note, blocks: &[&Block]) -> Vec<String> {
+/// The lines of some chunks, each under the headings that it had, to be put in another place.
+pub fn with_headings(file: &Note, chunks: &[&Chunk]) -> Vec<String> {
     let mut numbers: Vec<usize> = Vec::new();
-    for block in blocks {
+    for chunk in chunks {
         let copied_to = numbers.last().copied();
         numbers
-            .extend(own_headings(file, block).into_iter().filter(|line| Some(*line) > copied_to));
-        numbers.extend(block.lines.clone());
+            .extend(own_headings(file, chunk).into_iter().filter(|line| Some(*line) > copied_to));
+        numbers.extend(chunk.lines.clone());
     }
     let mut lines = Vec::new();
     for (at, &number) in numbers.iter().enumerate() {
         let is_neighbour = at == 0 || numbers[at - 1] + 1 == number;
         let continues_a_list = at > 0
-            && bullet(file.line(number)).is_some()
-            && bullet(file.line(numbers[at - 1])).is_some();
+            && list_marker(file.line(number)).is_some()
+            && list_marker(file.line(numbers[at - 1])).is_some();
         if !is_neighbour && !continues_a_list {
             lines.push(String::new());
         }
