@@ -36,7 +36,8 @@ pub fn describe_skill(skill: &mut Definition, header: &Header, max_description: 
         description += &format!(" - {when_to_use}");
     }
     let words: Vec<_> = description.split(is_space).filter(|word| !word.is_empty()).collect();
-    let description = words.join(" ");
+    // The client escapes angle brackets before it cuts, and in a skill's entry alone.
+    let description = words.join(" ").replace('<', "&lt;").replace('>', "&gt;");
     if length(&description) > max_description {
         let cut = Obstacle::CutShort { kept: max_description, of: length(&description) };
         skill.obstacle = Some(cut);

@@ -30,7 +30,7 @@ fn an_entry_is_the_line_that_the_client_lists() {
         (".claude/skills/a/SKILL.md", &with_fields("name: other\ndescription: |\n  two\n  lines")),
         (".claude/skills/b/SKILL.md", "\u{feff}---\r\ndescription: d\r\nwhen_to_use: w\r\n---\r\n"),
         (".claude/skills/c/SKILL.md", "\n# A title\nText"),
-        (".claude/commands/git/sync.md", &described("Use when: behind")),
+        (".claude/commands/git/sync.md", &described("Use when: <behind>")),
         (".claude/agents/x/y.md", &agent("sums", "d\ntools: Grep, Bash(git log:*)\nmemory: user")),
     ]);
     let answer = explain(&world, &[]);
@@ -38,7 +38,7 @@ fn an_entry_is_the_line_that_the_client_lists() {
         "- a (other): two lines",
         "- b: d - w",
         "- c: A title",
-        "- git:sync: Use when: behind",
+        "- git:sync: Use when: &lt;behind&gt;",
         "- sums: d (Tools: Grep, Bash(git log:*), Write, Edit, Read)",
     ];
     assert_eq!(answer.items("text"), expected);
