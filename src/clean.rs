@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use crate::ledger::{self, Entry, Ledger, ReadError, checkpoint};
+use crate::ledger::{self, Ledger, ReadError, SessionFile, checkpoint};
 use crate::sys::error::Hint;
 use crate::sys::lines::Mark;
 use crate::ui::consent::{Consent, Ending};
@@ -21,12 +21,12 @@ const SHOWN: usize = 10;
 /// Lists the ledgers that were last written before `cutoff`, and deletes them with consent.
 pub fn clean(cutoff: Timestamp, consent: Consent) -> Result<Ending> {
     let cutoff = SystemTime::try_from(cutoff)?;
-    let is_old = |entry: &Entry| entry.modified < cutoff;
+    let is_old = |file: &SessionFile| file.modified < cutoff;
     let all = ledger::list()?;
     let (later, old): (Vec<_>, Vec<_>) =
-        all.iter().filter(|entry| is_old(entry)).partition(|entry| has_later_format(&entry.path));
-    for entry in later {
-        say(&ReadError::LaterFormat.explain(&entry.path).to_string());
+        all.iter().filter(|file| is_old(file)).partition(|file| has_later_format(&file.path));
+    for file in later {
+        say(&ReadError::LaterFormat.explain(&file.path).to_string());
     }
     if old.is_empty() {
         say(&format!("Nothing to delete among {}.", plural(all.len(), "ledger")));
@@ -38,8 +38,8 @@ pub fn clean(cutoff: Timestamp, consent: Consent) -> Result<Ending> {
     }
     let mut deleted = 0;
     // Each ledger is looked at again, since its session may have been resumed while we asked.
-    for entry in old.iter().filter_map(|entry| Entry::at(&entry.path)).filter(is_old) {
-        delete(&entry).hint(format!("{} had been deleted by then.", plural(deleted, "ledger")))?;
+    for file in old.iter().filter_map(|file| SessionFile::at(&file.path)).filter(is_old) {
+        delete(&file).hint(format!("{} had been deleted by then.", plural(deleted, "ledger")))?;
         deleted += 1;
     }
     say(&format!("Deleted {}.", plural(deleted, "ledger")));
@@ -51,26 +51,26 @@ fn has_later_format(path: &Path) -> bool {
     matches!(read, Ok(Err(ReadError::LaterFormat)))
 }
 
-fn show(out: &mut impl Write, old: &[&Entry]) -> Result<()> {
-    let bytes = |entry: &Entry| entry.path.metadata().map_or(0, |file| file.len());
+fn show(out: &mut impl Write, old: &[&SessionFile]) -> Result<()> {
+    let bytes = |file: &SessionFile| file.path.metadata().map_or(0, |metadata| metadata.len());
     let mut table = Table::new(&["Session", "Last written", ">Size"]);
-    for entry in old.iter().take(SHOWN) {
-        let day = Timestamp::try_from(entry.modified)?.strftime("%Y-%m-%d").to_string();
-        table.row([entry.id.clone(), day, term::size(bytes(entry))]);
+    for file in old.iter().take(SHOWN) {
+        let day = Timestamp::try_from(file.modified)?.strftime("%Y-%m-%d").to_string();
+        table.row([file.id.clone(), day, term::size(bytes(file))]);
     }
     table.write(out)?;
     if old.len() > SHOWN {
         writeln!(out, "and {} older", old.len() - SHOWN)?;
     }
-    let total = term::size(old.iter().map(|entry| bytes(entry)).sum());
+    let total = term::size(old.iter().map(|file| bytes(file)).sum());
     Ok(writeln!(out, "\n{} to delete, {total} in all.", plural(old.len(), "ledger"))?)
 }
 
-fn delete(entry: &Entry) -> Result<()> {
-    fs::remove_file(&entry.path)
-        .with_context(|| format!("cannot delete {}", entry.path.display()))?;
+fn delete(file: &SessionFile) -> Result<()> {
+    fs::remove_file(&file.path)
+        .with_context(|| format!("cannot delete {}", file.path.display()))?;
     // The lock file exists on Windows alone, and checkpoints are a cache.
-    let _ = fs::remove_file(entry.path.with_extension("lock"));
-    let _ = checkpoint::folder_of(&entry.id).map(fs::remove_dir_all);
+    let _ = fs::remove_file(file.path.with_extension("lock"));
+    let _ = checkpoint::folder_of(&file.id).map(fs::remove_dir_all);
     Ok(())
 }

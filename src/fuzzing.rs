@@ -5,19 +5,20 @@ use std::path::Path;
 
 use crate::client::payload::{HookEvent, Payload};
 use crate::client::status_input::StatusInput;
-use crate::client::transcript::{Reader, ToolCall};
+use crate::client::transcript::{Reader, RowFinder, ToolCall};
 use crate::cost::prices::Prices;
 use crate::instructions::globs::Matcher;
 use crate::instructions::{frontmatter, imports, near_miss, sent};
 use crate::ledger;
 use crate::lifecycle::Lifecycle;
-use crate::session::View;
-use crate::session::narrate::Narrator;
+use crate::session::Recording;
 use crate::sys::lines::Lines;
 use crate::sys::stdin;
 use crate::text::markdown::Document;
 use crate::text::shell;
 use crate::ui::term::printable;
+use crate::view::Overview;
+use crate::view::narrate::Narrator;
 
 /// Stdin, as the hook and the statusline read it. Our scanners must agree with serde_json.
 pub fn payload(bytes: &[u8]) {
@@ -58,11 +59,12 @@ pub fn transcript(bytes: &[u8]) {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(&[bytes, b"\n"].concat()).unwrap();
     let mut lines = Lines::new(&file, 0, bytes.len() as u64 + 1).unwrap();
-    let (mut reader, mut facts) = (Reader::new(false, 0), Vec::new());
+    let mut reader = Reader::new(false, 0);
+    let mut finder = RowFinder::new(&file);
     while let Some(line) = lines.next_line().unwrap() {
-        let place = reader.read(&line, &file, &|path| path.ends_with(".md"), &mut facts).unwrap();
-        assert_eq!(place.is_none(), facts.is_empty());
-        facts.clear();
+        let (mut facts, mut places) = (Vec::new(), Vec::new());
+        reader.read(&line, &mut finder, &mut facts, &mut places).unwrap();
+        assert_eq!(places.iter().map(|(_, count)| count).sum::<usize>(), facts.len());
     }
     assert_eq!(through_checkpoint(&reader), reader);
 }
@@ -70,18 +72,24 @@ pub fn transcript(bytes: &[u8]) {
 /// Ledger lines: parsed, folded, told and shown. Whatever is shown must be printable.
 pub fn ledger(bytes: &[u8]) {
     let prices = Prices::default();
-    let (mut lifecycle, mut narrator) = (Lifecycle::new(None), Narrator::new(&prices));
+    let mut lifecycle = Lifecycle::default();
+    let mut entries = Vec::new();
     for line in bytes.split(|&byte| byte == b'\n') {
-        let Ok(Some(event)) = ledger::parse_line(line) else { continue };
-        let written = serde_json::to_vec(&event).unwrap();
-        assert_eq!(ledger::parse_line(&written).unwrap().as_ref(), Some(&event));
-        lifecycle.replay(&event);
-        if let Some(told) = narrator.tell(&event) {
-            assert_eq!(printable(&told.detail), told.detail);
-        }
+        let Ok(Some(entry)) = ledger::parse_line(line) else { continue };
+        let written = serde_json::to_vec(&entry).unwrap();
+        assert_eq!(ledger::parse_line(&written).unwrap().as_ref(), Some(&entry));
+        lifecycle.replay(&entry);
+        entries.push(entry);
     }
     assert_eq!(through_checkpoint(&lifecycle), lifecycle);
-    for file in View::of(&lifecycle.into_state(), None, &prices, &[]).files {
+    let narrator = Narrator::new(&prices);
+    let overview =
+        Overview::of(Recording::in_memory("s", entries), &prices, |entry, moment, history| {
+            if let Some(line) = narrator.tell(entry, moment, history) {
+                assert_eq!(printable(&line.detail), line.detail);
+            }
+        });
+    for file in overview.unwrap().view.files {
         assert_eq!(printable(&file.label), file.label);
         assert_eq!(file.in_context, file.copies > 0);
     }

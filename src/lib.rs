@@ -1,7 +1,6 @@
 //! The `inctx` command. Its interface is the command line; see the README.
 
 mod audit;
-#[allow(dead_code)]
 mod changes;
 mod claims;
 mod clean;
@@ -23,10 +22,13 @@ mod ledger;
 mod lifecycle;
 mod report;
 mod session;
+mod status;
 mod statusline;
 mod sys;
+mod tail;
 mod text;
 mod ui;
+mod view;
 mod watch;
 
 pub use cli::run;

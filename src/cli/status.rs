@@ -3,10 +3,11 @@
 use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
-use crate::session::summary::Summary;
-use crate::session::{self, find};
+use crate::session::find;
+use crate::status::Summary;
 use crate::sys::dirs;
 use crate::ui::{output, term};
+use crate::view::Overview;
 
 /// Show which instruction files are in a session's context, and what each has cost.
 #[derive(clap::Args)]
@@ -25,8 +26,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = pricing::prices(&Config::load()?)?;
     let target = find::one(args.session.as_deref(), &dirs::working()?)?;
-    let details = session::inspect(&target, &prices)?;
-    let (summary, mut out) = (Summary::of(&details), output::stdout());
+    let overview = Overview::read(&target, &prices)?;
+    let (summary, mut out) = (Summary::of(&overview), output::stdout());
     if args.json {
         term::write_json(&mut out, &summary)?;
     } else {

@@ -4,8 +4,8 @@ use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::session::find;
-use crate::session::tail::Tail;
 use crate::sys::dirs;
+use crate::tail::Tail;
 use crate::ui::term;
 
 /// Print a session's events: loads, drops, compactions, blind edits and bills.

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::sys::paths;
+
 /// The client cuts one hook's context at this many UTF-16 units.
 pub const MAX_UNITS: usize = 10_000;
 
@@ -30,28 +32,41 @@ pub fn guard_files(mut context: &str) -> Vec<(&str, &str)> {
 
 /// The nested `AGENTS.md` files and their imports, which the client sends through a hook of its own.
 pub fn client_files(context: &str) -> Vec<(&str, &str)> {
-    let mut headings = Vec::new();
-    for (start, _) in context.match_indices(HEADING) {
-        let begins_block = start == 0 || context[..start].ends_with("\n\n");
-        if begins_block
-            && let Some((path, _)) = context[start + HEADING.len()..].split_once(":\n\n")
-            && !path.contains('\n')
-            && Path::new(path).is_absolute()
-        {
-            headings.push((start, path));
+    if heading_at(context).is_some() { headed_files(context) } else { Vec::new() }
+}
+
+/// The path and the text of each file that stands in a text under the client's usual heading.
+pub fn headed_files(text: &str) -> Vec<(&str, &str)> {
+    let text = text.trim_end().strip_suffix("</system-reminder>").unwrap_or(text);
+    let mut files: Vec<(&str, &str)> = Vec::new();
+    let mut body_start = 0;
+    for (start, _) in text.match_indices(HEADING) {
+        let before = &text[..start];
+        let begins_block = before.is_empty()
+            || ["\n\n", "<system-reminder>\n"].iter().any(|end| before.ends_with(end));
+        if !begins_block {
+            continue;
         }
-    }
-    // The client's own context begins with a file. Any other is the text of somebody's hook.
-    if !matches!(headings.first(), Some((0, _))) {
-        return Vec::new();
-    }
-    let mut files = Vec::new();
-    for (at, &(start, path)) in headings.iter().enumerate() {
-        let end = headings.get(at + 1).map_or(context.len(), |(next, _)| *next);
-        let text = context[start..end].split_once(":\n\n").map_or("", |(_, text)| text);
-        files.push((path, text));
+        let Some((path, body)) = heading_at(&text[start..]) else { continue };
+        if let Some((_, last_body)) = files.last_mut() {
+            *last_body = &text[body_start..start];
+        }
+        body_start = text.len() - body.len();
+        files.push((path, body));
     }
     files
+}
+
+/// The path in the heading with which a text begins, and all that follows the heading.
+fn heading_at(text: &str) -> Option<(&str, &str)> {
+    let (line, rest) = text.strip_prefix(HEADING)?.split_once('\n')?;
+    let mut path = line.strip_suffix(':')?;
+    // A launch file's heading ends in a remark on whose it is.
+    if path.ends_with(')') {
+        path = path.rsplit_once(" (")?.0;
+    }
+    let is_absolute = Path::new(path).is_absolute() || paths::is_of_another_system(path);
+    if is_absolute { Some((path, rest.strip_prefix('\n')?)) } else { None }
 }
 
 #[cfg(test)]

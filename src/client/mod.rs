@@ -3,10 +3,12 @@
 
 pub mod auto_memory;
 pub mod boundary;
+pub mod built_in;
 pub mod command;
 pub mod context_text;
 pub mod extensions;
 pub mod folders;
+pub mod item_kind;
 pub mod layers;
 pub mod listing;
 pub mod loading;

@@ -27,7 +27,6 @@ pub struct Price {
     /// A request in fast mode pays this many times as much.
     pub fast_factor: f64,
     /// A request whose inference was kept in the US pays this many times as much.
-    #[allow(dead_code)]
     pub us_factor: f64,
     /// Above this many tokens of input, a request pays this many times as much.
     pub long_context: Option<(u64, f64)>,

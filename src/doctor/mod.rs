@@ -67,6 +67,7 @@ pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     checks.push(recent.last_event(settings::last_changed(&layers)));
     checks.push(state::errors());
     checks.extend(recent.drift());
+    checks.extend(recent.records());
     Report { ok: checks.iter().all(|check| check.status != Status::Fail), state_bytes, checks }
 }
 

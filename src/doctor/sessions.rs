@@ -8,12 +8,15 @@ use super::check::{Check, Topic};
 use super::phrases::ago;
 use crate::client::version::Version;
 use crate::cost::prices::Prices;
-use crate::lifecycle::Source;
-use crate::session::{self, Details, find};
+use crate::lifecycle::{Source, State};
+use crate::session::find::{self, Target};
+use crate::session::{Recording, Survey};
 use crate::ui::term::plural;
+use crate::view::{Overview, verification};
 
 const EVENTS: Topic = Topic("events");
 const DRIFT: Topic = Topic("drift");
+const RECORDS: Topic = Topic("records");
 const SESSIONS_READ: usize = 5;
 
 /// One turn can run for hours without an event that a hook records.
@@ -28,10 +31,12 @@ const UPDATE: &str =
 #[derive(Default)]
 pub struct Recent {
     /// The latest first.
-    sessions: Vec<Details>,
+    sessions: Vec<Overview>,
     errors: Vec<anyhow::Error>,
     /// When the client last wrote a transcript.
     client_active: Option<Timestamp>,
+    /// When a hook last reported in those sessions.
+    last_hook: Option<Timestamp>,
 }
 
 impl Recent {
@@ -42,22 +47,43 @@ impl Recent {
         let client_active = transcribed.and_then(|target| target.active.try_into().ok());
         let mut recent = Self { client_active, ..Self::default() };
         for target in all.iter().filter(|target| target.ledger.is_some()).take(SESSIONS_READ) {
-            match session::inspect(target, &Prices::default()) {
-                Ok(details) => recent.sessions.push(details),
+            match recent.read_one(target) {
+                Ok(overview) => recent.sessions.push(overview),
                 Err(error) => recent.errors.push(error),
             }
         }
         recent
     }
 
+    fn read_one(&mut self, target: &Target) -> anyhow::Result<Overview> {
+        let recording = Recording::read(target, &mut Survey::of)?;
+        Overview::of(recording, &Prices::default(), |entry, _, _| {
+            if entry.source == Source::Hook {
+                self.last_hook = self.last_hook.max(Some(entry.time));
+            }
+        })
+    }
+
+    /// How many of the recent sessions' requests the client's own record has borne out.
+    pub fn records(&self) -> Option<Check> {
+        let mut sum = State::default();
+        sum.location.client = self.client().map(str::to_owned);
+        for billing in self.sessions.iter().map(|session| &session.state().billing) {
+            sum.billing.requests += billing.requests;
+            sum.billing.verified += billing.verified;
+            sum.billing.corrected += billing.corrected;
+        }
+        let told = verification(&sum)?;
+        Some(if sum.billing.verified > 0 { RECORDS.ok(told) } else { RECORDS.info(told) })
+    }
+
     pub fn client(&self) -> Option<&str> {
-        self.sessions.iter().find_map(|session| session.state.client.as_deref())
+        self.sessions.iter().find_map(|session| session.state().location.client.as_deref())
     }
 
     /// `configured` is when the settings last changed: a session before that proves nothing.
     pub fn last_event(&self, configured: Option<Timestamp>) -> Check {
-        let events = self.sessions.iter().flat_map(|session| &session.events);
-        let last = events.filter(|event| event.source == Source::Hook).map(|e| e.time).max();
+        let last = self.last_hook;
         let told = last.map_or("no hook has reported yet".to_owned(), |time| {
             format!("the last hook event was {}", ago(time))
         });
@@ -75,10 +101,12 @@ impl Recent {
         let unread = |error| DRIFT.warn(format!("{error:#}"), "That session cannot be shown.");
         let mut checks: Vec<_> = self.errors.iter().map(unread).collect();
         for session in &self.sessions {
-            let about = |fault| DRIFT.warn(format!("session {}: {fault}", session.id), UPDATE);
+            let about =
+                |fault| DRIFT.warn(format!("session {}: {fault}", session.recording.id), UPDATE);
             checks.extend(faults(session).into_iter().map(about));
         }
-        let compared = self.sessions.iter().filter(|session| session.follows_transcript).count();
+        let compared =
+            self.sessions.iter().filter(|session| session.recording.follows_transcript).count();
         if checks.is_empty() && compared > 0 {
             let sessions = plural(compared, "recent session");
             checks.push(DRIFT.ok(format!("hooks and transcript agree in {sessions}")));
@@ -88,7 +116,7 @@ impl Recent {
                 let effect = "it shows no cost, and files restored by a compaction show as dropped";
                 DRIFT.info(format!(
                     "Claude Code saved no transcript of session {}: {effect}",
-                    session.id
+                    session.recording.id
                 ))
             },
         ));
@@ -97,28 +125,30 @@ impl Recent {
 }
 
 /// As with `--no-session-persistence`. A transcript that has been deleted since was read before.
-fn was_never_saved(session: &Details) -> bool {
-    let state = &session.state;
-    let is_missing = state.transcript.as_ref().is_some_and(|path| !Path::new(path).exists());
-    is_missing && state.read_through.is_none() && state.turns() > 1
+fn was_never_saved(session: &Overview) -> bool {
+    let state = session.state();
+    let is_missing =
+        state.location.transcript.as_ref().is_some_and(|path| !Path::new(path).exists());
+    is_missing && state.position.last_row.is_none() && state.turns.count() > 1
 }
 
-fn faults(session: &Details) -> Vec<String> {
-    let (state, mut faults) = (&session.state, Vec::new());
-    if session.unreadable_rows > 0 {
-        let rows = plural(session.unreadable_rows as usize, "transcript row");
+fn faults(session: &Overview) -> Vec<String> {
+    let (state, mut faults) = (session.state(), Vec::new());
+    if session.recording.unreadable_rows > 0 {
+        let rows = plural(session.recording.unreadable_rows as usize, "transcript row");
         faults.push(format!("{rows} could not be understood"));
     }
     // After the first turn, since a session that has just begun has written no message yet.
-    let has_transcript = state.transcript.as_ref().is_some_and(|path| Path::new(path).is_file());
-    if has_transcript && !session.follows_transcript && state.turns() > 1 {
+    let has_transcript =
+        state.location.transcript.as_ref().is_some_and(|path| Path::new(path).is_file());
+    if has_transcript && !session.recording.follows_transcript && state.turns.count() > 1 {
         faults.push("nothing in its transcript was understood".to_owned());
     }
-    let version = state.client.as_deref().and_then(Version::parse);
+    let version = state.location.client.as_deref().and_then(Version::parse);
     let may_be_a_subagents =
         !session.subagents.is_empty() && !version.is_some_and(Version::marks_subagent_loads);
-    if state.withdrawn_loads > 0 && !may_be_a_subagents {
-        let loads = plural(state.withdrawn_loads as usize, "load");
+    if state.expectations.withdrawn_loads > 0 && !may_be_a_subagents {
+        let loads = plural(state.expectations.withdrawn_loads as usize, "load");
         faults.push(format!("hooks reported {loads} that the transcript never showed"));
     }
     faults

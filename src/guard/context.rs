@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use crate::client::payload::Payload;
 use crate::instructions::Instruction;
-use crate::session::{self, Effort, Health, Session};
+use crate::session::{self, Budget, Health, Session};
 
 /// How long to wait for the lock, or for a compaction to reach the transcript. Only a guard that has
 /// something to do waits, and the client's own request has nearly always taken longer.
-const PATIENCE: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(20);
 
 /// The session with its lock, so that concurrent hooks act once, and with the last compaction in its
@@ -16,14 +16,14 @@ const POLL: Duration = Duration::from_millis(20);
 pub fn settled(mut session: Session, payload: &Payload) -> Option<Session> {
     if !session.has_lock() {
         drop(session);
-        session = session::open_for_hook(payload, PATIENCE, None);
+        session = session::open_for_hook(payload, LONGEST_WAIT, None);
     }
-    for _ in 0..PATIENCE.as_millis() / POLL.as_millis() {
-        if !session.has_lock() || !session.catch_up(Effort::GUARD) {
+    for _ in 0..LONGEST_WAIT.as_millis() / POLL.as_millis() {
+        if !session.has_lock() || !session.catch_up(Budget::GUARD_ACTING) {
             return None;
         }
         session.commit();
-        if session.state().pending_compaction.is_none() || !session.follows_transcript() {
+        if session.state().expectations.compaction.is_none() || !session.follows_transcript() {
             return Some(session).filter(|session| session.health == Health::Recording);
         }
         std::thread::sleep(POLL);

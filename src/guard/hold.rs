@@ -8,18 +8,18 @@ use super::options::Options;
 use super::permitted::Permitted;
 use crate::client::payload::Payload;
 use crate::instructions::{Instruction, Loader};
-use crate::lifecycle::{Observation, Source, What};
-use crate::session::{self, Effort, Health, Session};
+use crate::lifecycle::{Event, Observation, Source};
+use crate::session::{self, Budget, Health, Session};
 use crate::sys::paths;
 
 /// The reason to give Claude, if this edit is to be refused.
 pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<String> {
     let mut session = session::open_for_hook(payload, Duration::ZERO, None);
-    let loader = Loader::new(Path::new(session.state().project.as_ref()?));
+    let loader = Loader::new(Path::new(session.state().project()?));
     let mut governing = loader.touch(&[edited.into()]).files;
     let edited = paths::real(&loader.cwd().join(edited));
     governing.retain(|file| file.path != edited && options.allow(&file.path, loader.cwd()));
-    if governing.is_empty() || !session.catch_up(Effort::GUARD) {
+    if governing.is_empty() || !session.catch_up(Budget::GUARD_LOOKING) {
         return None;
     }
     session.commit();
@@ -31,10 +31,9 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
     let missing = unread(&session, &governing)?;
     let path = edited.to_string_lossy().into_owned();
     let mut was_refused = false;
-    session.for_each_event(|event| {
-        was_refused |= event.event == What::Held
-            && event.path.as_ref() == Some(&path)
-            && event.agent == session.state().agent;
+    session.for_each_entry(|entry| {
+        let is_of_path = matches!(&entry.event, Event::Held { path: held, .. } if *held == path);
+        was_refused |= is_of_path && entry.agent == session.state().agent;
     });
     if was_refused {
         return None;
@@ -45,11 +44,8 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
          second time.",
         missing.join(" and ")
     );
-    session.record(
-        Source::Disk,
-        [Observation::Found(governing.iter().map(session::describe).collect())],
-    );
-    session.record(Source::Guard, [Observation::Held { path, missing }]);
+    session.record_found(governing.iter().map(session::describe).collect());
+    session.record(Source::Guard, [Observation::Plain(Event::Held { path, missing })]);
     session.commit();
     // A refusal that could not be recorded would be repeated for ever.
     (session.health == Health::Recording).then_some(why)
@@ -59,6 +55,7 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
 fn unread(session: &Session, governing: &[Instruction]) -> Option<Vec<String>> {
     let missing = governing.iter().filter(|file| is_missing(session, file));
     let missing: Vec<_> = missing.map(|file| file.path.to_string_lossy().into_owned()).collect();
-    let is_new = |path: &String| !session.state().file(path).is_some_and(|file| file.was_held);
+    let is_new =
+        |path: &String| !session.state().file(path).is_some_and(|file| file.guard.was_held);
     missing.iter().any(is_new).then_some(missing)
 }

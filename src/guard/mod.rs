@@ -15,8 +15,7 @@ use std::time::Duration;
 
 use crate::client::payload::{HookEvent, Payload};
 use crate::client::touches;
-use crate::lifecycle::Observation;
-use crate::session::{self, Effort, Health, Session};
+use crate::session::{self, Budget, Health, Session};
 use crate::sys::log;
 pub use options::Options;
 
@@ -24,8 +23,7 @@ pub use options::Options;
 pub fn on_hook(payload: &Payload) -> Option<String> {
     match &payload.event {
         HookEvent::Prompt { text } => {
-            let session =
-                session::open_for_hook(payload, Duration::ZERO, Some(Observation::Prompt));
+            let session = session::open_for_prompt(payload, text);
             let cwd = Path::new(payload.cwd.as_deref().unwrap_or(""));
             resend(session, payload, &[], || touches::of_prompt(text, cwd))
         }
@@ -55,11 +53,11 @@ fn resend(
     changed: &[PathBuf],
     touched_now: impl FnOnce() -> Vec<PathBuf>,
 ) -> Option<String> {
-    if !session.catch_up(Effort::GUARD) {
+    if !session.catch_up(Budget::GUARD_LOOKING) {
         return None;
     }
     session.commit();
-    if changed.is_empty() && !session.state().files.iter().any(|file| file.awaits_guard) {
+    if changed.is_empty() && !session.state().files.iter().any(|file| file.guard.is_waiting) {
         return None;
     }
     let options = options()?;

@@ -37,12 +37,7 @@ impl Permitted {
 
     /// Whether the client loads files of this one's scope. An import has its importer's scope.
     pub fn covers(&self, file: &Instruction) -> bool {
-        match file.scope {
-            Scope::Managed | Scope::AutoMemory => true,
-            Scope::User => self.0.include(settings::Scope::User),
-            Scope::Project => self.0.include(settings::Scope::Project),
-            Scope::Local => self.0.include(settings::Scope::Local),
-        }
+        file.scope.is_among(&self.0)
     }
 }
 
@@ -55,8 +50,8 @@ fn left_project_out(state: &State, loader: &Loader) -> bool {
         let path = Path::new(&known.path);
         let is_launch_file = launch_files.iter().any(|file| file.path == path);
         let was_only_opened =
-            matches!(known.reason.as_deref(), Some(reason::READ | reason::MENTION));
+            matches!(known.cause.reason.as_deref(), Some(reason::READ | reason::MENTION));
         (is_launch_file || path.starts_with(loader.cwd())) && known.loads() > 0 && !was_only_opened
     });
-    !launch_files.is_empty() && state.read_through.is_some() && !has_loaded_one
+    !launch_files.is_empty() && state.position.last_row.is_some() && !has_loaded_one
 }

@@ -10,7 +10,7 @@ use super::options::Options;
 use super::permitted::Permitted;
 use crate::client::payload::Payload;
 use crate::instructions::{Governs, Instruction, Loader};
-use crate::lifecycle::{Found, Load, Observation, Source, reason};
+use crate::lifecycle::{Event, FoundFile, Load, Observation, Source, reason};
 use crate::session::{self, Session};
 
 /// The text to add to the conversation. `changed` are the files that a shell command has just
@@ -22,10 +22,10 @@ pub fn decide(
     touched_now: &[PathBuf],
     options: &Options,
 ) -> Option<String> {
-    let loader = Loader::new(Path::new(session.state().project.as_ref()?));
+    let loader = Loader::new(Path::new(session.state().project()?));
     let permitted = Permitted::find(payload, session, &loader);
     let about_to_load = governing(&loader, touched_now);
-    let awaited = session.state().files.iter().filter(|file| file.awaits_guard);
+    let awaited = session.state().files.iter().filter(|file| file.guard.is_waiting);
     let mut undecided: Vec<_> = awaited.map(|file| PathBuf::from(&file.path)).collect();
     let mut used = changed.to_vec();
     if !undecided.is_empty() {
@@ -34,7 +34,7 @@ pub fn decide(
     let mut wanted = governing(&loader, changed);
     wanted.extend(undecided.iter().cloned());
 
-    let mut plan = Plan::new(options.max_tokens.saturating_sub(session.state().guard_tokens));
+    let mut plan = Plan::new(options.max_tokens.saturating_sub(session.state().guard.tokens_sent));
     for file in candidates(&loader, &used, wanted) {
         let was_awaited = undecided.contains(&file.path);
         undecided.retain(|path| *path != file.path);
@@ -47,7 +47,7 @@ pub fn decide(
             Err("client_loads_it")
         } else if !options.allow_with_importers(&file, loader.cwd()) {
             Err("filtered")
-        } else if known.is_some_and(|known| known.was_requested) {
+        } else if known.is_some_and(|known| known.guard.was_requested) {
             Err("requested")
         } else {
             plan.add(&file, was_awaited)
@@ -59,7 +59,7 @@ pub fn decide(
     for path in &undecided {
         plan.skip(path, "not_used_lately");
     }
-    session.record(Source::Disk, [Observation::Found(plan.found)]);
+    session.record_found(plan.found);
     session.record(Source::Guard, plan.choices);
     plan.message.into_text()
 }
@@ -102,7 +102,7 @@ fn specificity(file: &Instruction) -> usize {
 struct Plan {
     message: Message,
     tokens_left: u64,
-    found: Vec<Found>,
+    found: Vec<FoundFile>,
     choices: Vec<Observation>,
 }
 
@@ -114,7 +114,7 @@ impl Plan {
     /// Sends a file now, names it if it could never fit, or leaves it for the next hook.
     fn add(&mut self, file: &Instruction, was_awaited: bool) -> Result<(), &'static str> {
         let found = session::describe(file);
-        let tokens = found.on_disk.tokens;
+        let tokens = found.tokens;
         if tokens > self.tokens_left {
             return Err("over_budget");
         }
@@ -125,33 +125,38 @@ impl Plan {
                 self.tokens_left -= tokens;
                 (block, Observation::Load(load(file, &found)))
             }
-            None => (message::too_large(&file.path), Observation::Requested { path: path.clone() }),
+            None => (
+                message::too_large(&file.path),
+                Observation::Plain(Event::Requested { path: path.clone() }),
+            ),
         };
         if self.message.add(&block) {
             self.choices.push(choice);
         } else if !was_awaited {
-            self.choices.push(Observation::Deferred { path, trigger: trigger_of(file) });
+            self.choices
+                .push(Observation::Plain(Event::Deferred { path, trigger: trigger_of(file) }));
         }
         self.found.push(found);
         Ok(())
     }
 
     fn skip(&mut self, path: &Path, why: &'static str) {
-        self.choices.push(Observation::Skipped { path: path.to_string_lossy().into_owned(), why });
+        let path = path.to_string_lossy().into_owned();
+        self.choices.push(Observation::Plain(Event::Skipped { path, reason: why.to_owned() }));
     }
 }
 
-fn load(file: &Instruction, found: &Found) -> Load {
+fn load(file: &Instruction, found: &FoundFile) -> Load {
     Load {
         path: found.path.clone(),
-        kind: file.kind,
+        kind: Some(file.kind),
         reason: reason::GUARD.to_owned(),
         trigger: trigger_of(file),
         importer: found.importer.clone(),
-        launch: false,
-        tokens: found.on_disk.tokens,
-        hash: found.on_disk.hash,
+        tokens: found.tokens,
+        hash: found.hash,
         cut: file.cut,
+        ..Load::default()
     }
 }
 

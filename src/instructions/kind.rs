@@ -22,6 +22,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 4] = [Self::ClaudeMd, Self::Rule, Self::Import, Self::Memory];
+
     /// The role that a path's spelling alone gives it. Touches no file.
     pub fn by_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;

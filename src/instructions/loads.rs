@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::imports::Site;
 use super::kind::Kind;
 use super::skipped::Skipped;
+use crate::client::settings;
+use crate::client::sources::SettingSources;
 
 /// Files in the order in which the client sends them, each once, and the near misses.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +56,18 @@ pub enum Scope {
     Project,
     Local,
     AutoMemory,
+}
+
+impl Scope {
+    /// Whether a client that was started with these sources loads the files of this scope.
+    pub fn is_among(self, sources: &SettingSources) -> bool {
+        match self {
+            Self::Managed | Self::AutoMemory => true,
+            Self::User => sources.include(settings::Scope::User),
+            Self::Project => sources.include(settings::Scope::Project),
+            Self::Local => sources.include(settings::Scope::Local),
+        }
+    }
 }
 
 /// What makes the client load a file.

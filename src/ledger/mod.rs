@@ -1,4 +1,5 @@
 //! A session's ledger: one JSON line for each event, only ever appended to.
+//! `session::rederive` can replace the whole file.
 
 pub mod checkpoint;
 mod names;
@@ -8,11 +9,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::lifecycle::{Event, FORMAT};
+use crate::lifecycle::{Entry, FORMAT};
 use crate::sys::lines::{Lines, Mark};
 use crate::sys::scan::Scanner;
 use crate::sys::{read, write};
-pub use names::{Entry, list, path_of};
+pub use names::{SessionFile, list, path_of};
 
 const LINE_START: &[u8] = br#"{"v":"#;
 
@@ -78,7 +79,7 @@ impl Ledger {
 
     /// Takes the right to record the transcript and to save the checkpoint, until this is dropped.
     /// It polls, since a holder that has been stopped must not hang anybody.
-    pub fn lock(&self, patience: Duration) -> bool {
+    pub fn lock(&self, timeout: Duration) -> bool {
         #[cfg(unix)]
         let lock = &self.file;
         #[cfg(not(unix))]
@@ -89,7 +90,7 @@ impl Ledger {
                 Ok(()) => return true,
                 // Some network file systems have no locks. The fold ignores what is recorded twice.
                 Err(std::fs::TryLockError::Error(_)) => return true,
-                Err(_) if started.elapsed() >= patience => return false,
+                Err(_) if started.elapsed() >= timeout => return false,
                 Err(_) => std::thread::sleep(Duration::from_millis(2)),
             }
         }
@@ -103,37 +104,90 @@ impl Ledger {
         Ok(metadata.len())
     }
 
-    /// Calls `each` with the events after `mark`, and gives the mark after the last whole line.
+    /// Calls `each` with the entries after `mark`, and gives the mark after the last whole line.
     /// A damaged line costs only itself.
-    pub fn read(&self, mark: Mark, mut each: impl FnMut(Event)) -> Result<Mark, ReadError> {
-        let mut lines =
-            Lines::resume(&self.file, mark, self.length()?)?.ok_or(ReadError::Replaced)?;
+    pub fn read(&self, mark: Mark, each: impl FnMut(Entry)) -> Result<Mark, ReadError> {
+        self.read_through(mark, u64::MAX, each)
+    }
+
+    /// Like [`Self::read`], for the lines that end within `limit` bytes.
+    pub fn read_through(
+        &self,
+        mark: Mark,
+        limit: u64,
+        mut each: impl FnMut(Entry),
+    ) -> Result<Mark, ReadError> {
+        self.lines_through(mark, limit, |line| {
+            parse_line(line)?.into_iter().for_each(&mut each);
+            Ok(())
+        })
+    }
+
+    /// Calls `each` with the lines after `mark` as they are written, damaged ones too.
+    pub fn read_lines(
+        &self,
+        mark: Mark,
+        each: impl FnMut(&[u8]) -> Result<(), ReadError>,
+    ) -> Result<Mark, ReadError> {
+        self.lines_through(mark, u64::MAX, each)
+    }
+
+    fn lines_through(
+        &self,
+        mark: Mark,
+        limit: u64,
+        mut each: impl FnMut(&[u8]) -> Result<(), ReadError>,
+    ) -> Result<Mark, ReadError> {
+        let end = self.length()?.min(limit);
+        let mut lines = Lines::resume(&self.file, mark, end)?.ok_or(ReadError::Replaced)?;
         while let Some(line) = lines.next_line()? {
-            if let Some(event) = parse_line(line.bytes.unwrap_or_default())? {
-                each(event);
-            }
+            each(line.bytes.unwrap_or_default())?;
         }
         Ok(lines.mark())
     }
 
     /// Appends in one write, which the system keeps apart from other processes' appends.
     /// Gives the new end if nothing else has been added since `mark`.
-    pub fn append(&self, events: &[Event], mark: Mark) -> io::Result<Option<Mark>> {
+    pub fn append(&self, entries: &[Entry], mark: Mark) -> io::Result<Option<Mark>> {
         let length = self.length()?;
-        let mut bytes = Vec::with_capacity(events.len() * 512);
-        if length > mark.offset {
+        let mut bytes = Vec::with_capacity(entries.len() * 512);
+        if length > mark.offset || mark.is_mid_line() {
             bytes.extend_from_slice(self.end_for_torn_line(length)?);
         }
-        for event in events {
-            serde_json::to_writer(&mut bytes, event)?;
+        for entry in entries {
+            serde_json::to_writer(&mut bytes, entry)?;
             bytes.push(b'\n');
         }
         (&self.file).write_all(&bytes)?;
         let end = mark.offset + bytes.len() as u64;
-        if length != mark.offset || self.length()? != end {
+        let metadata = self.file.metadata()?;
+        if is_unlinked(&metadata) {
+            self.repeat_in_successor(entries);
+        }
+        if length != mark.offset || metadata.len() != end {
             return Ok(None);
         }
         Ok(Some(Lines::new(&self.file, end, end)?.mark()))
+    }
+
+    /// The file was replaced after we had opened it. What only we saw must reach the new one.
+    fn repeat_in_successor(&self, entries: &[Entry]) {
+        let Ok(successor) = Self::open(&self.path, false) else { return };
+        for entry in entries.iter().filter(|entry| !entry.is_from_transcript()) {
+            let _ = serde_json::to_vec(entry).map(|line| successor.append_line(&line));
+        }
+    }
+
+    /// Appends a line of another ledger as it is.
+    pub fn append_line(&self, line: &[u8]) -> io::Result<()> {
+        (&self.file).write_all(&[line, b"\n"].concat())
+    }
+
+    /// Makes this file the session's ledger in one step. It keeps the old one's age.
+    pub fn take_the_place_of(&self, old: &Self) -> io::Result<()> {
+        let _ = old.file.metadata().and_then(|old| self.file.set_modified(old.modified()?));
+        self.file.sync_all()?;
+        std::fs::rename(&self.path, &old.path)
     }
 
     fn end_for_torn_line(&self, length: u64) -> io::Result<&'static [u8]> {
@@ -153,18 +207,32 @@ impl Ledger {
     }
 }
 
-/// The event on a line, if it holds one.
-pub fn parse_line(line: &[u8]) -> Result<Option<Event>, ReadError> {
-    let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
-    // A writer that is killed can leave half a line just as another appends a whole one.
-    let after_torn = || {
-        let start = memchr::memmem::rfind(line, LINE_START).filter(|&start| start > 0)?;
-        serde_json::from_slice(&line[start..]).ok()
-    };
-    let event = serde_json::from_slice::<Event>(line).ok().or_else(after_torn);
-    let version = match &event {
-        Some(event) => Some(event.v.into()),
+#[cfg(unix)]
+fn is_unlinked(metadata: &std::fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) == 0
+}
+
+#[cfg(not(unix))]
+fn is_unlinked(_: &std::fs::Metadata) -> bool {
+    false
+}
+
+/// The entry on a line, if it holds one.
+pub fn parse_line(line: &[u8]) -> Result<Option<Entry>, ReadError> {
+    let entry = Entry::parse(line).or_else(|| Entry::parse(json_of(line)?));
+    let version = match &entry {
+        Some(entry) => Some(entry.v.into()),
         None => Scanner::new(line).pick(["v"]).and_then(|[version]| version.number()),
     };
-    if version > Some(FORMAT.into()) { Err(ReadError::LaterFormat) } else { Ok(event) }
+    if version > Some(FORMAT.into()) { Err(ReadError::LaterFormat) } else { Ok(entry) }
+}
+
+/// The JSON object on a line, whether we know its fields or not.
+pub fn json_of(line: &[u8]) -> Option<&[u8]> {
+    let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
+    // A writer that is killed can leave half a line just as another appends a whole one.
+    let after_torn = &line[memchr::memmem::rfind(line, LINE_START).unwrap_or(0)..];
+    [line, after_torn].into_iter().find(|json| {
+        json.starts_with(b"{") && serde_json::from_slice::<serde::de::IgnoredAny>(json).is_ok()
+    })
 }

@@ -8,9 +8,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::sys::dirs;
 
-/// A ledger on disk.
+/// A ledger or a transcript on disk.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct SessionFile {
     pub id: String,
     pub path: PathBuf,
     pub modified: SystemTime,
@@ -31,19 +31,19 @@ pub fn file_stem(id: &str) -> String {
 }
 
 /// Every ledger, the most recently written first.
-pub fn list() -> Result<Vec<Entry>> {
+pub fn list() -> Result<Vec<SessionFile>> {
     let folder = dirs::sessions()?;
     let entries = match folder.read_dir() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
         read => read.with_context(|| format!("cannot list {}", folder.display()))?,
     };
     let mut ledgers: Vec<_> =
-        entries.flatten().filter_map(|entry| Entry::at(&entry.path())).collect();
+        entries.flatten().filter_map(|entry| SessionFile::at(&entry.path())).collect();
     ledgers.sort_by(|a, b| (b.modified, &b.id).cmp(&(a.modified, &a.id)));
     Ok(ledgers)
 }
 
-impl Entry {
+impl SessionFile {
     /// The `ID.jsonl` file at this path, be it a ledger or a transcript.
     pub fn at(path: &Path) -> Option<Self> {
         let id = path.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned();

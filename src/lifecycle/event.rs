@@ -1,156 +1,235 @@
-//! One line of a ledger. `docs/ledger.md` describes the format, which later releases must read.
+//! What can happen in a session. Each variant is one `event` of the ledger, with its fields.
 
-use jiff::Timestamp;
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
-use super::Bill;
+use super::bill::Bill;
+use super::hash::Hash;
+use super::item::{CopyKey, Injection};
 use crate::instructions::Kind;
 
-/// The version of the format. New events and fields do not raise it; a changed meaning does.
-pub const FORMAT: u32 = 1;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum What {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
     /// The session's project or transcript became known, or moved.
-    Located,
-    Started,
+    Located {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        project: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        transcript: Option<String>,
+    },
+    Started {
+        reason: String,
+    },
     Ended,
-    Client,
-    Discovered,
-    Vanished,
-    /// A walk of the project has finished.
-    Surveyed,
+    /// The rows that follow were written by this version of the client.
+    Client {
+        version: String,
+    },
+    Discovered(FoundFile),
+    Vanished {
+        path: String,
+    },
+    /// A walk of the project has finished. If it was `cut`, it stopped at its limit.
+    Surveyed {
+        #[serde(default, skip_serializing_if = "Not::not")]
+        cut: bool,
+    },
     Prompted,
-    Loaded,
-    Reloaded,
+    Loaded(Load),
+    Reloaded(Load),
     /// A launch file was sent again after a compaction.
-    Returned,
-    /// A second report of a load that is already counted.
-    Confirmed,
-    Resident,
-    Compacted,
+    Returned(Load),
+    /// A second witness reported a load that is already counted.
+    Confirmed(Load),
+    Resident {
+        path: String,
+    },
+    Compacted {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
     Rewound,
-    Dropped,
-    /// A launch file's copy has gone, and the client will send the file again.
-    Kept,
-    /// A rewind brought a dropped copy back.
-    Recovered,
-    /// The transcript did not bear out a provisional load, or, with no path, a compaction.
-    Withdrawn,
     /// The transcript was replaced, and reading goes on from another place.
     Resynced,
-    Billed,
-    BlindEdit,
+    Dropped(Removal),
+    /// A launch file's copy has gone, and the client will send the file again.
+    Kept(Removal),
+    /// A rewind brought a dropped copy back.
+    Recovered(Load),
+    /// A forked subagent began with this copy from its parent.
+    Inherited(Load),
+    /// A later witness did not bear out a load. With no path it was a compaction.
+    Withdrawn {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+        /// The copy that a row had confirmed. Without one, the provisional copy is meant.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        copy: Option<RowRef>,
+    },
+    /// A bundle of items entered the context.
+    Injected(Injection),
+    /// Copies of bundles left the context.
+    Removed {
+        copies: Vec<CopyKey>,
+        reason: String,
+    },
+    Billed {
+        bill: Box<Bill>,
+    },
+    /// A file was changed with all the instructions that govern it in context.
+    Edited(Edit),
+    BlindEdit(Edit),
     /// The guard asked Claude to read a file that is too large to send.
-    Requested,
+    Requested {
+        path: String,
+    },
     /// The guard's message was full, so a file waits for the next hook.
-    Deferred,
+    Deferred {
+        path: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        trigger: Option<String>,
+    },
     /// The guard chose not to send a dropped file.
-    Skipped,
+    Skipped {
+        path: String,
+        reason: String,
+    },
     /// The guard refused an edit.
-    Held,
-    /// From a later release.
-    #[default]
+    Held {
+        path: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        missing: Vec<String>,
+    },
+    /// An event of a later release.
     #[serde(other)]
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Source {
-    #[default]
-    Hook,
-    Transcript,
-    Disk,
-    Guard,
+impl Event {
+    /// Whether the event is about the surroundings that all the contexts of a session share.
+    pub fn is_shared(&self) -> bool {
+        matches!(
+            self,
+            Self::Located { .. }
+                | Self::Discovered(_)
+                | Self::Vanished { .. }
+                | Self::Surveyed { .. }
+        )
+    }
+
+    /// The load that the event reports. The four names of a load differ only for a reader.
+    pub fn load(&self) -> Option<&Load> {
+        match self {
+            Self::Loaded(load)
+            | Self::Reloaded(load)
+            | Self::Returned(load)
+            | Self::Confirmed(load) => Some(load),
+            _ => None,
+        }
+    }
 }
 
-/// Names one copy of a file by the transcript row that carried it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CopyId {
-    pub row: String,
-    pub offset: u64,
-}
-
+/// One sending of an instruction file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Event {
-    pub v: u32,
-    pub time: Timestamp,
-    pub event: What,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
+pub struct Load {
+    pub path: String,
+    /// A guess from the name, which a walk of the project overrules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    #[serde(default)]
+    pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trigger: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub importer: Option<String>,
-    /// In the current vocabulary, whatever the model.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tokens: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hash: Option<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// The tokens are in the current vocabulary, whatever the model.
+    #[serde(default)]
+    pub tokens: u64,
+    #[serde(default)]
+    pub hash: Hash,
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub launch: bool,
-    /// The file was cut short, or the walk stopped at its cap.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// Only a part of the file was sent.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub cut: bool,
-    /// The folder that a file governs, or that its `globs` start from.
+    /// The name of the copy, if that is not the entry's own row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<RowRef>,
+    /// See [`super::file::SentCopy::cached_within`]. Only a copy that was sent before has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cached_within: Option<u64>,
+}
+
+/// Why a file loaded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub reason: Option<String>,
+    /// The touched file.
+    pub trigger: Option<String>,
+    /// The file that imports this one.
+    pub importer: Option<String>,
+}
+
+/// A copy of a file that left the context.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Removal {
+    pub path: String,
+    #[serde(default)]
+    pub reason: String,
+    #[serde(default)]
+    pub tokens: u64,
+    /// Without one, the provisional copy is meant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<RowRef>,
+}
+
+/// An instruction file on disk.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FoundFile {
+    pub path: String,
+    #[serde(default)]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub importer: Option<String>,
+    #[serde(default)]
+    pub tokens: u64,
+    #[serde(default)]
+    pub hash: Hash,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub launch: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub cut: bool,
+    /// The folder that it governs, or that its `globs` start from. A launch file has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub globs: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub missing: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub copy: Option<CopyId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bill: Option<Box<Bill>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transcript: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub version: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent: Option<String>,
-    pub source: Source,
-    #[serde(default)]
-    pub session: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub row: Option<String>,
-    /// Of that row in the transcript. For a hook, the transcript's length at the time.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub offset: Option<u64>,
 }
 
-impl Event {
-    pub(super) fn of(event: What) -> Self {
-        Self { event, ..Self::default() }
-    }
+/// A change that Claude made to a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub path: String,
+    /// [`reason::EDIT`] or [`reason::SHELL`].
+    #[serde(default)]
+    pub reason: String,
+    /// The instruction files that govern it and were not in context.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The offset of the reply that asked for it. What loaded after that came too late.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<u64>,
+}
 
-    pub(super) fn about(event: What, path: &str) -> Self {
-        Self { path: Some(path.to_owned()), ..Self::of(event) }
-    }
-
-    pub(super) fn because(self, reason: &str) -> Self {
-        Self { reason: Some(reason.to_owned()), ..self }
-    }
-
-    pub(super) fn with_text(self, tokens: u64, hash: u64) -> Self {
-        Self { tokens: Some(tokens), hash: Some(format!("{hash:016x}")), ..self }
-    }
-
-    pub(super) fn text_hash(&self) -> u64 {
-        self.hash.as_ref().and_then(|hex| u64::from_str_radix(hex, 16).ok()).unwrap_or(0)
-    }
-
-    pub(super) fn is_because(&self, reason: &str) -> bool {
-        self.reason.as_deref() == Some(reason)
-    }
+/// A transcript row. A copy of a file is named by the row that carried it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RowRef {
+    pub row: String,
+    pub offset: u64,
 }
 
 /// The reasons that the state machine gives or acts on. A hook's reason is recorded as it comes.
@@ -164,11 +243,22 @@ pub mod reason {
     pub const MENTION: &str = "mention";
     pub const READ: &str = "read";
     pub const GUARD: &str = "guard";
+    /// The file was part of a hook's output.
+    pub const HOOK: &str = "hook";
     pub const COMPACTION: &str = "compaction";
     pub const REWIND: &str = "rewind";
+    pub const FORK: &str = "fork";
+    /// The client cleared the tool result that held the file.
+    pub const CLEARED: &str = "cleared";
+    /// Only the request's record could tell, as with the tools and the system prompt.
+    pub const RECORD: &str = "record";
+    /// The request's record contradicted the rows.
+    pub const CORRECTION: &str = "correction";
     pub const SHELL: &str = "shell";
     pub const EDIT: &str = "edit";
     pub const STARTUP: &str = "startup";
     pub const CLEAR: &str = "clear";
     pub const REPLACED: &str = "replaced";
+    /// `SessionStart` reports a compaction without saying whether it was manual or automatic.
+    pub const UNKNOWN_TRIGGER: &str = "unknown";
 }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::client::transcript::{CacheUse, Request};
+use crate::client::transcript::{Meter, Request};
 use crate::instructions::Kind;
 
 const FILES: usize = 6;
@@ -13,19 +13,33 @@ const FILES: usize = 6;
 fn load(file: usize) -> Load {
     Load {
         path: format!("/repo/{file}/CLAUDE.md"),
-        kind: Kind::ClaudeMd,
+        kind: Some(Kind::ClaudeMd),
         reason: if file < 2 { reason::SESSION_START } else { reason::NESTED }.to_owned(),
-        trigger: None,
-        importer: None,
         launch: file < 2,
         tokens: 100 + file as u64,
-        hash: file as u64,
-        cut: false,
+        hash: Hash(file as u64),
+        ..Load::default()
     }
 }
 
 fn compaction() -> Observation {
     Observation::Compaction { trigger: None, kept: Vec::new() }
+}
+
+fn request(is_cold: bool) -> Request {
+    let read = if is_cold { 0 } else { 900 };
+    let (passes, input_tokens, written) = (1, 1000, 1000 - read);
+    let meter = Meter {
+        passes,
+        input_tokens,
+        read,
+        read_within: read,
+        written,
+        cache_end: 1000,
+        is_long_lived: false,
+    };
+    let model = "claude-opus-5-5".to_owned();
+    Request { model, meter: Some(meter), is_fast: false, is_us_only: false, is_final: false }
 }
 
 fn hook() -> Origin {
@@ -89,21 +103,14 @@ proptest! {
                 2 => Observation::Prompt,
                 3 => compaction(),
                 4 => Observation::Launch(vec![load(file % 2)]),
-                _ => Observation::Request(Request {
-                    model: "claude-opus-5-5".to_owned(),
-                    input_tokens: 1000,
-                    cache: if by_hook { CacheUse::Cold } else { CacheUse::Warm },
-                    long_lived: false,
-is_fast: false,
-                    is_final: false,
-                }),
+                _ => Observation::Request { request: request(by_hook), is_verified: false },
             };
             lifecycle.observe(observation, &origin, &mut events);
         }
         let checkpoint: Lifecycle = postcard::from_bytes(&postcard::to_stdvec(&lifecycle).unwrap()).unwrap();
         let mut replayed = State::default();
         for line in events.iter().map(|event| serde_json::to_string(event).unwrap()) {
-            replayed.apply(&serde_json::from_str(&line).unwrap());
+            replayed.apply(&Entry::parse(line.as_bytes()).unwrap());
         }
         prop_assert_eq!(replayed, checkpoint.state);
     }

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::advice::Advice;
+use super::items::ItemRow;
 use super::timeline::Timeline;
 use crate::cost::prices::Prices;
 use crate::instructions::Kind;
@@ -32,6 +33,8 @@ pub struct Report {
     pub unpriced_models: Vec<String>,
     /// The dearest first, and those that never loaded last.
     pub files: Vec<FileRow>,
+    /// The other injected text, the dearest first. It is not part of the totals above.
+    pub items: Vec<ItemRow>,
     pub advice: Vec<Advice>,
     /// The latest first, as are the sessions.
     pub blind_edits: Vec<BlindEdit>,
@@ -56,6 +59,7 @@ pub struct FileRow {
     pub requests: u64,
     /// Those as a part of all the requests made in the folders where it can load.
     pub request_share: f64,
+    pub cache_writes: u64,
     pub cost_usd: Option<f64>,
     pub subagent_requests: u64,
     pub subagent_cost_usd: Option<f64>,
@@ -148,6 +152,7 @@ pub struct LeftOut {
 #[derive(Clone, Copy, Default)]
 pub struct Spend {
     pub requests: u64,
+    pub cache_writes: u64,
     pub tokens: u64,
     /// `None` until a model with a price has been billed.
     pub usd: Option<f64>,
@@ -155,11 +160,13 @@ pub struct Spend {
 
 impl Spend {
     pub fn of(usage: &Usage, prices: &Prices) -> Self {
-        let usd = usage.usd(prices).filter(|_| usage.requests > 0);
-        let tally = usage.tokens();
-        let by_price = [tally.write_5m, tally.write_1h, tally.uncached, tally.read];
-        let tokens = by_price.into_iter().fold(0, u64::saturating_add);
-        Self { requests: usage.requests, tokens, usd }
+        let usd = if usage.requests > 0 { usage.usd(prices) } else { None };
+        Self {
+            requests: usage.requests,
+            cache_writes: usage.cache_writes,
+            tokens: usage.tokens().sum(),
+            usd,
+        }
     }
 
     /// `None` if there were requests and none has a price.
@@ -176,6 +183,7 @@ impl Spend {
 impl AddAssign for Spend {
     fn add_assign(&mut self, other: Self) {
         self.requests = self.requests.saturating_add(other.requests);
+        self.cache_writes = self.cache_writes.saturating_add(other.cache_writes);
         self.tokens = self.tokens.saturating_add(other.tokens);
         self.usd = [self.usd, other.usd].into_iter().flatten().reduce(|a, b| a + b);
     }

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::lifecycle::{Bill, Event};
+use crate::lifecycle::{Bill, Entry};
 
 /// All that has been counted so far, in any session.
 #[derive(Default)]
@@ -27,10 +27,10 @@ pub struct Turn {
 }
 
 impl Counted {
-    /// Whether this load, blind edit or compaction is seen for the first time.
-    pub fn is_new(&mut self, what: &str, event: &Event) -> bool {
-        let Some(row) = event.row.as_deref().filter(|row| !row.is_empty()) else { return true };
-        let parts = [what, row, event.path.as_deref().unwrap_or("")];
+    /// Whether `what` happening to `path` at this entry's row is seen for the first time.
+    pub fn is_new(&mut self, what: &str, path: &str, entry: &Entry) -> bool {
+        let Some(row) = entry.row.as_deref().filter(|row| !row.is_empty()) else { return true };
+        let parts = [what, row, path];
         self.events.insert(parts.iter().fold(0, |key, own| xxh3_64_with_seed(own.as_bytes(), key)))
     }
 
@@ -51,7 +51,9 @@ impl Counted {
 /// A bill's last requests. The cache is written before it is read, so writes come off first.
 fn tail(bill: &Bill, requests: u64) -> Bill {
     let mut tail = Bill { requests, ..bill.clone() };
-    for tokens in tail.files.iter_mut().map(|charge| &mut charge.tokens) {
+    for charge in &mut tail.files {
+        charge.cache_writes = Some(0);
+        let tokens = &mut charge.tokens;
         let by_price =
             [&mut tokens.write_5m, &mut tokens.write_1h, &mut tokens.uncached, &mut tokens.read];
         let all = by_price.iter().fold(0, |sum, own| own.saturating_add(sum));

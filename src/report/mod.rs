@@ -9,6 +9,7 @@ mod csv;
 mod figures;
 mod html;
 mod inherited;
+mod items;
 mod read;
 mod since;
 mod text;
@@ -41,8 +42,8 @@ impl Report {
         targets.retain(|target| Timestamp::try_from(target.active).ok() >= since);
         let surveys = Surveys::default();
         let mut totals = Totals::new(Self::empty(root, since, clock::now()), prices);
-        read::oldest_first(targets, prices, &surveys, |target, details| match details {
-            Ok(details) => totals.add(&details),
+        read::oldest_first(targets, &surveys, |target, session| match session {
+            Ok(session) => totals.add(&session),
             Err(error) => totals.leave_out(target, &error),
         });
         let mut report = totals.finish(&surveys);

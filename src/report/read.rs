@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::cost::prices::Prices;
+use crate::lifecycle::{Entry, Event};
 use crate::session::find::Target;
-use crate::session::{self, Details, Surveys};
+use crate::session::{Recording, Surveys};
 use crate::sys::read;
 
 const MAX_THREADS: usize = 4;
@@ -21,12 +21,17 @@ const READ_AHEAD: usize = 12;
 /// A run that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
 
+/// A session with all the entries of its ledger.
+pub struct ReadSession {
+    pub recording: Recording,
+    pub entries: Vec<Entry>,
+}
+
 /// The order puts a conversation before its forks, so that what they share counts as its own.
 pub fn oldest_first(
     mut targets: Vec<Target>,
-    prices: &Prices,
     surveys: &Surveys,
-    mut each: impl FnMut(&Target, Result<Details>),
+    mut each: impl FnMut(&Target, Result<ReadSession>),
 ) {
     targets.sort_by_cached_key(|target| {
         let file = target.transcript.as_ref().and_then(|path| path.metadata().ok());
@@ -43,7 +48,7 @@ pub fn oldest_first(
         for _ in 0..threads {
             scope.spawn(|| {
                 while let Some((target, answer)) = next_job() {
-                    let _ = answer.send(read(target, prices, surveys));
+                    let _ = answer.send(read(target, surveys));
                 }
             });
         }
@@ -91,14 +96,20 @@ impl Progress {
     }
 }
 
-fn read(target: &Target, prices: &Prices, surveys: &Surveys) -> Result<Details> {
+fn read(target: &Target, surveys: &Surveys) -> Result<ReadSession> {
     if let Some(path) = &target.transcript {
         read::open_regular(path).with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let details = session::inspect_with(target, prices, &mut |project| surveys.of(project))?;
-    if let Some(path) = target.transcript.as_ref().filter(|_| details.unreadable_rows > 0) {
-        let has_news = details.state.read_through.is_some() || details.state.turns() > 0;
+    let recording = Recording::read(target, &mut |project| surveys.of(project))?;
+    let mut entries = Vec::new();
+    recording.for_each_entry(|entry| entries.push(entry))?;
+    if let Some(path) = &target.transcript
+        && recording.unreadable_rows > 0
+    {
+        let has_news = entries
+            .iter()
+            .any(|entry| entry.is_from_transcript() || entry.event == Event::Prompted);
         ensure!(has_news, "no row of {} could be understood", path.display());
     }
-    Ok(details)
+    Ok(ReadSession { recording, entries })
 }

@@ -12,11 +12,13 @@ use super::figures::{
     BlindEdit, Counts, DayRow, FileRow, LeftOut, Reach, Report, SessionRow, Spend, Today,
 };
 use super::inherited::Counted;
-use crate::cost::model::{self, Model};
+use super::items::ItemTotals;
+use super::read::ReadSession;
 use crate::cost::prices::Prices;
 use crate::session::find::Target;
-use crate::session::{Details, Health, Surveys};
+use crate::session::{Health, Recording, Surveys};
 use crate::ui::term::plural;
+use crate::view::Snapshot;
 
 pub struct Totals<'p> {
     report: Report,
@@ -26,7 +28,14 @@ pub struct Totals<'p> {
     /// By the folder in which the sessions began.
     projects: BTreeMap<String, Reach>,
     unpriced_models: BTreeSet<String>,
+    items: ItemTotals,
     hooks_only: usize,
+    /// The sessions whose launch files are only a guess from the disk.
+    guessed: usize,
+    /// The requests for which the API reported no usage.
+    unmetered: u64,
+    /// The sessions with requests whose cost is known, at least in part.
+    with_known_cost: usize,
     not_recording: Option<String>,
 }
 
@@ -51,7 +60,11 @@ impl<'p> Totals<'p> {
             files: BTreeMap::new(),
             projects: BTreeMap::new(),
             unpriced_models: BTreeSet::new(),
+            items: ItemTotals::default(),
             hooks_only: 0,
+            guessed: 0,
+            unmetered: 0,
+            with_known_cost: 0,
             not_recording: None,
         }
     }
@@ -61,26 +74,30 @@ impl<'p> Totals<'p> {
         self.report.left_out.push(LeftOut { session_id, why });
     }
 
-    pub fn add(&mut self, details: &Details) {
-        let mut account = Account::of(details, &mut self.rules, self.prices);
+    pub fn add(&mut self, session: &ReadSession) {
+        let mut account = Account::of(&session.entries, &mut self.rules);
         let Some(started) = account.started else { return };
-        let project = details.state.project.clone().unwrap_or_default();
-        let spend = self.add_files(&mut account, details, &project);
-        self.add_reach(&account, details, &project);
-        self.add_remarks(details);
-        self.report.blind_edits.extend(account.blind_edits.iter().map(|event| BlindEdit {
-            time: event.time,
-            session_id: details.id.clone(),
-            path: event.path.clone().unwrap_or_default(),
-            missing: event.missing.clone(),
-            by: event.reason.clone(),
-            agent: event.agent.clone(),
+        let id = &session.recording.id;
+        let project = account.history.main.state.project().unwrap_or("").to_owned();
+        let view =
+            Snapshot::of(&account.history.main.state, Path::new(&project), None, self.prices);
+        let spend = self.add_files(&mut account, &view, &project);
+        self.items.add(account.history.items(None, &view.vocabulary(), self.prices), self.prices);
+        self.add_reach(&account, &view, &project);
+        self.add_remarks(&session.recording, &account, &view);
+        self.report.blind_edits.extend(account.blind_edits.iter().cloned().map(|edit| BlindEdit {
+            time: edit.time,
+            session_id: id.clone(),
+            path: edit.path,
+            missing: edit.missing,
+            by: Some(edit.by),
+            agent: edit.agent,
         }));
-        self.add_session(account, details, started, spend);
+        self.add_session(account, id, &view, started, spend);
     }
 
     /// Gives what the session spent on all of them.
-    fn add_files(&mut self, account: &mut Account, details: &Details, project: &str) -> Spend {
+    fn add_files(&mut self, account: &mut Account, view: &Snapshot, project: &str) -> Spend {
         let mut spent = Spend::default();
         for (path, own) in std::mem::take(&mut account.files) {
             let (main, subagents): (Vec<_>, Vec<_>) =
@@ -103,10 +120,11 @@ impl<'p> Totals<'p> {
                     row.sessions += 1;
                     row.sessions_dropped += u64::from(own.counts.turns_dropped > 0);
                 }
-                if let Some(view) =
-                    details.view.files.iter().find(|view| view.path.as_os_str() == path)
+                if let Some(file) =
+                    view.files.iter().find(|file| file.path.as_os_str() == path.as_str())
                 {
-                    (row.kind, row.tokens) = (view.kind, view.tokens);
+                    row.kind = file.kind;
+                    row.tokens = file.tokens;
                 }
             }
             if !own.lane.is_empty() {
@@ -116,9 +134,8 @@ impl<'p> Totals<'p> {
         spent
     }
 
-    fn add_reach(&mut self, account: &Account, details: &Details, project: &str) {
-        let model = Model::new(details.view.model.as_deref().unwrap_or(model::DEFAULT));
-        let price = self.prices.of(&model);
+    fn add_reach(&mut self, account: &Account, view: &Snapshot, project: &str) {
+        let price = self.prices.of(&view.vocabulary());
         *self.projects.entry(project.to_owned()).or_default() += Reach {
             sessions: 1,
             requests: account.requests,
@@ -127,15 +144,19 @@ impl<'p> Totals<'p> {
         };
     }
 
-    fn add_remarks(&mut self, details: &Details) {
-        self.unpriced_models.extend(details.view.unpriced_models.iter().cloned());
-        self.report.tokens_estimated |= details.view.tokens_estimated;
-        self.hooks_only += usize::from(details.state.read_through.is_none());
-        if let Health::NotRecording(why) = &details.health {
+    fn add_remarks(&mut self, recording: &Recording, account: &Account, view: &Snapshot) {
+        let state = &account.history.main.state;
+        self.unpriced_models.extend(view.unpriced_models.iter().cloned());
+        self.report.tokens_estimated |= view.tokens_estimated;
+        self.hooks_only += usize::from(state.position.last_row.is_none());
+        self.guessed += usize::from(state.guesses_launch_files());
+        self.unmetered += state.billing.unmetered.min(account.requests);
+        self.with_known_cost += usize::from(view.cost_usd.is_some());
+        if let Health::NotRecording(why) = &recording.health {
             self.not_recording = Some(why.clone());
         }
-        if details.unreadable_rows > 0 {
-            let (rows, id) = (plural(details.unreadable_rows as usize, "row"), &details.id);
+        if recording.unreadable_rows > 0 {
+            let (rows, id) = (plural(recording.unreadable_rows as usize, "row"), &recording.id);
             self.report.notes.push(format!("{rows} of the session {id} could not be understood."));
         }
     }
@@ -143,7 +164,8 @@ impl<'p> Totals<'p> {
     fn add_session(
         &mut self,
         account: Account,
-        details: &Details,
+        id: &str,
+        view: &Snapshot,
         started: Timestamp,
         spend: Spend,
     ) {
@@ -152,10 +174,10 @@ impl<'p> Totals<'p> {
         report.subagent_requests =
             report.subagent_requests.saturating_add(account.subagent_requests);
         report.sessions.push(SessionRow {
-            session_id: details.id.clone(),
-            project: details.state.project.clone().unwrap_or_default(),
+            session_id: id.to_owned(),
+            project: view.project.to_string_lossy().into_owned(),
             started,
-            model: details.view.model.clone(),
+            model: view.model.clone(),
             turns: account.turns,
             requests: account.requests,
             inherited_requests: account.inherited_requests,
@@ -163,7 +185,7 @@ impl<'p> Totals<'p> {
             compactions: account.compactions,
             blind_edits: account.blind_edits.len() as u64,
             billed_tokens: spend.tokens,
-            cost_usd: spend.cost(),
+            cost_usd: view.cost_usd.and(spend.cost()),
             timeline: account.timeline,
         });
     }
@@ -171,13 +193,13 @@ impl<'p> Totals<'p> {
     /// Adds the files that the projects have today, whether they ever loaded or not.
     fn look_at_disk(&mut self, surveys: &Surveys) {
         for project in self.projects.keys().filter(|project| Path::new(project).is_dir()) {
-            for found in surveys.files(Path::new(project)) {
+            for found in surveys.of(Path::new(project)).files {
                 let total = self.files.entry(found.path).or_default();
                 total.projects.insert(project.clone());
-                let (row, tokens) = (&mut total.row, found.on_disk.tokens);
+                let (row, tokens) = (&mut total.row, found.tokens);
                 // A session that began in a file's own folder loaded it at launch, as others do not.
-                let loads_at_launch = found.on_disk.folder.is_none()
-                    && row.today.is_none_or(|own| own.loads_at_launch);
+                let loads_at_launch =
+                    found.folder.is_none() && row.today.is_none_or(|own| own.loads_at_launch);
                 (row.kind, row.today) = (found.kind, Some(Today { tokens, loads_at_launch }));
                 if row.sessions == 0 {
                     row.tokens = tokens;
@@ -187,19 +209,37 @@ impl<'p> Totals<'p> {
     }
 
     fn closing_notes(&self) -> Vec<String> {
-        let hooks_only = (self.hooks_only > 0).then(|| {
+        let mut notes = Vec::new();
+        if self.hooks_only > 0 {
             let sessions = plural(self.hooks_only, "session");
-            format!(
+            notes.push(format!(
                 "For {sessions} only hooks were recorded, which report no requests and no cost."
-            )
-        });
-        let not_recording = self.not_recording.as_ref().map(|why| {
-            format!("Not recording: {why}. The next report will read these transcripts again.")
-        });
-        let unpriced = self.unpriced_models.iter().map(|model| {
-            format!("{model} has no price, so its requests are not in the cost. Give one under [prices] in the config.")
-        });
-        hooks_only.into_iter().chain(not_recording).chain(unpriced).collect()
+            ));
+        }
+        if self.guessed > 0 {
+            notes.push(format!(
+                "For {} neither the client nor a hook recorded the launch files. Only those on disk \
+                 that are as old as the session are counted, so the cost may be too low or unknown.",
+                plural(self.guessed, "session")
+            ));
+        }
+        if self.unmetered > 0 {
+            let requests = plural(self.unmetered as usize, "request");
+            notes.push(format!(
+                "The API reported no usage for {requests}, so what they cost is not known."
+            ));
+        }
+        if let Some(why) = &self.not_recording {
+            notes.push(format!(
+                "Not recording: {why}. The next report will read these transcripts again."
+            ));
+        }
+        for model in &self.unpriced_models {
+            notes.push(format!(
+                "{model} has no price, so its requests are not in the cost. Give one under [prices] in the config."
+            ));
+        }
+        notes
     }
 
     pub fn finish(mut self, surveys: &Surveys) -> Report {
@@ -219,6 +259,10 @@ impl<'p> Totals<'p> {
         }
         (report.cost_usd, report.billed_tokens) = (all.cost(), all.tokens);
         report.subagent_cost_usd = subagents.cost();
+        if self.with_known_cost == 0 && !report.sessions.is_empty() {
+            report.cost_usd = None;
+        }
+        report.items = self.items.into_rows();
         let day = |(date, own): (Date, Spend)| DayRow {
             date,
             billed_tokens: own.tokens,
@@ -246,6 +290,7 @@ impl FileTotal {
             never_loaded: self.row.sessions == 0 && self.row.counts.turns_dropped == 0,
             requests: self.main.requests,
             request_share: self.main.requests as f64 / reach.requests.max(1) as f64,
+            cache_writes: self.main.cache_writes,
             cost_usd: self.main.cost(),
             subagent_requests: self.subagents.requests,
             subagent_cost_usd: self.subagents.cost(),

@@ -1,16 +1,13 @@
 //! A transcript's facts in batches, so that a long read can parse on one thread and record on another.
 
-use std::fs::File;
 use std::io;
 use std::sync::mpsc;
 use std::thread::{self, Scope};
 
-use super::facts::is_instruction;
-use crate::client::transcript::{Fact, Place, Reader};
-use crate::lifecycle::State;
+use crate::client::transcript::{Fact, Place, Reader, RowFinder};
 use crate::sys::lines::{Lines, Mark};
 
-/// A fraction of a millisecond of work: more than it takes to wake a thread, less than any budget.
+/// A batch takes a fraction of a millisecond: longer than waking a thread, and less than any budget.
 const BATCH_BYTES: u64 = 512 << 10;
 const BATCHES_AHEAD: usize = 8;
 
@@ -26,55 +23,41 @@ pub(super) struct Batch {
 }
 
 pub(super) struct Batches<'f> {
-    pub file: &'f File,
     pub lines: Lines<'f>,
+    pub finder: RowFinder<'f>,
     pub reader: Reader,
 }
 
 impl<'f> Batches<'f> {
-    /// `state` tells which files are instructions, so a batch ends with a row that can add to them.
-    pub fn next(&mut self, state: &State) -> io::Result<Batch> {
-        let (mut rows, mut facts, mut of_row) = (Vec::new(), Vec::new(), Vec::new());
-        let is_wanted = |path: &str| is_instruction(state, path);
+    pub fn next(&mut self) -> io::Result<Batch> {
+        let (mut rows, mut facts) = (Vec::new(), Vec::new());
         let mut start = None;
         let is_last = loop {
             let Some(line) = self.lines.next_line()? else { break true };
-            let place = self.reader.read(&line, self.file, &is_wanted, &mut of_row)?;
-            let is_full = line.offset - *start.get_or_insert(line.offset) >= BATCH_BYTES;
-            let may_add_a_file = of_row.iter().any(may_add_a_file);
-            rows.extend(place.map(|place| (place, of_row.len())));
-            facts.append(&mut of_row);
-            if is_full || may_add_a_file {
+            self.reader.read(&line, &mut self.finder, &mut facts, &mut rows)?;
+            if line.offset - *start.get_or_insert(line.offset) >= BATCH_BYTES {
                 break false;
             }
         };
         Ok(Batch { rows, facts, mark: self.lines.mark(), reader: self.reader.clone(), is_last })
     }
 
-    /// Reads ahead until the receiver is dropped, which it must be once the session has a file that
-    /// `state` lacks. `None` if no thread can be started.
+    /// Reads ahead until the receiver is dropped. `None` if no thread can be started.
     pub fn ahead<'s>(
-        mut self,
+        &'s mut self,
         scope: &'s Scope<'s, '_>,
-        state: State,
-    ) -> Option<mpsc::Receiver<io::Result<Batch>>>
-    where
-        'f: 's,
-    {
+    ) -> Option<mpsc::Receiver<io::Result<Batch>>> {
         let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
         let read = move || {
             loop {
-                let batch = self.next(&state);
+                let batch = self.next();
                 let goes_on = batch.as_ref().is_ok_and(|batch| !batch.is_last);
                 if sender.send(batch).is_err() || !goes_on {
                     break;
                 }
             }
         };
-        thread::Builder::new().spawn_scoped(scope, read).ok().map(|_| receiver)
+        thread::Builder::new().spawn_scoped(scope, read).ok()?;
+        Some(receiver)
     }
-}
-
-fn may_add_a_file(fact: &Fact) -> bool {
-    matches!(fact, Fact::Files { .. } | Fact::Read(_) | Fact::Printed { .. } | Fact::Rewind { .. })
 }

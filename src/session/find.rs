@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow};
 
 use crate::client::{folders, transcript};
 use crate::git::Checkout;
-use crate::ledger::{self, Entry};
-use crate::lifecycle::Event;
+use crate::ledger::{self, SessionFile};
+use crate::lifecycle::{Entry, Event};
 use crate::sys::error::Hint;
 use crate::sys::lines::Lines;
 use crate::sys::{paths, read};
@@ -37,11 +37,23 @@ impl Target {
             self.ledger.as_deref().and_then(project_of_ledger).or_else(from_transcript)?;
         Some(paths::real(Path::new(&project)))
     }
+
+    /// The client's folder in which the transcript lies.
+    fn filed_under(&self) -> Option<PathBuf> {
+        Some(self.transcript.as_ref()?.parent()?.to_owned())
+    }
+
+    /// Whether the transcript is filed under another folder than the one in which it began.
+    fn has_moved(&self) -> bool {
+        self.project().is_some_and(|began| {
+            began.is_absolute() && folders::project_dir(&began) != self.filed_under()
+        })
+    }
 }
 
 /// The sessions that have a ledger, the most recently written first, without their transcripts.
 pub fn with_ledgers() -> Result<Vec<Target>> {
-    let target = |Entry { id, path, modified }| Target {
+    let target = |SessionFile { id, path, modified }| Target {
         id,
         transcript: None,
         ledger: Some(path),
@@ -54,7 +66,7 @@ pub fn with_ledgers() -> Result<Vec<Target>> {
 pub fn all() -> Result<Vec<Target>> {
     let recorded = with_ledgers()?.into_iter().map(|target| (target.id.clone(), target));
     let mut sessions: HashMap<_, _> = recorded.collect();
-    for Entry { id, path, modified } in transcripts() {
+    for SessionFile { id, path, modified } in transcripts() {
         let new = Target { id: id.clone(), transcript: None, ledger: None, active: modified };
         let target = sessions.entry(id).or_insert(new);
         // A ledger's own time says when it was last read, which can be long after.
@@ -105,12 +117,18 @@ pub fn project(folder: &Path) -> Result<Project> {
             .find(began_in)
             .map_or((folder.clone(), true), |own| (own.into(), false)),
     };
-    placed.retain(|(project, _)| *project == root || (with_below && project.starts_with(&root)));
+    // After a `/cd` a session is filed under its new folder, and belongs to that project too.
+    let own_folder = folders::project_dir(&root);
+    placed.retain(|(project, target)| {
+        let has_moved_here =
+            own_folder.is_some() && target.filed_under() == own_folder && target.has_moved();
+        *project == root || (with_below && project.starts_with(&root)) || has_moved_here
+    });
     let sessions: Vec<_> = placed.into_iter().map(|(_, target)| target).collect();
-    let shelf = |target: &Target| Some(target.transcript.as_ref()?.parent()?.to_owned());
-    let own_shelf = folders::project_dir(&root);
-    let shelves: HashSet<_> = sessions.iter().filter_map(shelf).chain(own_shelf).collect();
-    unplaced.retain(|target| shelf(target).is_some_and(|own| shelves.contains(&own)));
+    let filed_under: HashSet<_> =
+        sessions.iter().filter_map(Target::filed_under).chain(own_folder).collect();
+    unplaced
+        .retain(|target| target.filed_under().is_some_and(|folder| filed_under.contains(&folder)));
     Ok(Project { root, sessions, unplaced })
 }
 
@@ -128,7 +146,7 @@ pub fn one(id: Option<&str>, folder: &Path) -> Result<Target> {
         return of_project(folder)?.into_iter().next().ok_or_else(none).hint(hint);
     };
     // Without a state folder there can still be a transcript.
-    let ledger = ledger::path_of(id).ok().and_then(|path| Entry::at(&path));
+    let ledger = ledger::path_of(id).ok().and_then(|path| SessionFile::at(&path));
     let transcript = transcripts_named(id).max_by_key(|entry| entry.modified);
     if let Some(active) = transcript.as_ref().or(ledger.as_ref()).map(|entry| entry.modified) {
         let (transcript, ledger) = (transcript.map(|own| own.path), ledger.map(|own| own.path));
@@ -149,29 +167,24 @@ fn project_folders() -> impl Iterator<Item = PathBuf> {
     entries.into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn transcripts() -> impl Iterator<Item = Entry> {
+fn transcripts() -> impl Iterator<Item = SessionFile> {
     let entries = project_folders().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let sessions = entries.filter_map(|entry| Entry::at(&entry.path()));
+    let sessions = entries.filter_map(|entry| SessionFile::at(&entry.path()));
     sessions.filter(|entry| !transcript::is_subagent_name(&entry.id))
 }
 
-fn transcripts_named(id: &str) -> impl Iterator<Item = Entry> {
-    let named = move |folder: PathBuf| Entry::at(&folder.join(format!("{id}.jsonl")));
+fn transcripts_named(id: &str) -> impl Iterator<Item = SessionFile> {
+    let named = move |folder: PathBuf| SessionFile::at(&folder.join(format!("{id}.jsonl")));
     project_folders().filter_map(named).filter(move |entry| entry.id == id)
 }
 
 fn project_of_ledger(path: &Path) -> Option<String> {
-    opening(path, |event| event.project.is_some())?.project
-}
-
-/// The first of a ledger's opening events that is wanted.
-pub(super) fn opening(ledger: &Path, is_wanted: impl Fn(&Event) -> bool) -> Option<Event> {
-    let (file, metadata) = read::open_regular(ledger).ok()?;
+    let (file, metadata) = read::open_regular(path).ok()?;
     let mut lines = Lines::new(&file, 0, metadata.len().min(HEAD_BYTES)).ok()?;
     loop {
-        let event = ledger::parse_line(lines.next_line().ok()??.bytes?).ok()?;
-        if let Some(event) = event.filter(&is_wanted) {
-            return Some(event);
+        let entry = ledger::parse_line(lines.next_line().ok()??.bytes?).ok()?;
+        if let Some(Entry { event: Event::Located { project: Some(project), .. }, .. }) = entry {
+            return Some(project);
         }
     }
 }

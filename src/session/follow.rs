@@ -8,11 +8,12 @@ use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::budget::Budget;
 use super::find::{self, Target};
-use super::{Effort, Session};
+use super::store::Session;
 use crate::client::transcript;
 use crate::ledger;
-use crate::lifecycle::{Event, What, reason};
+use crate::lifecycle::{Entry, Event, reason};
 use crate::sys::lines::Lines;
 use crate::sys::stamp::Stamp;
 use crate::sys::{dirs, read, write};
@@ -76,8 +77,8 @@ impl Changes {
 
 /// Records what a session's transcript has gained, and gives the transcript's path.
 pub fn refresh(id: &str) -> Option<PathBuf> {
-    let mut session = Session::open(id, None, Effort::LAST.patience);
-    if session.has_lock() && session.catch_up(Effort::COMMAND) {
+    let mut session = Session::open(id, None, Budget::LAST.lock_timeout);
+    if session.has_lock() && session.catch_up(Budget::COMMAND) {
         session.commit();
     }
     session.transcript_path()
@@ -97,7 +98,7 @@ pub struct Follower {
 impl Follower {
     /// Only sessions that start from now on are moved to.
     pub fn new(folder: &Path, is_pinned: bool) -> Result<Self> {
-        let length = |entry: ledger::Entry| (entry.id, Stamp::of(&entry.path).len);
+        let length = |entry: ledger::SessionFile| (entry.id, Stamp::of(&entry.path).len);
         let seen = ledger::list()?.into_iter().map(length).collect();
         Ok(Self { folder: folder.to_owned(), is_pinned, seen, cleared: Vec::new() })
     }
@@ -115,7 +116,7 @@ impl Follower {
                 if started.is_empty() { Vec::new() } else { find::of_project(&self.folder)? };
             return Ok(here.into_iter().find(|target| started.contains(&target.id)));
         }
-        for (target, start) in others.filter(|(_, start)| is_for(start, reason::CLEAR)) {
+        for (target, start) in others.filter(|(_, start)| starts_by(start, reason::CLEAR)) {
             self.cleared.retain(|(_, time)| start.time.duration_since(*time) <= CLEAR_TAKES);
             self.cleared.push((target, start.time));
         }
@@ -125,7 +126,7 @@ impl Follower {
     fn take_heir_of(&mut self, current: &Target) -> Option<Target> {
         let ledger = ledger::path_of(&current.id).ok().filter(|_| !self.cleared.is_empty())?;
         let ending = Stamp::of(&ledger).len.saturating_sub(ENDING_BYTES);
-        let ended = last_event(&ledger, ending, |event| event.event == What::Ended)?.0?.time;
+        let ended = last_entry(&ledger, ending, |entry| entry.event == Event::Ended)?.0?.time;
         let heir = self.cleared.iter().position(|(target, started)| {
             started.duration_since(ended).abs() <= CLEAR_TAKES
                 && target.project() == current.project()
@@ -134,14 +135,15 @@ impl Follower {
     }
 
     /// The sessions that have been launched, resumed, forked or cleared into since the last look.
-    fn new_starts(&mut self) -> Result<Vec<(Target, Event)>> {
-        let is_start =
-            |event: &Event| event.event == What::Started && !is_for(event, reason::COMPACT);
+    fn new_starts(&mut self) -> Result<Vec<(Target, Entry)>> {
+        let is_start = |entry: &Entry| {
+            matches!(entry.event, Event::Started { .. }) && !starts_by(entry, reason::COMPACT)
+        };
         let mut starts = Vec::new();
         for target in find::with_ledgers()? {
             let seen = self.seen.entry(target.id.clone()).or_default();
             let grown = target.ledger.as_deref().filter(|path| Stamp::of(path).len != *seen);
-            if let Some((start, end)) = grown.and_then(|path| last_event(path, *seen, is_start)) {
+            if let Some((start, end)) = grown.and_then(|path| last_entry(path, *seen, is_start)) {
                 *seen = end;
                 starts.extend(start.map(|start| (target, start)));
             }
@@ -150,21 +152,21 @@ impl Follower {
     }
 }
 
-fn is_for(event: &Event, why: &str) -> bool {
-    event.reason.as_deref() == Some(why)
+fn starts_by(entry: &Entry, why: &str) -> bool {
+    matches!(&entry.event, Event::Started { reason } if reason == why)
 }
 
-/// The last wanted event after an offset, and the end of the last whole line.
-fn last_event(
+/// The last wanted entry after an offset, and the end of the last whole line.
+fn last_entry(
     ledger: &Path,
     from: u64,
-    is_wanted: impl Fn(&Event) -> bool,
-) -> Option<(Option<Event>, u64)> {
+    is_wanted: impl Fn(&Entry) -> bool,
+) -> Option<(Option<Entry>, u64)> {
     let (file, metadata) = read::open_regular(ledger).ok()?;
     let (mut lines, mut last) = (Lines::new(&file, from, metadata.len()).ok()?, None);
     while let Some(line) = lines.next_line().ok()? {
-        let event = line.bytes.and_then(|line| ledger::parse_line(line).ok()?);
-        last = event.filter(&is_wanted).or(last);
+        let entry = line.bytes.and_then(|line| ledger::parse_line(line).ok()?);
+        last = entry.filter(&is_wanted).or(last);
     }
     Some((last, lines.mark().offset))
 }

@@ -6,70 +6,64 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::edits::{Judge, changed_paths};
-use super::facts::real;
-use super::survey::{Survey, describe};
-use super::{Effort, Health, Session};
+use super::budget::Budget;
+use super::carry_over::FinishedRun;
+use super::discovery::Survey;
+use super::edits::{BlindEditDetector, changed_paths};
+use super::paths::{in_project, real};
+use super::store::{Health, Session};
+use crate::changes;
 use crate::client::payload::{self, HookEvent, Payload};
 use crate::client::transcript::{self, ToolCall};
 use crate::cost::tokens;
 use crate::git::Checkout;
+use crate::instructions::Kind;
 use crate::instructions::sent::{self, When, Window};
-use crate::instructions::{Kind, Loader};
-use crate::lifecycle::{Load, Observation, Source, reason};
+use crate::lifecycle::{Event, Hash, Load, Observation, Source, reason};
 use crate::sys::{clock, log};
 
-/// How long after a tool has ended its hook may start.
+/// A hook may start this long after its tool has ended.
 const HOOK_DELAY: SignedDuration = SignedDuration::from_secs(2);
+/// With no transcript the hook's own start must do for the end of a command, so less is allowed.
+const SHORT_HOOK_DELAY_MS: i64 = 250;
+/// The client writes its rows about 100 ms late. A hook looks this often for a command's result.
+const ROW_DELAY: Duration = Duration::from_millis(100);
+const LOOKS_FOR_RESULT: usize = 4;
 
 /// Records a hook's event, and catches up as far as that kind of hook can afford.
 pub fn on_hook(payload: &Payload) {
     match &payload.event {
         HookEvent::Start { source } => {
             let start = Observation::Start { source: source.clone() };
-            let mut session = open_for_hook(payload, Duration::ZERO, Some(start));
-            if source == reason::COMPACT {
-                report_compaction(&mut session, None);
-            }
-            survey_and_catch_up(session, payload, true);
+            review(open_for_hook(payload, Duration::ZERO, Some(start)), payload, true);
         }
         HookEvent::Load(load) => {
-            let load = Observation::Load(measure(load, payload.cwd.as_deref()));
-            let session = open_for_hook(payload, Duration::ZERO, Some(load));
-            // Until the walk is done, a Read of an import would not be recognised.
-            let can_read = session.state().is_surveyed;
-            finish(session, can_read.then_some(Effort::BACKGROUND));
-        }
-        HookEvent::Prompt { .. } => {
-            finish(
-                open_for_hook(payload, Duration::ZERO, Some(Observation::Prompt)),
-                Some(Effort::BLOCKING),
-            );
-        }
-        HookEvent::Compacted { trigger } => {
+            let mut load = measure(load, payload.cwd.as_deref());
             let mut session = open_for_hook(payload, Duration::ZERO, None);
-            report_compaction(&mut session, trigger.clone());
-            finish(session, Some(Effort::BLOCKING));
-        }
-        HookEvent::AfterTools { calls, took_ms } => after_tools(payload, calls, *took_ms),
-        HookEvent::Stop => {
-            survey_and_catch_up(open_for_hook(payload, Duration::ZERO, None), payload, false)
-        }
-        HookEvent::SubagentStop => {
-            // A compaction ends with this event too, from an agent that has no transcript.
-            let agent = payload.transcript_path.as_ref().zip(payload.agent.as_ref());
-            let file = agent.and_then(|(main, id)| transcript::subagent_file(Path::new(main), id));
-            if file.is_some_and(|file| file.exists()) {
-                finish(
-                    open_for_hook(payload, Effort::LAST.patience, None),
-                    Some(Effort::BACKGROUND),
-                );
+            load.path = in_project(session.state(), load.path);
+            session.record(Source::Hook, [Observation::Load(load)]);
+            // Until the walk is done, a Read of an import would not be recognised.
+            if session.state().disk.is_surveyed {
+                session.finish_with(Budget::BACKGROUND);
+            } else {
+                session.commit();
             }
         }
+        HookEvent::Prompt { text } => {
+            open_for_prompt(payload, text).finish_with(Budget::BLOCKING);
+        }
+        HookEvent::Compacted { trigger } => {
+            let compaction = Observation::Compaction { trigger: trigger.clone(), kept: Vec::new() };
+            open_for_hook(payload, Duration::ZERO, Some(compaction)).finish_with(Budget::BLOCKING);
+        }
+        HookEvent::AfterTools { calls, took_ms } => after_tools(payload, calls, *took_ms),
+        HookEvent::Stop => review(open_for_hook(payload, Duration::ZERO, None), payload, false),
+        HookEvent::SubagentStop => subagent_stopped(payload),
         HookEvent::End => {
-            let mut session = open_for_hook(payload, Effort::LAST.patience, Some(Observation::End));
-            if session.has_lock() && session.catch_up(Effort::LAST) {
-                session.memory.lifecycle.close(clock::now(), &mut session.unsaved);
+            let end = Some(Observation::Plain(Event::Ended));
+            let mut session = open_for_hook(payload, Budget::LAST.lock_timeout, end);
+            if session.has_lock() && session.catch_up(Budget::LAST) {
+                session.close_bill();
                 session.commit();
             }
         }
@@ -78,10 +72,14 @@ pub fn on_hook(payload: &Payload) {
 }
 
 /// Opens the context that a hook fired in, and appends the hook's own line first of all.
-pub fn open_for_hook(payload: &Payload, patience: Duration, seen: Option<Observation>) -> Session {
-    let mut session = Session::open(&payload.session_id, payload.agent.as_deref(), patience);
-    let project = project(session.state().project.as_deref(), payload);
-    session.locate(project, payload.transcript_path.clone());
+pub fn open_for_hook(
+    payload: &Payload,
+    lock_timeout: Duration,
+    seen: Option<Observation>,
+) -> Session {
+    let mut session = Session::open(&payload.session_id, payload.agent.as_deref(), lock_timeout);
+    let project = project(session.state().project(), payload);
+    session.locate(Source::Hook, project, payload.transcript_path.clone());
     if seen.is_some() {
         session.record(Source::Hook, seen);
     }
@@ -95,10 +93,22 @@ pub fn open_for_hook(payload: &Payload, patience: Duration, seen: Option<Observa
     session
 }
 
+/// [`open_for_hook`] for a prompt. The end of a background task comes as one, and begins no turn.
+pub fn open_for_prompt(payload: &Payload, text: &str) -> Session {
+    let prompt = if transcript::is_notification(text) { None } else { Some(Observation::Prompt) };
+    open_for_hook(payload, Duration::ZERO, prompt)
+}
+
 impl Session {
-    pub(super) fn locate(&mut self, project: Option<String>, transcript: Option<String>) {
-        if project.is_some() || (transcript.is_some() && transcript != self.state().transcript) {
-            self.record(Source::Hook, [Observation::Location { project, transcript }]);
+    pub(super) fn locate(
+        &mut self,
+        source: Source,
+        project: Option<String>,
+        transcript: Option<String>,
+    ) {
+        let has_moved = transcript.is_some() && transcript != self.state().location.transcript;
+        if project.is_some() || has_moved {
+            self.record(source, [Observation::Location { project, transcript }]);
         }
     }
 
@@ -107,13 +117,19 @@ impl Session {
         let now = clock::now();
         let took = SignedDuration::from_millis(took_ms.unwrap_or(0).min(u32::MAX.into()) as i64);
         let by_hook = now.saturating_sub(took + HOOK_DELAY).unwrap_or(now);
-        let by_transcript = self.memory.cursor.reader.running_since().filter(|_| took_ms.is_none());
-        by_transcript.unwrap_or(by_hook)..=now
+        match (took_ms, self.now.cursor.reader.running_since()) {
+            (None, Some(by_transcript)) => by_transcript..=now,
+            _ => by_hook..=now,
+        }
     }
 
-    pub fn follows_transcript(&self) -> bool {
-        self.state().read_through.is_some()
-            && self.transcript_path().is_some_and(|path| path.is_file())
+    /// Catches up and commits if this process has the lock, and says whether it did.
+    fn finish_with(&mut self, budget: Budget) -> bool {
+        let is_read = self.has_lock() && self.catch_up(budget);
+        if is_read {
+            self.commit();
+        }
+        is_read
     }
 }
 
@@ -122,19 +138,18 @@ impl Session {
 fn project(known: Option<&str>, payload: &Payload) -> Option<String> {
     let cwd = payload.cwd.as_deref();
     let HookEvent::Start { source } = &payload.event else {
-        return if known.is_some() {
-            None
-        } else {
-            payload::project_dir().as_deref().or(cwd).map(real)
-        };
+        if known.is_some() {
+            return None;
+        }
+        return payload::project_dir().as_deref().or(cwd).map(real);
     };
     let cwd = real(cwd?);
     if ![reason::COMPACT, reason::CLEAR].contains(&source.as_str()) {
         return Some(cwd);
     }
     let before = known.map(str::to_owned).or_else(|| payload::project_dir().as_deref().map(real));
-    let checkout = |folder: &str| Checkout::find(Path::new(folder));
-    match (before.as_deref().and_then(checkout), checkout(&cwd)) {
+    let old = before.as_deref().and_then(|folder| Checkout::find(Path::new(folder)));
+    match (old, Checkout::find(Path::new(&cwd))) {
         (Some(old), Some(new)) if old.root != new.root && old.main_root() == new.main_root() => {
             Some(new.root.to_string_lossy().into_owned())
         }
@@ -142,70 +157,110 @@ fn project(known: Option<&str>, payload: &Payload) -> Option<String> {
     }
 }
 
-/// `SessionStart` reports each compaction, and with the guard on so does `PostCompact`. A second
-/// report at the same moment, with nothing more to drop, is of the same compaction.
-fn report_compaction(session: &mut Session, trigger: Option<String>) {
-    let state = session.state();
-    let is_just_reported = state.pending_compaction.is_some_and(|pending| {
-        clock::now().as_millisecond() - pending.time_ms <= HOOK_DELAY.as_millis() as i64
-    });
-    let has_more_to_drop = state.files.iter().any(|file| file.in_context().any(|own| !own.launch));
-    if !is_just_reported || has_more_to_drop {
-        session.record(Source::Hook, [Observation::Compaction { trigger, kept: Vec::new() }]);
+/// The slow work of a start or of a turn's end: the walk, the subagents and the edits of scripts.
+fn review(mut session: Session, payload: &Payload, is_start: bool) {
+    // A session that began before inctx was installed has its walk at the end of its next turn.
+    if is_start || !session.state().disk.is_surveyed {
+        session = survey(session, payload);
     }
+    let mut session = session.rederived_if_due();
+    if !session.finish_with(Budget::BACKGROUND) {
+        return;
+    }
+    // The rows may have moved the session to another folder.
+    if !session.state().disk.is_surveyed {
+        session = survey(session, payload);
+    }
+    if payload.agent.is_none() && session.has_lock() {
+        session.catch_up_subagents(Budget::BACKGROUND);
+    }
+    session.scan_finished_runs();
 }
 
-fn finish(mut session: Session, effort: Option<Effort>) {
-    if session.has_lock() && effort.is_none_or(|effort| session.catch_up(effort)) {
-        session.commit();
+/// Walks the project. The lock is let go for that.
+fn survey(mut session: Session, payload: &Payload) -> Session {
+    let Some(project) = session.state().project().map(PathBuf::from) else { return session };
+    if session.health != Health::Recording {
+        return session;
     }
+    session.commit();
+    drop(session);
+    let survey = Survey::for_hook(&project);
+    let mut session = open_for_hook(payload, Budget::LAST.lock_timeout, None);
+    session.record_survey(survey);
+    session
 }
 
-/// A session that began before inctx was installed has its walk at the end of its next turn.
-fn survey_and_catch_up(mut session: Session, payload: &Payload, always: bool) {
-    let is_due = session.health == Health::Recording && (always || !session.state().is_surveyed);
-    if let Some(project) = session.state().project.clone().filter(|_| is_due) {
-        // The lock is let go for the walk.
-        finish(session, None);
-        let survey = Survey::of(Path::new(&project));
-        session = open_for_hook(payload, Effort::LAST.patience, None);
-        session.record(Source::Disk, [survey.into_observation()]);
-    }
-    let main = session.transcript_path().filter(|_| session.has_lock() && payload.agent.is_none());
-    finish(session, Some(Effort::BACKGROUND));
-    for agent in main.iter().flat_map(|main| transcript::subagents(main)) {
-        finish(
-            Session::open(&payload.session_id, Some(&agent), Duration::ZERO),
-            Some(Effort::BACKGROUND),
-        );
+fn subagent_stopped(payload: &Payload) {
+    // A compaction ends with this event too, from an agent that has no transcript.
+    let (Some(main), Some(agent)) = (&payload.transcript_path, &payload.agent) else { return };
+    if transcript::subagent_file(Path::new(main), agent).is_some_and(|file| file.exists()) {
+        let mut session = open_for_hook(payload, Budget::LAST.lock_timeout, None);
+        if session.finish_with(Budget::BACKGROUND) {
+            session.scan_finished_runs();
+        }
     }
 }
 
 fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     let mut session = open_for_hook(payload, Duration::ZERO, None);
     let during = session.run_time(took_ms);
-    let changed: Vec<PathBuf> =
-        calls.iter().flat_map(|call| changed_paths(call, &during)).collect();
-    if let Some(project) = session.state().project.as_ref().filter(|_| !changed.is_empty()) {
-        // The walk misses ignored folders and files made since.
-        let governing = Loader::new(Path::new(project)).touch(&changed).files;
-        let new = governing.iter().filter(|file| {
-            let known = session.state().file(&file.path.to_string_lossy());
-            known.is_none_or(|known| known.on_disk.is_none())
-        });
-        session.record(Source::Disk, [Observation::Found(new.map(describe).collect())]);
-    }
-    if !session.catch_up(if session.has_lock() { Effort::BACKGROUND } else { Effort::REDRAW }) {
+    let changed: Vec<_> = calls.iter().flat_map(|call| changed_paths(call, &during)).collect();
+    session.discover_governing(&changed);
+    if !session.catch_up(if session.has_lock() { Budget::BACKGROUND } else { Budget::REDRAW }) {
         return;
     }
+    let script = calls.iter().find_map(|call| match call {
+        ToolCall::Shell { command, cwd } if changes::may_change_files(command) => {
+            Some((command, cwd))
+        }
+        _ => None,
+    });
+    if session.follows_transcript() {
+        return match script {
+            Some((command, _)) => scan_after_result(session, payload, command, *during.start()),
+            None => session.commit(),
+        };
+    }
     // The transcript knows what was in context when the edit was made. This is for want of one.
-    if !changed.is_empty() && !session.follows_transcript() {
-        let mut judge = Judge::default();
-        let blind = |call| judge.blind_edits(&session, call, Some(during.clone()), None);
-        let edits: Vec<_> = calls.iter().flat_map(blind).collect();
-        session.record(Source::Hook, edits);
+    let mut detector = BlindEditDetector::default();
+    for call in calls {
+        let edits = detector.judge_call(&mut session, call, Some(&during), None);
+        session.record(Source::Hook, edits.into_iter().map(Observation::Plain));
     }
     session.commit();
+    if let (Some((command, cwd)), Some(took_ms)) = (script, took_ms) {
+        let ended_ms = during.end().as_millisecond();
+        session.scan(&[FinishedRun {
+            command: command.clone(),
+            cwd: cwd.clone(),
+            started_ms: ended_ms.saturating_sub_unsigned(took_ms) - SHORT_HOOK_DELAY_MS,
+            ended_ms,
+            asked: None,
+            edited_before: None,
+        }]);
+    }
+}
+
+/// Waits briefly for a command's result, whose row says when it ran. If the row is later still, the
+/// next hook looks for the command's edits.
+fn scan_after_result(mut session: Session, payload: &Payload, command: &str, earliest: Timestamp) {
+    for _ in 0..LOOKS_FOR_RESULT {
+        let mut runs = session.now.cursor.carry_over.runs.iter_mut();
+        if let Some(run) = runs.rfind(|run| run.command == command) {
+            // The row of the call precedes the wait for the user's permission, and the hook does not.
+            run.started_ms = run.started_ms.max(earliest.as_millisecond()).min(run.ended_ms);
+            break;
+        }
+        session.commit();
+        drop(session);
+        std::thread::sleep(ROW_DELAY);
+        session = open_for_hook(payload, Duration::ZERO, None);
+        if !session.catch_up(Budget::REDRAW) {
+            return;
+        }
+    }
+    session.scan_finished_runs();
 }
 
 fn measure(load: &payload::Load, cwd: Option<&str>) -> Load {
@@ -226,13 +281,14 @@ fn measure(load: &payload::Load, cwd: Option<&str>) -> Load {
     };
     Load {
         path,
-        kind,
+        kind: Some(kind),
         reason: load.reason.clone(),
         trigger: load.trigger.as_ref().map(absolute),
         importer: load.importer.as_ref().map(absolute),
-        launch: load.at_launch,
         tokens: tokens::count_cached(&text),
-        hash: tokens::fingerprint(&text),
+        hash: Hash(tokens::fingerprint(&text)),
+        launch: load.at_launch,
         cut,
+        ..Load::default()
     }
 }

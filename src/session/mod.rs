@@ -1,33 +1,33 @@
-//! A session as commands meet it: its ledger, brought up to date with its transcript.
+//! A session's ledger, brought up to date with its transcripts.
 //!
 //! This joins the pure [`crate::lifecycle`] to the files. There is no daemon: whichever command runs
 //! next reads the transcript's new bytes, and appends what it learns.
 
 mod batches;
+mod budget;
+mod carry_over;
 mod catch_up;
+mod discovery;
+mod disk_check;
 mod edits;
-mod facts;
 pub mod find;
 pub mod follow;
-mod history;
 mod hooks;
-mod inspect;
-pub mod narrate;
-mod notes;
+mod interpret;
+mod past;
+mod paths;
+mod reading;
 mod recent;
+mod records;
+mod rederive;
+mod resync;
+mod scripts;
 mod store;
-pub mod summary;
-mod survey;
-pub mod tail;
-mod view;
+mod subagents;
 
+pub use budget::Budget;
+pub use discovery::{Survey, Surveys, describe};
 pub use edits::changed_paths;
-pub use hooks::{on_hook, open_for_hook};
-pub use inspect::{Details, Glance, Source, Subagent, Surveys, glance, inspect, inspect_with};
-pub use store::{Effort, Health, Session};
-pub use survey::describe;
-#[cfg(test)]
-pub use view::BlindEdit;
-pub use view::{FileView, View};
-
-pub use crate::lifecycle::Stage;
+pub use hooks::{on_hook, open_for_hook, open_for_prompt};
+pub use reading::{Glimpse, Recording, Redraw, glimpse};
+pub use store::{Health, Session};

@@ -2,45 +2,25 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::catch_up::Cursor;
-use super::view::DiskCheck;
-use crate::ledger::checkpoint::Checkpoint;
+use super::carry_over::CarryOver;
+use super::disk_check::DiskCheck;
+use super::past::Past;
+use super::records::Catalog;
+use crate::client::transcript::{self, Reader};
+use crate::ledger::checkpoint::CheckpointFile;
 use crate::ledger::{self, Ledger, ReadError};
-use crate::lifecycle::{Event, Lifecycle, Observation, Origin, Source, State};
+use crate::lifecycle::{Entry, Inventory, Lifecycle, Observation, Origin, Source, State};
 use crate::sys::lines::Mark;
 use crate::sys::{clock, log};
 
-/// How much a caller can afford.
-#[derive(Clone, Copy, Debug)]
-pub struct Effort {
-    /// How long to wait for the lock.
-    pub patience: Duration,
-    /// How long to read the transcript.
-    pub budget: Duration,
-    pub may_tokenize: bool,
-}
-
-impl Effort {
-    const fn new(patience_ms: u64, budget_ms: u64) -> Self {
-        let (patience, budget) =
-            (Duration::from_millis(patience_ms), Duration::from_millis(budget_ms));
-        Self { patience, budget, may_tokenize: true }
-    }
-
-    /// A hook that the client waits for.
-    pub const BLOCKING: Self = Self { may_tokenize: false, ..Self::new(0, 10) };
-    /// The client waits for the guard too, but it cannot act on a state that is behind.
-    pub const GUARD: Self = Self::new(0, 50);
-    pub const REDRAW: Self = Self::new(0, 100);
-    /// The session's last chance to record its bill.
-    pub const LAST: Self = Self::new(100, 300);
-    pub const BACKGROUND: Self = Self::new(0, 20_000);
-    pub const COMMAND: Self = Self::new(1_000, u64::MAX);
-}
+/// Postcard does not describe its fields, so any change to a type that a checkpoint holds must
+/// change this number. A test notices if it does not.
+pub(super) const LAYOUT: u64 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Health {
@@ -52,106 +32,186 @@ pub enum Health {
     LaterFormat(PathBuf),
 }
 
-/// What a checkpoint holds.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Memory {
-    ledger: Mark,
+/// All that one run hands to the next, so that the next reads only new bytes.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    /// The end of the ledger's lines that the state has seen.
+    pub ledger: Mark,
     pub lifecycle: Lifecycle,
     pub cursor: Cursor,
-    pub disk: Vec<DiskCheck>,
+    pub disk_checks: Vec<DiskCheck>,
+}
+
+/// A place in the transcript, with what the rows before it have left for those that follow.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Cursor {
+    pub mark: Mark,
+    pub reader: Reader,
+    pub carry_over: CarryOver,
+    pub catalog: Catalog,
+}
+
+impl Cursor {
+    pub fn at_start(is_subagent: bool) -> Self {
+        Self { reader: Reader::new(is_subagent, 0), ..Self::default() }
+    }
+}
+
+impl Checkpoint {
+    /// The checkpoint of a state that has seen the ledger up to `ledger`, and no row yet.
+    pub fn of(state: State, ledger: Mark) -> Self {
+        let cursor = Cursor::at_start(state.agent.is_some());
+        Self { ledger, lifecycle: Lifecycle::new(state), cursor, disk_checks: Vec::new() }
+    }
 }
 
 /// One context of a session: the main conversation's, or a subagent's.
 pub struct Session {
     pub id: String,
     pub health: Health,
-    pub(super) memory: Memory,
-    pub(super) ledger: Option<Ledger>,
-    /// Events that are in the state and not in the ledger.
-    pub(super) unsaved: Vec<Event>,
+    pub(super) now: Checkpoint,
+    pub(super) ledger: Option<Rc<Ledger>>,
+    /// Entries that are in the state and not in the ledger.
+    pub(super) unsaved: Vec<Entry>,
+    /// The checkpoint's file is out of date.
     pub(super) is_dirty: bool,
-    checkpoint: Checkpoint,
-    has_lock: bool,
+    /// Whether the checkpoints of this ledger are read and written.
+    pub(super) has_checkpoints: bool,
+    pub(super) has_lock: bool,
+    /// These two are slow to make and seldom needed, so they are made on first use.
+    pub(super) inventory: Option<Rc<Inventory>>,
+    pub(super) past: Option<Past>,
+    /// The main conversation's past, if a subagent has been handed it.
+    pub(super) parent_past: Option<Past>,
+    pub(super) file: CheckpointFile,
 }
 
 impl Session {
     /// Never fails: a session that cannot be recorded is followed in memory, and its health says so.
-    pub fn open(id: &str, agent: Option<&str>, patience: Duration) -> Self {
-        let path = ledger::path_of(id);
-        let opened = path.as_ref().map(|path| Ledger::open(path, true));
-        let (ledger, health) = match (opened, &path) {
-            (Ok(Ok(ledger)), _) => (Some(ledger), Health::Recording),
-            (Ok(Err(error)), Ok(path)) => {
-                (Ledger::open_to_read(path).ok(), Health::NotRecording(describe(&error)))
-            }
-            _ => (None, Health::NotRecording("HOME is not set".to_owned())),
+    pub fn open(id: &str, agent: Option<&str>, lock_timeout: Duration) -> Self {
+        let Ok(path) = ledger::path_of(id) else {
+            return Self::unrecorded(id, agent, Health::NotRecording("HOME is not set".to_owned()));
         };
-        Self::load(id, agent, ledger, health, patience)
+        match Ledger::open(&path, true) {
+            Ok(ledger) => Self::load(id, agent, ledger, Health::Recording, lock_timeout),
+            Err(error) => {
+                let health = Health::NotRecording(describe(&error));
+                match Ledger::open_to_read(&path) {
+                    Ok(ledger) => Self::load(id, agent, ledger, health, lock_timeout),
+                    Err(_) => Self::unrecorded(id, agent, health),
+                }
+            }
+        }
+    }
+
+    /// A session that has no ledger.
+    pub(super) fn unrecorded(id: &str, agent: Option<&str>, health: Health) -> Self {
+        Self {
+            id: id.to_owned(),
+            health,
+            now: Checkpoint::of(State::new(agent.map(str::to_owned)), Mark::default()),
+            ledger: None,
+            unsaved: Vec::new(),
+            is_dirty: false,
+            has_checkpoints: false,
+            has_lock: false,
+            inventory: None,
+            past: None,
+            parent_past: None,
+            file: CheckpointFile::default(),
+        }
     }
 
     pub(super) fn load(
         id: &str,
         agent: Option<&str>,
-        ledger: Option<Ledger>,
+        ledger: Ledger,
         health: Health,
-        patience: Duration,
+        lock_timeout: Duration,
     ) -> Self {
-        let can_write = health == Health::Recording;
-        let mut session = Self {
-            id: id.to_owned(),
-            has_lock: can_write && ledger.as_ref().is_some_and(|ledger| ledger.lock(patience)),
-            health,
-            memory: Memory::new(agent),
-            ledger,
-            unsaved: Vec::new(),
-            is_dirty: false,
-            checkpoint: Checkpoint::open(id, agent),
-        };
-        match session.recall() {
-            Ok(memory) => session.memory = memory,
-            Err(error) => session.give_up(error),
+        let mut session = Self::unrecorded(id, agent, health);
+        session.has_lock = session.health == Health::Recording && ledger.lock(lock_timeout);
+        session.ledger = Some(Rc::new(ledger));
+        session.has_checkpoints = true;
+        session.file = CheckpointFile::of_context(id, agent);
+        if let Some(agent) = agent
+            && !session.file.exists()
+            && let Some(subagent) = session.recalled_sibling(None).subagent_without_replay(agent)
+        {
+            return subagent;
         }
+        session.recall();
         session
     }
 
-    /// The checkpoint with the ledger's later events, or else the whole ledger.
-    fn recall(&mut self) -> Result<Memory, ReadError> {
-        let fresh = || Memory::new(self.memory.lifecycle.state.agent.as_deref());
-        let Some(ledger) = &self.ledger else { return Ok(fresh()) };
-        let mut memory: Memory = self.checkpoint.load().unwrap_or_else(fresh);
-        let saved_at = memory.ledger;
-        match memory.replay(ledger) {
-            Err(ReadError::Replaced) => {
-                memory = fresh();
-                memory.replay(ledger)?;
-            }
-            other => other?,
+    /// Another context of the same session, with no state yet. It shares the ledger and its lock.
+    pub(super) fn sibling(&self, agent: Option<&str>) -> Self {
+        let mut sibling = Self::unrecorded(&self.id, agent, self.health.clone());
+        sibling.ledger.clone_from(&self.ledger);
+        sibling.inventory.clone_from(&self.inventory);
+        sibling.has_lock = self.has_lock;
+        sibling.has_checkpoints = self.has_checkpoints;
+        if self.has_checkpoints {
+            sibling.file = CheckpointFile::of_context(&self.id, agent);
         }
-        self.is_dirty |= memory.ledger != saved_at;
-        Ok(memory)
+        sibling
+    }
+
+    pub(super) fn recalled_sibling(&self, agent: Option<&str>) -> Self {
+        let mut sibling = self.sibling(agent);
+        sibling.recall();
+        sibling
+    }
+
+    /// Takes the checkpoint with the ledger's later entries, or else the whole ledger.
+    fn recall(&mut self) {
+        if let Some(saved) = self.file.load(LAYOUT) {
+            self.now = saved;
+        }
+        self.follow_ledger();
+    }
+
+    /// Applies the lines that others have added to the ledger.
+    pub(super) fn follow_ledger(&mut self) {
+        let Some(ledger) = self.ledger.clone() else { return };
+        let mut read = ledger.read(self.now.ledger, |entry| self.replay(&entry));
+        if matches!(read, Err(ReadError::Replaced)) {
+            self.now = Checkpoint::of(State::new(self.state().agent.clone()), Mark::default());
+            read = ledger.read(Mark::default(), |entry| self.replay(&entry));
+        }
+        match read {
+            Ok(end) => {
+                self.is_dirty |= end != self.now.ledger;
+                self.now.ledger = end;
+            }
+            Err(error) => self.give_up(error),
+        }
+    }
+
+    pub(super) fn replay(&mut self, entry: &Entry) {
+        self.now.lifecycle.replay(entry);
+        if let Some(past) = &mut self.past {
+            past.apply(entry);
+        }
     }
 
     fn give_up(&mut self, error: ReadError) {
         self.has_lock = false;
+        self.now = Checkpoint::of(State::new(self.state().agent.clone()), Mark::default());
         self.health = match (error, self.ledger.take()) {
-            (ReadError::LaterFormat, Some(ledger)) => Health::LaterFormat(ledger.path),
+            (ReadError::LaterFormat, Some(ledger)) => Health::LaterFormat(ledger.path.clone()),
             (ReadError::Io(error), _) => Health::NotRecording(describe(&error)),
             _ => Health::NotRecording("the ledger was replaced".to_owned()),
         };
     }
 
     pub(super) fn stop_recording(&mut self, why: &str) {
-        (self.health, self.has_lock) = (Health::NotRecording(why.to_owned()), false);
-    }
-
-    /// Counts events that are not this context's to record. Nothing is saved after that.
-    pub(super) fn assume(&mut self, events: &[Event]) {
-        self.has_lock &= events.is_empty();
-        events.iter().for_each(|event| self.memory.lifecycle.replay(event));
+        self.health = Health::NotRecording(why.to_owned());
+        self.has_lock = false;
     }
 
     pub fn state(&self) -> &State {
-        &self.memory.lifecycle.state
+        &self.now.lifecycle.state
     }
 
     pub fn has_lock(&self) -> bool {
@@ -159,17 +219,36 @@ impl Session {
     }
 
     pub(super) fn observe(&mut self, observation: Observation, origin: &Origin) {
-        self.memory.lifecycle.observe(observation, origin, &mut self.unsaved);
+        let first = self.unsaved.len();
+        self.now.lifecycle.observe(observation, origin, &mut self.unsaved);
+        if let Some(past) = &mut self.past {
+            self.unsaved[first..].iter().for_each(|entry| past.apply(entry));
+        }
     }
 
-    /// Appends what a hook, the guard or a look at the disk saw. That needs no lock.
+    /// Records the open bill, because no more rows will come.
+    pub(super) fn close_bill(&mut self) {
+        let last_event = jiff::Timestamp::from_millisecond(self.state().turns.last_event_ms);
+        self.now.lifecycle.close(last_event.unwrap_or_default(), &mut self.unsaved);
+    }
+
+    /// Appends what a hook, the guard or a look at the disk saw just now. That needs no lock.
     pub fn record(&mut self, source: Source, observations: impl IntoIterator<Item = Observation>) {
-        let offset =
-            self.transcript_path().and_then(|path| path.metadata().ok()).map(|file| file.len());
-        let offset = offset.filter(|_| source != Source::Disk);
-        let origin = Origin { source, time: clock::now(), row: None, offset };
+        let mut origin = Origin { source, time: clock::now(), row: None, offset: None };
+        if source != Source::Disk {
+            let transcript = self.transcript_path().and_then(|path| path.metadata().ok());
+            origin.offset = transcript.map(|file| file.len());
+        }
+        self.record_from(&origin, observations);
+    }
+
+    pub(super) fn record_from(
+        &mut self,
+        origin: &Origin,
+        observations: impl IntoIterator<Item = Observation>,
+    ) {
         let first = if self.has_lock { 0 } else { self.unsaved.len() };
-        observations.into_iter().for_each(|observation| self.observe(observation, &origin));
+        observations.into_iter().for_each(|observation| self.observe(observation, origin));
         self.append_from(first);
     }
 
@@ -178,25 +257,26 @@ impl Session {
         if self.has_lock {
             self.append_from(0);
         }
-        if self.has_lock && std::mem::take(&mut self.is_dirty) {
-            self.checkpoint.save(&self.memory);
+        if self.has_lock && self.is_dirty {
+            self.is_dirty = false;
+            self.file.save(&self.now, LAYOUT);
         }
     }
 
     fn append_from(&mut self, first: usize) {
         let can_write = matches!(self.health, Health::Recording | Health::CatchingUp);
-        let Some(ledger) = self.ledger.as_ref().filter(|_| can_write && first < self.unsaved.len())
-        else {
+        let Some(ledger) = self.ledger.clone() else { return };
+        if !can_write || first >= self.unsaved.len() {
             return;
-        };
-        let events = &mut self.unsaved[first..];
-        events.iter_mut().for_each(|event| event.session.clone_from(&self.id));
-        match ledger.append(events, self.memory.ledger) {
+        }
+        let entries = &mut self.unsaved[first..];
+        entries.iter_mut().for_each(|entry| entry.session.clone_from(&self.id));
+        match ledger.append(entries, self.now.ledger) {
             Ok(end) => {
                 self.unsaved.truncate(first);
                 self.is_dirty = true;
                 match end {
-                    Some(end) => self.memory.ledger = end,
+                    Some(end) => self.now.ledger = end,
                     None if self.has_lock => self.take_in_other_lines(),
                     None => {}
                 }
@@ -210,41 +290,42 @@ impl Session {
 
     /// A hook appended in between, and the state must follow the ledger's order.
     fn take_in_other_lines(&mut self) {
-        match self.recall() {
-            Ok(memory) => {
-                self.memory.ledger = memory.ledger;
-                self.memory.lifecycle.state = memory.lifecycle.state;
-            }
-            Err(error) => self.give_up(error),
+        let recalled = self.recalled_sibling(self.state().agent.as_deref());
+        if recalled.ledger.is_none() {
+            self.health = recalled.health;
+            self.has_lock = false;
+            self.ledger = None;
+            return;
         }
+        self.now.ledger = recalled.now.ledger;
+        self.now.lifecycle.state = recalled.now.lifecycle.state;
+    }
+
+    /// Calls `each` with every entry of the session so far, its subagents' included.
+    pub fn for_each_entry(&self, mut each: impl FnMut(&Entry)) {
+        if let Some(ledger) = &self.ledger {
+            // It was read a moment ago, and what cannot be read now has no better source.
+            let _ = ledger.read(Mark::default(), |entry| each(&entry));
+        }
+        self.unsaved.iter().for_each(each);
     }
 
     pub(super) fn transcript_path(&self) -> Option<PathBuf> {
-        let main = PathBuf::from(self.state().transcript.as_ref()?);
+        let main = PathBuf::from(self.state().location.transcript.as_ref()?);
         match &self.state().agent {
-            Some(agent) => crate::client::transcript::subagent_file(&main, agent),
+            Some(agent) => transcript::subagent_file(&main, agent),
             None => Some(main),
         }
     }
-}
 
-impl Memory {
-    fn new(agent: Option<&str>) -> Self {
-        Self {
-            ledger: Mark::default(),
-            lifecycle: Lifecycle::new(agent.map(str::to_owned)),
-            cursor: Cursor::new(agent.is_some()),
-            disk: Vec::new(),
-        }
-    }
-
-    fn replay(&mut self, ledger: &Ledger) -> Result<(), ReadError> {
-        self.ledger = ledger.read(self.ledger, |event| self.lifecycle.replay(&event))?;
-        Ok(())
+    /// Whether the transcript drives the lifecycle. Otherwise hooks do, or it has been deleted.
+    pub fn follows_transcript(&self) -> bool {
+        self.state().position.last_row.is_some()
+            && self.transcript_path().is_some_and(|path| path.is_file())
     }
 }
 
-/// A cause short enough for the statusline.
+/// A cause that is short enough for the statusline.
 pub(super) fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "the disk is full".to_owned(),

@@ -6,7 +6,8 @@ use super::options::{Line, Options};
 use crate::client::extensions::Project;
 use crate::client::status_input::StatusInput;
 use crate::git::Checkout;
-use crate::session::{self, Glance, Health, Source, View};
+use crate::session::{Health, Redraw};
+use crate::view::{self, Glance, Snapshot};
 
 /// All that the segments draw from, so that none of them reads a file.
 pub struct Context<'a> {
@@ -39,19 +40,19 @@ impl<'a> Context<'a> {
             context.counts = (counts.sum() >= options.counts_threshold).then_some(counts);
         }
         if shown.iter().any(|name| name.needs_ledger() || *name == Name::Context) {
-            let source = Source {
+            let source = Redraw {
                 session_id: input.session_id.as_deref(),
                 transcript_path: input.transcript.as_deref(),
                 cwd: dir,
             };
             context.glance =
-                Some(session::glance(&source, input.model_id.as_deref(), &options.prices));
+                Some(view::glance(&source, input.model_id.as_deref(), &options.prices));
         }
         context
     }
 
     /// `None` for a ledger that cannot be read, since any figure would be a guess.
-    pub fn view(&self) -> Option<&View> {
+    pub fn view(&self) -> Option<&Snapshot> {
         let glance = self.glance.as_ref()?;
         (!matches!(glance.health, Health::LaterFormat(_))).then_some(&glance.view)
     }

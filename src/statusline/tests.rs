@@ -5,7 +5,9 @@ use unicode_width::UnicodeWidthStr;
 use super::counts::Counts;
 use super::*;
 use crate::instructions::Kind;
-use crate::session::{BlindEdit, FileView, Glance, Health, Stage, View};
+use crate::lifecycle::Stage;
+use crate::session::Health;
+use crate::view::{BlindEdit, FileView, Glance, Snapshot};
 
 fn file(label: &str, kind: Kind, state: Stage) -> FileView {
     let in_context = !matches!(state, Stage::Discovered | Stage::Dropped);
@@ -24,12 +26,12 @@ fn shop() -> Glance {
         (3, "sql.md", Kind::Rule, Stage::Discovered),
     ];
     let files = files.map(|(count, label, kind, state)| vec![file(label, kind, state); count]);
-    let view = View {
+    let view = Snapshot {
         project: "/shop".into(),
         tokens: 4_100,
         cost_usd: Some(0.07),
         files: files.concat(),
-        ..View::default()
+        ..Snapshot::default()
     };
     Glance { view, health: Health::Recording }
 }
@@ -127,14 +129,14 @@ fn a_cut_falls_between_characters() {
 
 #[test]
 fn an_estimate_is_marked_and_no_price_is_invented() {
-    let view = View { tokens_estimated: true, cost_usd: None, ..shop().view };
+    let view = Snapshot { tokens_estimated: true, cost_usd: None, ..shop().view };
     assert_eq!(only(Name::Tokens, Glance { view, ..shop() }), "~4.1k tok");
 }
 
 #[test]
 fn an_import_is_named_when_it_alone_was_dropped() {
     let view =
-        View { files: vec![file("a\x1b[2J.md", Kind::Import, Stage::Dropped)], ..shop().view };
+        Snapshot { files: vec![file("a\x1b[2J.md", Kind::Import, Stage::Dropped)], ..shop().view };
     assert_eq!(only(Name::Dropped, Glance { view, ..shop() }), "dropped: a�[2J.md");
 }
 

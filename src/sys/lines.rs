@@ -29,6 +29,12 @@ pub struct Mark {
 }
 
 /// One line, and where in the file it starts.
+impl Mark {
+    pub fn is_mid_line(self) -> bool {
+        self.mid_line
+    }
+}
+
 pub struct Line<'a> {
     pub offset: u64,
     /// The line without its end, or `None` if it is longer than [`MAX_LINE`].
@@ -56,6 +62,11 @@ impl<'f> Lines<'f> {
         let mut lines = Self::around(file, offset.min(end), end)?;
         lines.mid_line = lines.at > 0 && lines.buffer[lines.at - 1] != b'\n';
         Ok(lines)
+    }
+
+    /// Like [`Self::new`], but the first line begins at `offset` even in the middle of another.
+    pub fn from_anywhere(file: &'f File, offset: u64, end: u64) -> io::Result<Self> {
+        Self::around(file, offset.min(end), end)
     }
 
     /// The lines after `mark`, or `None` if the file is no longer the one that was marked.

@@ -31,8 +31,18 @@ pub fn resolve(base: &Path, written: &str) -> PathBuf {
     normalize(&base.join(written))
 }
 
-/// The absolute path with symlinks resolved, as far as it exists.
+/// Whether a path is absolute on another system than this one, as in a transcript that was copied.
+pub fn is_of_another_system(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]);
+    !Path::new(path).is_absolute()
+        && (has_drive || path.starts_with(r"\\") || path.starts_with('/'))
+}
+
+/// The absolute path with symlinks resolved, as far as it exists. Another system's stays as it is.
 pub fn real(path: &Path) -> PathBuf {
+    if path.to_str().is_some_and(is_of_another_system) {
+        return path.to_owned();
+    }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = path.ancestors().find_map(|start| {
         let real_start = without_verbatim_prefix(start.canonicalize().ok()?);

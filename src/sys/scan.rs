@@ -14,6 +14,16 @@ use super::quotes::Quotes;
 pub struct Raw<'a>(&'a [u8]);
 
 impl<'a> Raw<'a> {
+    /// Takes these bytes for one value, without a look at them.
+    pub fn new(json: &'a [u8]) -> Self {
+        Self(json)
+    }
+
+    /// The value as it is written.
+    pub fn source(self) -> &'a [u8] {
+        self.0
+    }
+
     /// The bytes between a string's quotes, escapes and all. Empty for any other value.
     pub fn word(self) -> &'a [u8] {
         match self.0 {
@@ -76,6 +86,24 @@ impl<'a> Raw<'a> {
     /// The values of these fields of an object. A missing one is not [present](Self::is_present).
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Self; N] {
         Scanner::new(self.0).pick(names).unwrap_or([Self::default(); N])
+    }
+
+    /// One field of an object. It stops there, so an early field of a large object is cheap.
+    pub fn field(self, name: &str) -> Self {
+        let mut found = Self::default();
+        Scanner::new(self.0).object(|scanner, key| {
+            if key != name.as_bytes() {
+                return scanner.skip();
+            }
+            scanner.store(&mut found);
+            None
+        });
+        found
+    }
+
+    /// The texts in an array of strings.
+    pub fn strings(self) -> Vec<String> {
+        self.items().into_iter().filter_map(Self::string).collect()
     }
 
     /// The items of an array.
@@ -159,6 +187,16 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn store(&mut self, into: &mut Raw<'a>) -> Option<()> {
         self.raw().map(|raw| *into = raw)
+    }
+
+    /// Sets a flag if the value is `true`.
+    pub fn store_flag(&mut self, flag: &mut bool) -> Option<()> {
+        self.raw().map(|value| *flag |= value.is_true())
+    }
+
+    /// How many bytes have been consumed.
+    pub fn position(&self) -> usize {
+        self.at
     }
 
     /// Consumes a value and gives it unparsed.

@@ -7,8 +7,8 @@ use ratatui::widgets::TableState;
 
 use super::board::{Board, Choice};
 use super::feed::{News, Request};
-use crate::session::FileView;
 use crate::ui::term::short_path;
+use crate::view::FileView;
 
 /// More files than this that never loaded would bury the ones that did.
 const UNUSED_SHOWN: usize = 8;

@@ -1,30 +1,31 @@
 //! All that is shown of a session, worked out once for each change and not for each frame.
 
-use std::collections::VecDeque;
-use std::path::Path;
+use std::collections::{HashMap, VecDeque};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::timeline::Timeline;
 use crate::cost::prices::Prices;
-use crate::lifecycle::Event;
 use crate::session::find::Target;
-use crate::session::narrate::{Narrator, Told};
-use crate::session::{Details, Health, Subagent, View};
+use crate::session::{Health, Recording};
 use crate::ui::term::{plural, printable, short_path};
+use crate::view::narrate::{EventLine, Narrator};
+use crate::view::{Overview, Snapshot, Subagent};
 
 /// `tail` has the earlier ones.
 const EVENTS_KEPT: usize = 1000;
 
 pub struct Board {
     pub id: String,
-    pub view: View,
+    pub transcript: Option<PathBuf>,
+    pub view: Snapshot,
     /// The most recently active first.
     pub subagents: Vec<Subagent>,
     pub timeline: Timeline,
     /// Each with its time of day, the latest first.
-    pub events: VecDeque<(String, Told)>,
+    pub events: VecDeque<(String, EventLine)>,
     /// Without a transcript no request is seen, so there is no cost to show.
     pub has_bills: bool,
     /// Why the figures may fall short.
@@ -32,36 +33,55 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(details: Details, prices: &Prices, zone: &TimeZone) -> Self {
-        let (mut narrator, mut events) = (Narrator::new(prices), VecDeque::new());
-        for event in &details.events {
-            if let Some(told) = narrator.tell(event) {
-                events.truncate(EVENTS_KEPT - 1);
-                let time = zone.to_datetime(event.time).strftime("%H:%M:%S");
-                events.push_front((time.to_string(), told));
+    pub fn new(recording: Recording, prices: &Prices, zone: &TimeZone) -> anyhow::Result<Self> {
+        let narrator = Narrator::new(prices);
+        let mut events = VecDeque::new();
+        let mut timeline = Timeline::default();
+        let mut last_active = HashMap::new();
+        let open_bill = recording.open_bill.clone();
+        let overview = Overview::of(recording, prices, |entry, moment, history| {
+            timeline.advance(entry, moment, &history.main.state);
+            if let Some(agent) = &entry.agent {
+                last_active.insert(agent.clone(), entry.time);
             }
-        }
-        let has_bills = details.state.read_through.is_some();
-        let caveat = caveat(&details);
-        let Details { id, view, mut subagents, events: all, .. } = details;
-        subagents.sort_by_cached_key(|subagent| {
-            let is_its = |event: &Event| event.agent.as_ref() == Some(&subagent.id);
-            std::cmp::Reverse(all.iter().rposition(is_its))
-        });
-        Self { id, view, subagents, timeline: Timeline::of(&all), events, has_bills, caveat }
+            if open_bill.as_ref() != Some(entry)
+                && let Some(line) = narrator.tell(entry, moment, history)
+            {
+                events.truncate(EVENTS_KEPT - 1);
+                events.push_front((
+                    zone.to_datetime(entry.time).strftime("%H:%M:%S").to_string(),
+                    line,
+                ));
+            }
+        })?;
+        let has_bills = overview.source() != "hooks";
+        let caveat = caveat(&overview);
+        let transcript = overview.state().location.transcript.as_ref().map(PathBuf::from);
+        let Overview { recording, view, mut subagents, .. } = overview;
+        subagents.sort_by_key(|subagent| std::cmp::Reverse(last_active.get(&subagent.id).copied()));
+        Ok(Self {
+            id: recording.id,
+            transcript,
+            view,
+            subagents,
+            timeline,
+            events,
+            has_bills,
+            caveat,
+        })
     }
 }
 
-fn caveat(details: &Details) -> Option<String> {
-    let unpriced = details.view.unpriced_models.first();
-    if let Health::NotRecording(why) = &details.health {
+fn caveat(overview: &Overview) -> Option<String> {
+    let Overview { recording, view, .. } = overview;
+    if let Health::NotRecording(why) = &recording.health {
         Some(format!("not recording: {why}"))
-    } else if details.state.read_through.is_none() && details.view.turns > 0 {
+    } else if overview.source() == "hooks" && view.turns > 0 {
         Some("from hooks alone".to_owned())
-    } else if details.unreadable_rows > 0 {
-        Some(plural(details.unreadable_rows as usize, "unreadable row"))
+    } else if recording.unreadable_rows > 0 {
+        Some(plural(recording.unreadable_rows as usize, "unreadable row"))
     } else {
-        unpriced.map(|model| format!("no price for {}", printable(model)))
+        view.unpriced_models.first().map(|model| format!("no price for {}", printable(model)))
     }
 }
 

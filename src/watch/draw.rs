@@ -14,10 +14,10 @@ use super::app::{App, Panel, Picker, Place, is_unused};
 use super::board::Board;
 use super::{files, tree};
 use crate::lifecycle::Stage;
-use crate::session::narrate::cause;
-use crate::session::{FileView, Subagent};
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::{plural, printable, short_path, shorten};
+use crate::view::narrate::cause;
+use crate::view::{FileView, Subagent};
 
 const SHORT_ID: usize = 8;
 const SUBAGENTS_SHOWN: usize = 4;

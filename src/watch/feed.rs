@@ -13,7 +13,7 @@ use crate::cost::prices::Prices;
 use crate::ledger;
 use crate::session::find::{self, Target};
 use crate::session::follow::{self, Changes, Follower};
-use crate::session::inspect;
+use crate::session::{Recording, Survey};
 use crate::sys::stamp::Stamp;
 
 /// After a read the feed rests this many times as long, so a huge session cannot take up a core.
@@ -133,9 +133,10 @@ impl Reader {
             if std::mem::replace(&mut self.shown, stamps) == self.shown {
                 return Ok(());
             }
-            let details = inspect(target, &self.prices)?;
-            let transcript = details.state.transcript.as_ref().map(PathBuf::from);
-            tell(News::Board(Box::new(Board::new(details, &self.prices, &self.zone))));
+            let board =
+                Board::new(Recording::read(target, &mut Survey::of)?, &self.prices, &self.zone)?;
+            let transcript = board.transcript.clone();
+            tell(News::Board(Box::new(board)));
             // A transcript that has only now become known may have grown before it is watched.
             if std::mem::replace(&mut self.transcript, transcript) == self.transcript {
                 return Ok(());
@@ -145,7 +146,6 @@ impl Reader {
 }
 
 fn with_subagents(main: &Path) -> Vec<PathBuf> {
-    let ids = transcript::subagents(main);
-    let subagents = ids.iter().filter_map(|id| transcript::subagent_file(main, id));
+    let subagents = transcript::subagents(main).into_iter().map(|(_, path)| path);
     [main.to_owned()].into_iter().chain(subagents).collect()
 }

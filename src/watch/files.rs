@@ -14,8 +14,8 @@ use super::board::Board;
 use super::draw::{style_of, table};
 use super::timeline::{Cell, Column, Timeline};
 use super::tree::Node;
-use crate::session::FileView;
 use crate::ui::format::{format_tokens, format_usd};
+use crate::view::FileView;
 
 /// The heading and width of each figure. A narrow window loses them from the last.
 const FIGURES: [(&str, usize); 4] = [("State", 10), ("Tokens", 6), ("Loads", 5), ("Cost", 8)];

@@ -10,12 +10,13 @@ use super::app::App;
 use super::board::Board;
 use super::feed::News;
 use crate::cost::prices::Prices;
-use crate::lifecycle::{Event, State};
-use crate::session::{Details, Health, Subagent, View};
+use crate::lifecycle::Entry;
+use crate::session::Recording;
+use crate::view::Subagent;
 
 /// A ledger in the making, in which each event has a transcript row of its own.
 #[derive(Default)]
-struct Story(Vec<Event>);
+struct Story(Vec<Entry>);
 
 impl Story {
     fn add(&mut self, what: &str, fields: Value) -> &mut Self {
@@ -24,7 +25,7 @@ impl Story {
         let mut event = json!({"v": 1, "time": time, "event": what, "source": "transcript",
                                "row": at.to_string(), "offset": at});
         event.as_object_mut().unwrap().extend(fields.as_object().cloned().unwrap_or_default());
-        self.0.push(serde_json::from_value(event).unwrap());
+        self.0.push(Entry::parse(event.to_string().as_bytes()).unwrap());
         self
     }
 
@@ -46,24 +47,11 @@ impl Story {
     }
 
     fn app(&self) -> App {
-        let (prices, mut state) = (Prices::default(), State::default());
-        self.0.iter().for_each(|event| state.apply(event));
-        let view = View::of(&state, None, &prices, &[]);
-        let details = Details {
-            id: "7eb7341b-0000".to_owned(),
-            subagents: vec![Subagent { id: "a1".to_owned(), view: view.clone() }],
-            view,
-            state,
-            health: Health::Recording,
-            follows_transcript: true,
-            unreadable_rows: 0,
-            events: self.0.clone(),
-            open_bill: None,
-            unrecorded: Vec::new(),
-            ledger: None,
-        };
+        let recording = Recording::in_memory("7eb7341b-0000", self.0.clone());
+        let mut board = Board::new(recording, &Prices::default(), &TimeZone::UTC).unwrap();
+        board.subagents = vec![Subagent { id: "a1".to_owned(), view: board.view.clone() }];
         let mut app = App::default();
-        app.take(News::Board(Box::new(Board::new(details, &prices, &TimeZone::UTC))));
+        app.take(News::Board(Box::new(board)));
         app
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use crate::lifecycle::{Event, File, Stage, State, What};
-use crate::session::narrate::{Milestone, advance};
+use crate::lifecycle::{Change, Entry, Event, File, Stage, State};
+use crate::view::Moment;
 
 /// A stretch of the conversation, or the break between two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,38 +40,37 @@ pub struct Timeline {
     tracks: HashMap<String, Track>,
 }
 
+impl Default for Timeline {
+    fn default() -> Self {
+        Self { columns: vec![Column::Turn(1)], tracks: HashMap::new() }
+    }
+}
+
 impl Timeline {
-    pub fn of(events: &[Event]) -> Self {
-        let mut timeline = Self { columns: vec![Column::Turn(1)], tracks: HashMap::new() };
-        let mut state = State::default();
-        for event in events {
-            let may_end_column =
-                matches!(event.event, What::Prompted | What::Compacted | What::Rewound);
-            if may_end_column {
-                timeline.sample(&state);
-            }
-            match advance(&mut state, event) {
+    /// Takes what an entry changed. `state` is the main conversation's after it.
+    pub fn advance(&mut self, entry: &Entry, moment: &Moment, state: &State) {
+        for change in moment.in_main(entry) {
+            match change {
                 // The launch belongs to the first turn.
-                None | Some(Milestone::Turn(1)) => {}
-                Some(Milestone::Turn(number)) => timeline.columns.push(Column::Turn(number)),
-                Some(Milestone::Compaction) => {
-                    timeline.columns.extend([Column::Compaction, Column::Rest])
-                }
-                Some(Milestone::Rewind) => timeline.columns.extend([Column::Rewind, Column::Rest]),
+                Change::TurnBegan(1) => {}
+                Change::TurnBegan(number) => self.columns.push(Column::Turn(*number)),
+                Change::Compacted => self.columns.extend([Column::Compaction, Column::Rest]),
+                Change::Rewound => self.columns.extend([Column::Rewind, Column::Rest]),
+                Change::Loaded { path, .. }
+                | Change::Withdrawn { path }
+                | Change::Dropped { path }
+                | Change::Recovered { path } => self.note(path, state),
+                _ => {}
             }
         }
-        timeline.sample(&state);
-        timeline
+        if let Event::BlindEdit(edit) = &entry.event {
+            edit.missing.iter().for_each(|path| self.note(path, state));
+        }
     }
 
-    fn sample(&mut self, state: &State) {
-        let column = self.columns.len() - 1;
-        for file in &state.files {
-            if let Some(track) = self.tracks.get_mut(&file.path) {
-                track.note(file, column);
-            } else if file.loads() > 0 || file.blind_edits > 0 {
-                self.tracks.entry(file.path.clone()).or_default().note(file, column);
-            }
+    fn note(&mut self, path: &str, state: &State) {
+        if let Some(file) = state.file(path) {
+            self.tracks.entry(path.to_owned()).or_default().note(file, self.columns.len() - 1);
         }
     }
 

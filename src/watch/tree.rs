@@ -2,8 +2,8 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use crate::session::FileView;
 use crate::ui::term::short_path;
+use crate::view::FileView;
 
 pub struct Node<'a> {
     /// The lines that lead to it from its folder.

@@ -32,7 +32,7 @@ impl<'w> Conversation<'w> {
             last: Value::Null,
             time: "2026-06-15T09:00:00Z".parse().unwrap(),
             model: "claude-opus-5-5",
-            usage: json!({"input_tokens": 10, "cache_creation_input_tokens": 90, "cache_read_input_tokens": 9900}),
+            usage: json!({"input_tokens": 10, "cache_creation_input_tokens": 9000, "cache_read_input_tokens": 990}),
             rows: 0,
             scope: id.to_owned(),
         }

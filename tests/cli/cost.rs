@@ -63,7 +63,7 @@ fn a_cold_cache_is_written_again_at_the_price_of_its_lifetime() {
     let world = world();
     let mut talk = loaded(&world);
     for (read, written, lifetime) in
-        [(0, 10_000, "5m"), (5_001, 5_000, "5m"), (5_000, 5_000, "1h"), (0, 0, "1h")]
+        [(0, 10_000, "5m"), (10_000, 5_000, "5m"), (5_000, 5_000, "1h"), (0, 0, "1h")]
     {
         talk.usage = usage(read, written, lifetime);
         talk.read("x");

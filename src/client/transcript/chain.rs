@@ -3,19 +3,19 @@
 //! Parallel tool calls branch, a link can jump over a compaction, and client 2.1.240 writes old
 //! rows again. Only the last few ids are kept: the rare other parent is searched for in the file.
 
-use std::fs::File;
+use std::cmp::Ordering;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::row::Row;
-use crate::sys::lines::{Lines, read_at, search_back};
+use super::finder::RowFinder;
+use super::row::{Row, key_of};
 use crate::sys::read::MIB;
 use crate::sys::scan::Raw;
 
 const RECENT_ROWS: usize = 24;
-/// Several times the transcript of a full context window.
+/// This is several times the transcript of a full context window.
 const SEARCH_REACH: u64 = 128 * MIB;
 /// Each failed search halves the reach, so that a file of broken links is still read in linear time.
 const MAX_MISSES: u8 = 10;
@@ -30,14 +30,17 @@ pub enum Link {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
-    /// Hashes of the last rows' ids since the user's last input, newest last.
+    /// The keys of the last rows since the user's last input, newest last.
     recent: Vec<u64>,
-    /// Hashes of the last ids that the latest compaction kept.
+    /// The keys of the last rows that the latest compaction kept.
     kept: Vec<u64>,
     boundary: u64,
     last_input: Option<u64>,
+    /// The offset of the last row that left one branch for another.
+    last_switch: u64,
     latest_ms: i64,
-    repeating: bool,
+    /// The rows that are being read now were written before.
+    is_repeating: bool,
     misses: u8,
 }
 
@@ -46,33 +49,39 @@ impl Chain {
         Self { last_input: (offset > 0).then_some(offset), ..Self::default() }
     }
 
+    /// How a row, written at `ms`, follows the ones before it.
     pub fn link(
         &mut self,
         row: &Row,
         offset: u64,
         ms: Option<i64>,
-        file: &File,
+        finder: &mut RowFinder,
     ) -> io::Result<Link> {
-        let (id, parent) = (xxh3_64(row.id.word()), xxh3_64(row.parent.word()));
-        if self.recent.contains(&id) && !self.repeating {
+        let id = key_of(row.id);
+        if self.recent.contains(&id) && !self.is_repeating {
             return Ok(Link::Repeats);
         }
+        let parent = key_of(row.parent);
         let is_near = self.recent.contains(&parent) || !row.parent.is_present();
-        let is_result = row.is_tool_result();
-        self.repeating = match ms.map_or(std::cmp::Ordering::Equal, |ms| ms.cmp(&self.latest_ms)) {
-            std::cmp::Ordering::Greater => false,
-            std::cmp::Ordering::Less if self.repeating => true,
-            _ if !self.repeating && (is_near || is_result || self.kept.contains(&parent)) => false,
-            _ => self.search(file, row.id, offset)?.is_some(),
+        let is_expected = is_near || row.is_tool_result();
+        self.is_repeating = match ms.map_or(Ordering::Equal, |ms| ms.cmp(&self.latest_ms)) {
+            Ordering::Greater => false,
+            Ordering::Less if self.is_repeating => true,
+            _ if !self.is_repeating && (is_expected || self.kept.contains(&parent)) => false,
+            _ => self.search(finder, row.id, offset)?.is_some(),
         };
-        let link = if self.repeating {
+        let link = if self.is_repeating {
             Link::Repeats
-        } else if is_near || is_result || row.is_boundary() || row.kind.word() == b"assistant" {
+        } else if is_expected || row.is_boundary() || row.kind.word() == b"assistant" {
             Link::Continues
         } else {
-            self.branch(row, parent, offset, file)?
+            self.branch(row, offset, finder)?
         };
-        if !self.repeating {
+        if matches!(link, Link::Rewinds(_)) {
+            self.last_switch = offset;
+            self.recent.clear();
+        }
+        if !self.is_repeating {
             self.latest_ms = self.latest_ms.max(ms.unwrap_or(0));
             if row.is_user_input() {
                 self.last_input = Some(offset);
@@ -97,52 +106,30 @@ impl Chain {
         self.last_input.unwrap_or(0)
     }
 
-    /// A rewind always takes back something that the user entered; any other branch is harmless.
-    fn branch(&mut self, row: &Row, parent: u64, offset: u64, file: &File) -> io::Result<Link> {
+    /// A rewind always takes back something that the user entered, and a second process goes back
+    /// past the last switch of branches. Any other branch is harmless.
+    fn branch(&mut self, row: &Row, offset: u64, finder: &mut RowFinder) -> io::Result<Link> {
         let Some(last_input) = self.last_input else { return Ok(Link::Continues) };
         let target = if row.parent.is_null() {
-            Some(0).filter(|_| row.is_user_input() || row.kind.word() == b"attachment")
-        } else if self.kept.contains(&parent) {
+            let can_begin = row.is_user_input() || row.kind.word() == b"attachment";
+            can_begin.then_some(0)
+        } else if self.kept.contains(&key_of(row.parent)) {
             Some(self.boundary)
         } else {
-            let found = self.search(file, row.parent, offset)?;
-            found.map(|found| through_boundary(file, found, offset)).transpose()?
+            match self.search(finder, row.parent, offset)? {
+                Some(found) => Some(finder.through_boundary(found, offset)?),
+                None => None,
+            }
         };
-        Ok(target.filter(|&to| to <= last_input).map_or(Link::Continues, Link::Rewinds))
+        Ok(match target {
+            Some(to) if to <= last_input || to < self.last_switch => Link::Rewinds(to),
+            _ => Link::Continues,
+        })
     }
 
-    fn search(&mut self, file: &File, id: Raw, before: u64) -> io::Result<Option<u64>> {
-        let found = find(file, id, before, SEARCH_REACH >> self.misses)?;
+    fn search(&mut self, finder: &mut RowFinder, id: Raw, before: u64) -> io::Result<Option<u64>> {
+        let found = finder.find(id.word(), before, SEARCH_REACH >> self.misses)?;
         self.misses = if found.is_some() { 0 } else { MAX_MISSES.min(self.misses + 1) };
         Ok(found)
     }
-}
-
-/// An offset inside the row with this id, if there is one before `before`.
-fn find(file: &File, id: Raw, before: u64, reach: u64) -> io::Result<Option<u64>> {
-    let needle = [b"\"", id.word(), b"\""].concat();
-    let floor = before.saturating_sub(reach);
-    let mut end = before;
-    while let Some(found) = search_back(file, &needle, end, end - floor)? {
-        // The id also stands in the rows that point at this one.
-        let mut key = [0; 8];
-        let start = found.saturating_sub(key.len() as u64);
-        read_at(file, &mut key[..(found - start) as usize], start)?;
-        if memchr::memmem::find(&key, b"\"uuid\"").is_some() {
-            return Ok(Some(found));
-        }
-        end = found;
-    }
-    Ok(None)
-}
-
-/// A link to the last row before a compaction stops at that compaction.
-fn through_boundary(file: &File, inside_row: u64, end: u64) -> io::Result<u64> {
-    let mut lines = Lines::new(file, inside_row, end)?;
-    while let Some(line) = lines.next_line()? {
-        if let Some(row) = line.bytes.and_then(Row::parse).filter(|row| row.id.is_present()) {
-            return Ok(if row.is_boundary() { line.offset } else { inside_row });
-        }
-    }
-    Ok(inside_row)
 }

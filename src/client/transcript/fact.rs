@@ -1,47 +1,74 @@
 //! What a transcript row says, in our own terms.
 
+use std::fs::File;
+use std::io;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::ToolCall;
+use super::injected::Injected;
+use super::meter::Request;
+use super::record::RecordRow;
+use super::tools::ToolCall;
+use crate::sys::lines::read_at;
+
+/// The bytes of one row in its transcript.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub offset: u64,
+    pub length: u32,
+}
+
+impl Span {
+    /// Reads the row again.
+    pub fn read(self, file: &File) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.length as usize];
+        let read = read_at(file, &mut bytes, self.offset)?;
+        bytes.truncate(read);
+        Ok(bytes)
+    }
+}
 
 /// Where a fact was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
+    /// The row's id. The rows of a request's record have none.
     pub row: String,
-    /// The offset of the row's first byte.
-    pub offset: u64,
+    pub span: Span,
     pub time: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fact {
-    /// The first row of a client of this version.
+    /// This is the first row that a client of this version wrote.
     Client(String),
+    /// The session moved to this folder, as with `/cd`.
+    Relocated(String),
+    /// This is a forked subagent, which begins with its parent's context at the row with this id.
+    Forked(String),
     Prompt,
-    Request(Request),
+    /// A reply began. `record` is the key of the id of its request's record.
+    Request {
+        request: Request,
+        record: Option<u64>,
+    },
+    /// A later row of the last reply has the usage that its first row lacked.
+    LateUsage(Request),
     TurnEnd,
-    /// Files that the client sent as instructions, or attached whole.
-    Files {
-        arrival: Arrival,
-        files: Vec<SentFile>,
-    },
-    /// Claude asked for a tool. It has not run yet.
+    /// A row of the client's record of its requests.
+    Recorded(RecordRow),
+    /// A line could not be understood, so the record around it may have a gap.
+    Unreadable,
+    /// The client added text to the conversation.
+    Injected(Box<Injected>),
+    /// Claude asked for the tool, or the type of agent, of this name.
+    Called(String),
+    /// Claude asked for a tool that touches files. It has not run yet.
     Call(ToolCall),
-    /// A tool ran. `asked` is the offset of the reply that asked for it.
-    Ran {
-        call: ToolCall,
-        asked: u64,
-        started: Option<Timestamp>,
-        failed: bool,
-    },
-    /// A tool put most or all of a file into the conversation.
-    Read(SentFile),
-    /// What a shell command printed, when the command names a file of interest.
-    Printed {
-        call: ToolCall,
-        output: String,
-    },
+    /// A tool that touches files ran.
+    Ran(Ran),
+    /// The client cleared the results of the calls with these keys.
+    Cleared(Vec<u64>),
     /// Everything before this row leaves the context, except the rows `kept`.
     Compaction {
         trigger: Option<String>,
@@ -54,49 +81,13 @@ pub enum Fact {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
-    /// All the launch files.
-    Launch,
-    /// The launch files that changed between two runs of one conversation.
-    LaunchChanges,
-    OnDemand,
-    /// Sent on the client's own account, right after a compaction.
-    Restored,
-    Mentioned,
-    Guard,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SentFile {
-    pub path: String,
-    pub text: String,
-    pub is_memory: bool,
-    pub is_rule: bool,
-    pub has_globs: bool,
-    pub importer: Option<String>,
-    /// Only a part of the file was sent.
-    pub cut: bool,
-    /// It came as an ordinary file, so it need not be an instruction file.
-    pub as_plain_file: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Request {
-    pub model: String,
-    /// All input tokens, cached or not.
-    pub input_tokens: u64,
-    pub cache: CacheUse,
-    /// The prompt cache was written for an hour, not five minutes.
-    pub long_lived: bool,
-    pub is_fast: bool,
-    /// The reply ended its turn, so it cannot be the cause of a load.
-    pub is_final: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum CacheUse {
-    Warm,
-    Cold,
-    Off,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ran {
+    pub call: ToolCall,
+    /// The key of the call's id.
+    pub id: u64,
+    /// The offset of the reply that asked for it.
+    pub asked: u64,
+    pub started: Option<Timestamp>,
+    pub failed: bool,
 }

@@ -1,7 +1,10 @@
 //! The fields of one transcript line that matter to us, still unparsed.
 
 use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::meter::Usage;
+use crate::sys::lines::Line;
 use crate::sys::scan::{Raw, Scanner};
 
 #[derive(Default)]
@@ -13,15 +16,31 @@ pub struct Row<'a> {
     pub cwd: Raw<'a>,
     pub version: Raw<'a>,
     pub message: Message<'a>,
-    pub attachment: Attachment<'a>,
+    pub attachment: Raw<'a>,
+    /// The attachment's text as it stands in a request, and the role of its message there.
+    pub rendered: Raw<'a>,
+    pub rendered_role: Raw<'a>,
+    /// The id of the record of a reply's request.
+    pub request_record: Raw<'a>,
+    /// The API's id of a reply's request.
+    pub request_id: Raw<'a>,
+    /// The call whose result a row of the client's own accompanies.
+    pub source_call: Raw<'a>,
+    /// Who sent a row that has the user's role.
+    pub origin: Raw<'a>,
+    pub relocated_to: Raw<'a>,
+    pub forked_at: Raw<'a>,
     /// The file of a Read's result.
     pub read_file: FileView<'a>,
     /// The path of an Edit's or a Write's result.
     pub changed_path: Raw<'a>,
     pub compaction: Raw<'a>,
+    pub clearing: Raw<'a>,
     pub is_sidechain: bool,
-    /// Written by the client under the user's role.
-    pub is_synthetic: bool,
+    /// The client wrote the row under the user's role.
+    pub is_meta: bool,
+    /// The row is the model's summary of a compacted conversation.
+    pub is_summary: bool,
     pub is_api_error: bool,
     timestamp: Raw<'a>,
     is_explicit: bool,
@@ -33,21 +52,10 @@ pub struct Message<'a> {
     pub model: Raw<'a>,
     pub stop_reason: Raw<'a>,
     pub usage: Option<Usage<'a>>,
-    /// The content if it is a string, or else its first text block.
-    pub text: Raw<'a>,
+    /// The content if it is a string, or else its text blocks.
+    pub texts: Vec<Raw<'a>>,
     pub calls: Vec<CallBlock<'a>>,
     pub results: Vec<ResultBlock<'a>>,
-}
-
-/// A request's input tokens, and whether it ran in fast mode.
-#[derive(Clone, Copy, Default)]
-pub struct Usage<'a> {
-    pub fresh: Raw<'a>,
-    pub written: Raw<'a>,
-    pub read: Raw<'a>,
-    /// Written to the cache for five minutes, and for an hour.
-    pub by_lifetime: [Raw<'a>; 2],
-    pub speed: Raw<'a>,
 }
 
 pub struct CallBlock<'a> {
@@ -62,15 +70,6 @@ pub struct ResultBlock<'a> {
     pub failed: bool,
 }
 
-#[derive(Default)]
-pub struct Attachment<'a> {
-    pub kind: Raw<'a>,
-    pub path: Raw<'a>,
-    pub content: Raw<'a>,
-    pub files: Raw<'a>,
-    pub is_change: bool,
-}
-
 #[derive(Clone, Copy, Default)]
 pub struct FileView<'a> {
     pub path: Raw<'a>,
@@ -79,12 +78,50 @@ pub struct FileView<'a> {
     pub total_lines: Raw<'a>,
 }
 
-/// Large echoes of the request, and bookkeeping. Each starts with its type.
+/// These rows are bookkeeping, or are read by `record.rs`. Each starts with its type.
 const PASSED_OVER: [&[u8]; 3] =
     [br#"{"type":"api-request"#, br#"{"type":"file-history"#, br#"{"type":"queue-"#];
 
+/// How the rows that matter begin, as the client writes them.
+const ROW_START: &[u8] = br#"{"parentUuid":"#;
+/// A line is searched for no more rows than this.
+const MAX_ROWS_ON_A_LINE: usize = 16;
+
+/// The rows on a damaged line, as offsets into it. When a write is cut short, or two processes
+/// write at once, a whole row can follow another or the remains of one.
+pub fn rows_of(line: &[u8]) -> Vec<std::ops::Range<usize>> {
+    let mut rows = Vec::new();
+    let mut at = 0;
+    for _ in 0..MAX_ROWS_ON_A_LINE {
+        let mut scanner = Scanner::new(&line[at..]);
+        if scanner.peek() == Some(b'{') && scanner.skip().is_some() {
+            let end = at + scanner.position();
+            if matches!(scanner.peek(), None | Some(b'{')) {
+                rows.push(at..end);
+                at += scanner.position();
+                continue;
+            }
+        }
+        match line.get(at + 1..).and_then(|rest| memchr::memmem::find(rest, ROW_START)) {
+            Some(skipped) => at += 1 + skipped,
+            None => break,
+        }
+    }
+    rows
+}
+
+/// The id of the row on this line.
+pub fn row_id(line: &Line) -> Option<String> {
+    Row::parse(line.bytes?)?.id.string()
+}
+
+/// A short stand-in for an id or a hash that the client wrote.
+pub fn key_of(id: Raw) -> u64 {
+    xxh3_64(id.word())
+}
+
 impl<'a> Row<'a> {
-    /// `None` if the line is not a JSON object.
+    /// `None` unless the line is one JSON object, or blank.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let mut row = Self::default();
         if PASSED_OVER.iter().any(|start| line.starts_with(start)) {
@@ -96,16 +133,16 @@ impl<'a> Row<'a> {
             Some(b'{') => scanner.object(|scanner, key| row.field(scanner, key))?,
             Some(_) => return None,
         }
-        Some(row)
+        scanner.peek().is_none().then_some(row)
     }
 
     fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
-        let mut flag = |into: &mut bool| scanner.raw().map(|value| *into |= value.is_true());
         match key {
-            b"isSidechain" => flag(&mut self.is_sidechain),
-            b"isMeta" | b"isCompactSummary" => flag(&mut self.is_synthetic),
-            b"isApiErrorMessage" => flag(&mut self.is_api_error),
-            b"explicit" => flag(&mut self.is_explicit),
+            b"isSidechain" => scanner.store_flag(&mut self.is_sidechain),
+            b"isMeta" => scanner.store_flag(&mut self.is_meta),
+            b"isCompactSummary" => scanner.store_flag(&mut self.is_summary),
+            b"isApiErrorMessage" => scanner.store_flag(&mut self.is_api_error),
+            b"explicit" => scanner.store_flag(&mut self.is_explicit),
             b"type" => scanner.store(&mut self.kind),
             b"subtype" => scanner.store(&mut self.subtype),
             b"uuid" => scanner.store(&mut self.id),
@@ -115,7 +152,16 @@ impl<'a> Row<'a> {
             b"version" => scanner.store(&mut self.version),
             b"compactMetadata" => scanner.store(&mut self.compaction),
             b"message" => scanner.object(|scanner, key| self.message.field(scanner, key)),
-            b"attachment" => scanner.object(|scanner, key| self.attachment.field(scanner, key)),
+            b"microcompactMetadata" => scanner.store(&mut self.clearing),
+            b"attachment" => scanner.store(&mut self.attachment),
+            b"rendered" => scanner.store(&mut self.rendered),
+            b"renderedRole" => scanner.store(&mut self.rendered_role),
+            b"requestRef" => scanner.store(&mut self.request_record),
+            b"requestId" => scanner.store(&mut self.request_id),
+            b"sourceToolUseID" => scanner.store(&mut self.source_call),
+            b"origin" => scanner.store(&mut self.origin),
+            b"relocatedCwd" => scanner.store(&mut self.relocated_to),
+            b"parentLastUuid" => scanner.store(&mut self.forked_at),
             b"toolUseResult" => scanner.object(|scanner, key| match key {
                 b"file" => scanner.pick(FileView::FIELDS).map(|f| self.read_file = f.into()),
                 b"filePath" => scanner.store(&mut self.changed_path),
@@ -128,8 +174,10 @@ impl<'a> Row<'a> {
     pub fn time(&self) -> Option<Timestamp> {
         static PARSER: jiff::fmt::temporal::DateTimeParser =
             jiff::fmt::temporal::DateTimeParser::new();
-        let text = Some(self.timestamp.word()).filter(|text| !text.is_empty())?;
-        PARSER.parse_timestamp(text).ok()
+        if !self.timestamp.is_string() {
+            return None;
+        }
+        PARSER.parse_timestamp(self.timestamp.word()).ok()
     }
 
     pub fn is_boundary(&self) -> bool {
@@ -141,21 +189,13 @@ impl<'a> Row<'a> {
         self.is_explicit && self.kind.word() == b"last-prompt"
     }
 
-    /// Something that the user entered, and so can rewind to.
+    /// Whether the row is something that the user entered, and so can rewind to.
     pub fn is_user_input(&self) -> bool {
-        self.kind.word() == b"user" && !self.is_synthetic && !self.is_tool_result()
+        self.kind.word() == b"user" && !self.is_meta && !self.is_summary && !self.is_tool_result()
     }
 
     pub fn is_tool_result(&self) -> bool {
         !self.message.results.is_empty() || self.read_file.path.is_present()
-    }
-
-    /// User input that starts a turn, unlike `/compact`, a `!` command or Esc.
-    pub fn is_prompt(&self) -> bool {
-        const LOCAL: [&[u8]; 4] =
-            [b"<command-name>", b"<local-command-", b"<bash-", b"[Request interrupted"];
-        let text = self.message.text.word();
-        self.is_user_input() && !LOCAL.iter().any(|start| text.starts_with(start))
     }
 }
 
@@ -169,7 +209,9 @@ impl<'a> Message<'a> {
                 let usage = self.usage.insert(Usage::default());
                 scanner.object(|scanner, key| usage.field(scanner, key))
             }
-            b"content" if scanner.peek()? == b'"' => scanner.store(&mut self.text),
+            b"content" if scanner.peek()? == b'"' => {
+                scanner.raw().map(|text| self.texts.push(text))
+            }
             b"content" => scanner.array(|block| self.block(block)),
             _ => scanner.skip(),
         }
@@ -179,7 +221,7 @@ impl<'a> Message<'a> {
         let names = ["type", "text", "id", "name", "input", "tool_use_id", "content", "is_error"];
         let [kind, text, id, name, input, call, content, failed] = scanner.pick(names)?;
         match kind.word() {
-            b"text" if !self.text.is_present() => self.text = text,
+            b"text" => self.texts.push(text),
             b"tool_use" => self.calls.push(CallBlock { id, name, input }),
             b"tool_result" => {
                 self.results.push(ResultBlock { call, content, failed: failed.is_true() })
@@ -187,34 +229,6 @@ impl<'a> Message<'a> {
             _ => {}
         }
         Some(())
-    }
-}
-
-impl<'a> Usage<'a> {
-    fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
-        match key {
-            b"speed" => scanner.store(&mut self.speed),
-            b"input_tokens" => scanner.store(&mut self.fresh),
-            b"cache_creation_input_tokens" => scanner.store(&mut self.written),
-            b"cache_read_input_tokens" => scanner.store(&mut self.read),
-            b"cache_creation" => scanner
-                .pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"])
-                .map(|tokens| self.by_lifetime = tokens),
-            _ => scanner.skip(),
-        }
-    }
-}
-
-impl<'a> Attachment<'a> {
-    fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
-        match key {
-            b"type" => scanner.store(&mut self.kind),
-            b"path" | b"filename" => scanner.store(&mut self.path),
-            b"content" => scanner.store(&mut self.content),
-            b"files" => scanner.store(&mut self.files),
-            b"changed" => scanner.raw().map(|value| self.is_change = value.is_true()),
-            _ => scanner.skip(),
-        }
     }
 }
 

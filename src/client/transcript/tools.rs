@@ -57,18 +57,3 @@ impl ToolCall {
         }
     }
 }
-
-/// The text of a tool's result: a string, or the first of its blocks.
-pub(super) fn result_text(content: Raw) -> Option<String> {
-    content.string().or_else(|| content.items().first()?.pick(["text"])[0].string())
-}
-
-/// A Read's result without its line numbers. `None` for a notice in place of the file.
-pub(super) fn without_line_numbers(result: &str) -> Option<String> {
-    fn line(numbered: &str) -> Option<&str> {
-        let (number, text) = numbered.trim_start().split_once(['\t', '→'])?;
-        number.parse::<u64>().ok().map(|_| text)
-    }
-    let lines: Vec<_> = result.lines().map_while(line).collect();
-    (!lines.is_empty()).then(|| lines.join("\n"))
-}

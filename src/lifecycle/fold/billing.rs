@@ -1,52 +1,63 @@
 //! Bills, charged to the files that their requests carried.
 
-use crate::lifecycle::{Bill, File, State};
-
-/// More than a turn has, short of hundreds of loads.
-const MAX_TURN_BILLS: usize = 16;
+use crate::lifecycle::bill::Bill;
+use crate::lifecycle::change::Change;
+use crate::lifecycle::entry::Entry;
+use crate::lifecycle::event::{Event, reason};
+use crate::lifecycle::file::File;
+use crate::lifecycle::state::State;
 
 impl State {
-    pub(in crate::lifecycle) fn pay(&mut self, bill: &Bill) {
-        if self.billed_through >= Some(bill.last_offset) {
+    pub(in crate::lifecycle) fn pay(&mut self, bill: &Bill, changes: &mut Vec<Change>) {
+        let billing = &mut self.billing;
+        if billing.last_request >= Some(bill.last_offset) {
             return;
         }
-        self.billed_through = Some(bill.last_offset);
-        self.bills += 1;
-        self.requests = self.requests.saturating_add(bill.requests);
-        self.model = Some(bill.model.clone());
-        (self.just_compacted, self.launch_is_settled) = (false, true);
-        let number = self.bills;
+        billing.last_request = Some(bill.last_offset);
+        billing.last_call = billing.last_call.max(bill.last_call);
+        billing.bills += 1;
+        billing.context_tokens = Some(bill.input_tokens).filter(|tokens| *tokens > 0);
+        billing.requests = billing.requests.saturating_add(bill.requests);
+        billing.verified = billing.verified.saturating_add(bill.verified);
+        if !bill.is_metered() {
+            billing.unmetered = billing.unmetered.saturating_add(bill.requests);
+        }
+        if billing.model.as_ref() != Some(&bill.model) {
+            billing.model = Some(bill.model.clone());
+        }
+        let number = billing.bills;
+        self.expectations.is_just_compacted = false;
+        self.launch.is_settled = true;
         for charge in &bill.files {
             let file = self.file_mut(&charge.path, None);
             file.usage.add(bill, charge);
-            mark_paid(file, number);
+            mark_paid(file, bill, number);
         }
-        if !self.client_lists_launch_files() {
-            if self.turn_bills.len() == MAX_TURN_BILLS {
-                self.turn_bills.remove(0);
-            }
-            self.turn_bills.push(Bill { files: Vec::new(), ..bill.clone() });
-            self.charge_late_launch_files();
-        }
+        changes.push(Change::Billed);
+        self.remember_for_late_hooks(bill, changes);
     }
 
-    /// On older clients only a hook reports a launch file, and it can trail the first requests.
-    pub(super) fn charge_late_launch_files(&mut self) {
-        let first = self.bills + 1 - self.turn_bills.len() as u64;
-        for (bill, number) in self.turn_bills.iter().zip(first..) {
-            let is_late = |file: &&mut File| file.last_bill < number && file.copies.is_empty();
-            for file in self.files.iter_mut().filter(is_late).filter(|f| f.provisional.is_some()) {
-                if let Some(charge) = bill.charge(&file.path, file.billable()) {
-                    file.usage.add(bill, &charge);
-                    mark_paid(file, number);
-                }
-            }
+    /// Counts the request at the entry's row as corrected, if the entry corrects it.
+    pub(super) fn count_correction(&mut self, entry: &Entry) {
+        let why = match &entry.event {
+            Event::Withdrawn { reason, .. } => reason.as_ref(),
+            Event::Injected(injection) => injection.reason.as_ref(),
+            Event::Dropped(removal) => Some(&removal.reason),
+            Event::Removed { reason, .. } => Some(reason),
+            event => event.load().map(|load| &load.reason),
+        };
+        let is_correction = why.is_some_and(|why| why == reason::CORRECTION);
+        if is_correction && self.billing.last_corrected != entry.offset {
+            self.billing.last_corrected = entry.offset;
+            self.billing.corrected += 1;
         }
     }
 }
 
-fn mark_paid(file: &mut File, bill: u64) {
-    file.last_bill = bill;
-    let provisional = file.provisional.as_mut().map(|own| &mut own.copy);
-    file.copies.iter_mut().chain(provisional).for_each(|copy| copy.is_cached = true);
+/// Notes that the bill with this number has carried all the copies of a file.
+pub(super) fn mark_paid(file: &mut File, bill: &Bill, number: u64) {
+    file.last_bill = number;
+    // Without a split, nothing says where the copy lies, and it is taken to be read from now on.
+    let cache = bill.cache.unwrap_or_default();
+    file.all_copies_mut().for_each(|copy| copy.cached_within = cache.place(copy.cached_within));
 }

@@ -1,43 +1,35 @@
 //! Copies that enter the context: first on a hook's word, then on the transcript's.
 
-use super::copy_of;
-use crate::instructions::Kind;
-use crate::lifecycle::file::{Basis, Provisional, SAME_MOMENT_MS};
-use crate::lifecycle::state::PendingCompaction;
-use crate::lifecycle::{Copy, Event, File, Source, Stage, State, What, reason};
+use crate::lifecycle::change::Change;
+use crate::lifecycle::entry::{Entry, Source};
+use crate::lifecycle::event::{Load, RowRef, reason};
+use crate::lifecycle::file::{Basis, File, Provisional, SentCopy, Stage};
+use crate::lifecycle::state::State;
 
 impl State {
-    /// A load that a hook or the guard reports.
-    pub(super) fn announce(&mut self, path: &str, event: &Event) {
-        let touch = self.touch(event.trigger.as_deref());
-        if event.source == Source::Guard {
-            self.guard_tokens = self.guard_tokens.saturating_add(event.tokens.unwrap_or(0));
+    /// Takes a load that a hook or the guard reports.
+    pub(super) fn announce(&mut self, load: &Load, entry: &Entry, changes: &mut Vec<Change>) {
+        let touch = self.touch(load.trigger.as_deref());
+        if entry.source == Source::Guard {
+            self.guard.tokens_sent = self.guard.tokens_sent.saturating_add(load.tokens);
         }
-        if event.launch && !std::mem::replace(&mut self.launch_is_announced, true) {
-            for file in self.files.iter_mut().filter(|file| file.kind != Kind::Memory) {
-                file.provisional.take_if(|own| own.basis == Basis::Disk);
-            }
+        if load.launch {
+            self.hear_of_launch_file();
         }
-        let file = self.file_mut(path, event.kind);
-        (file.is_gone, file.awaits_guard) = (false, false);
-        if file.awaits_hook(event.time.as_millisecond()) && !event.launch {
+        let file = self.file_mut(&load.path, load.kind);
+        file.is_gone = false;
+        file.guard.is_waiting = false;
+        if file.awaits_hook(entry.time.as_millisecond()) && !load.launch {
             file.unannounced_ms = None;
             if file.settled_loads > 0 && file.subagent_loads == 0 {
-                explain(file, event);
+                file.explain_by(load);
             }
             return;
         }
-        let copy = copy_of(event);
-        if file.in_context().any(|own| own.launch || !event.launch) {
-            if let Some(own) = file.provisional.as_mut().filter(|_| event.launch) {
-                own.basis = match own.basis {
-                    Basis::Kept { .. } => Basis::Kept { is_announced: true },
-                    _ => Basis::Hook,
-                };
-                own.copy =
-                    Copy { is_cached: own.copy.is_cached && own.copy.hash == copy.hash, ..copy };
-                file.tokens = own.copy.tokens;
-                explain(file, event);
+        let copy = SentCopy::of(load, entry);
+        if file.in_context().any(|known| known.launch || !load.launch) {
+            if load.launch {
+                announce_again(file, load, copy);
             }
             return;
         }
@@ -45,85 +37,101 @@ impl State {
         file.fresh = Some(if file.would_be_reload() { Stage::Reloaded } else { Stage::Loaded });
         file.tokens = copy.tokens;
         file.provisional = Some(Provisional { basis: Basis::Hook, copy });
-        explain(file, event);
-        if event.source == Source::Hook {
-            file.touch = Some(touch);
+        file.explain_by(load);
+        if entry.source == Source::Hook {
+            file.guard.touch = Some(touch);
         }
-        if event.launch {
-            self.charge_late_launch_files();
+        if load.launch {
+            self.charge_late_launch_files(changes);
         }
     }
 
-    /// A load that the transcript shows.
-    pub(super) fn confirm(&mut self, path: &str, event: &Event) {
-        let mut copy = copy_of(event);
-        let compacted_since = |pending: PendingCompaction| pending.offset > Some(copy.id.offset);
-        copy.is_leaving = !event.launch && self.pending_compaction.is_some_and(compacted_since);
-        if event.launch {
-            (self.has_launch_rows, self.launch_is_settled) = (true, true);
+    /// Takes a load that the transcript shows.
+    pub(super) fn confirm(&mut self, load: &Load, entry: &Entry) {
+        let mut copy = SentCopy::of(load, entry);
+        if load.launch {
+            self.launch.has_rows = true;
+            self.launch.is_settled = true;
+        } else if let Some(compaction) = self.expectations.compaction {
+            copy.is_leaving = compaction.offset > Some(copy.id.offset);
         }
-        let touch = self.touch(event.trigger.as_deref());
-        let file = self.file_mut(path, event.kind);
-        if file.copies.iter().any(|own| own.id.row == copy.id.row) {
+        let touch = self.touch(load.trigger.as_deref());
+        let file = self.file_mut(&load.path, load.kind);
+        if file.has_copy_from(&copy.id.row) {
             return;
         }
-        let is_return = event.launch && file.is_kept();
-        let is_second_copy = file.copies.iter().any(|own| !own.is_leaving);
-        let confirms = file.is_confirmed_by(event.launch, copy.id.offset, copy.time_ms);
-        let announced =
-            file.provisional.take_if(|_| confirms).filter(|own| own.basis == Basis::Hook);
+        let is_return = load.launch && file.is_kept();
+        let is_second_copy = file.copies.iter().any(|known| !known.is_leaving);
+        let mut was_announced = false;
+        if file.is_confirmed_by(load.launch, copy.id.offset, copy.time_ms) {
+            was_announced = file.provisional.take().is_some_and(|known| known.basis == Basis::Hook);
+        }
         if !is_return && !is_second_copy {
             let is_reload = file.would_be_reload();
             file.fresh = Some(if is_reload { Stage::Reloaded } else { Stage::Loaded });
             file.settled_reloads += u32::from(is_reload);
         }
-        if announced.is_none() {
-            explain(file, event);
+        if !was_announced {
+            file.explain_by(load);
         }
-        let is_touch =
-            [reason::NESTED, reason::GLOB, reason::INCLUDE].iter().any(|r| event.is_because(r));
-        if is_touch && !event.launch {
-            file.touch = Some(touch);
-            file.unannounced_ms = announced.is_none().then_some(copy.time_ms);
+        let is_touch = [reason::NESTED, reason::GLOB, reason::INCLUDE].contains(&&*load.reason);
+        if is_touch && !load.launch {
+            file.guard.touch = Some(touch);
+            file.unannounced_ms = if was_announced { None } else { Some(copy.time_ms) };
         }
-        (file.is_gone, file.awaits_guard, file.tokens) = (false, false, copy.tokens);
+        file.is_gone = false;
+        file.guard.is_waiting = false;
+        file.tokens = copy.tokens;
         file.settled_loads += 1;
         file.copies.push(copy);
     }
 
-    pub(super) fn load_in_subagent(&mut self, path: &str, event: &Event) {
-        let file = self.file_mut(path, event.kind);
-        if file.tokens == 0 {
-            file.tokens = event.tokens.unwrap_or(0);
-        }
-        file.unannounced_ms = None;
-        if event.source != Source::Transcript {
-            return;
-        }
-        file.subagent_loads += 1;
-        // Before client 2.1.288 a subagent's hook looks like the main conversation's.
-        if event.event != What::Confirmed && !event.launch {
-            let time_ms = event.time.as_millisecond();
-            let is_its_hook = |own: &mut Provisional| {
-                !own.copy.launch && own.copy.time_ms.abs_diff(time_ms) <= SAME_MOMENT_MS
-            };
-            let is_guards = file.reason.as_deref() == Some(reason::GUARD);
-            if is_guards || file.provisional.take_if(is_its_hook).is_none() {
-                file.unannounced_ms = Some(time_ms);
-            }
+    /// Puts a copy back, or gives it to a fork. It is not sent anew, so it is no load.
+    pub(super) fn recover(&mut self, load: &Load, entry: &Entry) {
+        self.position.rearranged_at = entry.offset.unwrap_or(0);
+        let copy = SentCopy::of(load, entry);
+        let file = self.file_mut(&load.path, load.kind);
+        if !file.has_copy_from(&copy.id.row) {
+            file.tokens = copy.tokens;
+            file.guard.is_waiting = false;
+            file.copies.push(copy);
         }
     }
 
-    pub(super) fn withdraw(&mut self, path: &str) {
+    /// The transcript did not bear out the file's provisional copy.
+    pub(super) fn withdraw_provisional(&mut self, path: &str) {
         let file = self.file_mut(path, None);
-        let was_a_claim = file.believed().is_some_and(|own| own.basis == Basis::Hook);
+        let was_a_hooks = file.believed_basis() == Some(Basis::Hook);
         file.provisional = None;
-        self.withdrawn_loads += u32::from(was_a_claim);
+        self.expectations.withdrawn_loads += u32::from(was_a_hooks);
+    }
+
+    /// A request's record did not bear out a row.
+    pub(super) fn withdraw_copy(&mut self, path: &str, copy: &RowRef, entry: &Entry) {
+        self.position.rearranged_at = entry.offset.unwrap_or(0);
+        let file = self.file_mut(path, None);
+        let Some(index) = file.copies.iter().position(|known| known.id.row == copy.row) else {
+            return;
+        };
+        file.copies.remove(index);
+        file.settled_loads = file.settled_loads.saturating_sub(1);
+        if file.copies.is_empty() && file.fresh.take() == Some(Stage::Reloaded) {
+            file.settled_reloads = file.settled_reloads.saturating_sub(1);
+        }
     }
 }
 
-fn explain(file: &mut File, event: &Event) {
-    file.reason.clone_from(&event.reason);
-    file.trigger.clone_from(&event.trigger);
-    file.importer = event.importer.clone().or(file.importer.take());
+/// A hook reports a launch file that is believed to be in context already.
+fn announce_again(file: &mut File, load: &Load, mut copy: SentCopy) {
+    let Some(provisional) = &mut file.provisional else { return };
+    provisional.basis = match provisional.basis {
+        Basis::Kept { .. } => Basis::Kept { is_announced: true },
+        Basis::Disk | Basis::Hook => Basis::Hook,
+    };
+    if provisional.copy.hash == copy.hash {
+        copy.cached_within = provisional.copy.cached_within;
+    }
+    provisional.copy = copy;
+    file.tokens = load.tokens;
+    file.explain_by(load);
 }

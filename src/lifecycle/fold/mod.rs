@@ -4,190 +4,198 @@
 //! the event's source and the state, and treats the four names of a load alike.
 
 mod billing;
+mod guard;
 mod launch;
 mod loads;
 mod removals;
+mod subagents;
 
-use super::event::CopyId;
-use super::file::{Provisional, Touch};
-use super::{Copy, Event, Source, State, What, reason};
+use super::change::{Change, Standing};
+use super::entry::{Entry, Source};
+use super::event::{Edit, Event, reason};
+use super::state::State;
 use crate::instructions::Kind;
-use removals::leave;
 
 impl State {
-    pub fn apply(&mut self, event: &Event) {
-        self.last_event_ms = self.last_event_ms.max(event.time.as_millisecond());
-        if event.agent != self.agent && event.source != Source::Disk {
-            return self.apply_from_elsewhere(event);
-        }
-        let from_transcript = event.source == Source::Transcript;
-        if from_transcript && !self.advance(event) {
-            return;
-        }
-        match (event.event, event.path.as_deref()) {
-            (What::Located, _) => self.locate(event),
-            (What::Client, _) => self.client.clone_from(&event.version),
-            (What::Surveyed, _) => (self.is_surveyed, self.survey_was_capped) = (true, event.cut),
-            (What::Discovered, Some(path)) => self.discover(path, event),
-            (What::Vanished, Some(path)) => {
-                let file = self.file_mut(path, event.kind);
-                (file.on_disk, file.is_gone) = (None, true);
+    /// Applies one entry of the session's ledger, and says what it changed in this context.
+    pub fn apply(&mut self, entry: &Entry) -> Vec<Change> {
+        self.turns.last_event_ms = self.turns.last_event_ms.max(entry.time.as_millisecond());
+        let mut changes = Vec::new();
+        if entry.agent == self.agent {
+            self.position.entries += 1;
+            if entry.is_from_transcript() && !self.position.advance(entry) {
+                return changes;
             }
-            (What::Started, _) => self.start(event),
-            (What::Prompted, _) => self.prompt(event),
-            (What::Loaded | What::Reloaded | What::Returned | What::Confirmed, Some(path)) => {
-                if from_transcript {
-                    self.confirm(path, event)
+        } else if !entry.event.is_shared() {
+            self.apply_from_subagent(entry, &mut changes);
+            return changes;
+        }
+        let affected = self.files_affected_by(&entry.event);
+        let before: Vec<_> = self.files[affected.clone()].iter().map(Standing::of).collect();
+        self.fold(entry, &mut changes);
+        let is_load = entry.event.load().is_some();
+        let files = before.into_iter().zip(&self.files[affected]);
+        changes.extend(files.filter_map(|(before, file)| before.change_to(file, is_load)));
+        changes
+    }
+
+    /// The indices of the files whose standing the event can change. The file that it names is
+    /// added first, so that the indices still hold afterwards.
+    fn files_affected_by(&mut self, event: &Event) -> std::ops::Range<usize> {
+        let (path, kind, is_launch) = match event {
+            Event::Started { .. } | Event::Prompted | Event::Compacted { .. } | Event::Resynced => {
+                return 0..self.files.len();
+            }
+            Event::Withdrawn { path: None, .. } => return 0..self.files.len(),
+            Event::Discovered(file) if file.launch => (&file.path, Some(file.kind), true),
+            Event::Discovered(file) if self.file(&file.path).is_some() => (&file.path, None, false),
+            Event::Vanished { path } if self.file(path).is_some() => (path, None, false),
+            Event::Withdrawn { path: Some(path), .. } => (path, None, false),
+            Event::Dropped(removal) | Event::Kept(removal) => (&removal.path, None, false),
+            Event::Recovered(load) | Event::Inherited(load) => (&load.path, load.kind, false),
+            _ => match event.load() {
+                Some(load) => (&load.path, load.kind, load.launch),
+                None => return 0..0,
+            },
+        };
+        self.file_mut(path, kind);
+        match self.position_of(path) {
+            Ok(index) if !is_launch => index..index + 1,
+            _ => 0..self.files.len(),
+        }
+    }
+
+    fn fold(&mut self, entry: &Entry, changes: &mut Vec<Change>) {
+        let is_from_transcript = entry.is_from_transcript();
+        self.count_correction(entry);
+        self.disk.apply(&entry.event);
+        match &entry.event {
+            Event::Located { project, transcript } => {
+                let location = &mut self.location;
+                if project.is_some() && location.project.is_some() && *project != location.project {
+                    self.disk.is_surveyed = false;
+                }
+                location.project = project.clone().or(location.project.take());
+                location.transcript = transcript.clone().or(location.transcript.take());
+            }
+            Event::Client { version } => self.location.client = Some(version.clone()),
+            Event::Discovered(found) => self.discover(found, entry, changes),
+            Event::Vanished { path } => self.lose(path),
+            Event::Started { reason } => self.start(reason, entry),
+            Event::Prompted => self.prompt(entry, changes),
+            Event::Loaded(load)
+            | Event::Reloaded(load)
+            | Event::Returned(load)
+            | Event::Confirmed(load) => {
+                if is_from_transcript {
+                    self.confirm(load, entry);
                 } else {
-                    self.announce(path, event)
+                    self.announce(load, entry, changes);
                 }
             }
-            (What::Compacted, _) if from_transcript => self.compact(event),
-            (What::Compacted, _) => self.expect_compaction(event),
-            (What::Dropped | What::Kept, Some(path)) if from_transcript => self.remove(path, event),
-            (What::Recovered, Some(path)) => {
-                self.rearranged_at = event.offset.unwrap_or(0);
-                let file = self.file_mut(path, event.kind);
-                file.copies.push(copy_of(event));
-                file.awaits_guard = false;
+            Event::Compacted { .. } if is_from_transcript => self.compact(entry, changes),
+            Event::Compacted { reason } => {
+                self.expect_compaction(reason.as_deref(), entry, changes)
             }
-            (What::Withdrawn, Some(path)) => self.withdraw(path),
-            (What::Withdrawn, None) => self.undo_expected_compaction(),
-            (What::Resynced, _) => self.resync(event.offset.unwrap_or(0)),
-            (What::Billed, _) => event.bill.iter().for_each(|bill| self.pay(bill)),
-            (What::BlindEdit, Some(path)) => {
-                self.count_blind_edit(path, event);
-                // After Edit and Write the client loads the instructions itself.
-                if event.is_because(reason::SHELL) {
-                    event.missing.iter().for_each(|missing| self.call_for(missing, Some(path)));
+            Event::Rewound => changes.push(Change::Rewound),
+            Event::Resynced => self.resync(entry.offset.unwrap_or(0)),
+            Event::Dropped(removal) if is_from_transcript => self.drop_copy(removal, entry),
+            Event::Kept(removal) if is_from_transcript => self.keep_copy(removal, entry),
+            Event::Recovered(load) | Event::Inherited(load) => self.recover(load, entry),
+            Event::Withdrawn { path: Some(path), copy: Some(copy), .. } => {
+                self.withdraw_copy(path, copy, entry);
+            }
+            Event::Withdrawn { path: Some(path), .. } => self.withdraw_provisional(path),
+            Event::Withdrawn { path: None, .. } => self.undo_expected_compaction(),
+            Event::Injected(injection) => {
+                let offset = entry.offset.unwrap_or(0);
+                if injection.first_offset.is_some() {
+                    self.position.rearranged_at = offset;
+                }
+                if self.items.add(injection, offset) {
+                    changes.push(Change::Items);
                 }
             }
-            (What::Deferred, Some(path)) => self.call_for(path, event.trigger.as_deref()),
-            (What::Requested | What::Skipped, Some(path)) => {
-                let file = self.file_mut(path, event.kind);
-                file.awaits_guard = false;
-                file.was_requested |= event.event == What::Requested;
-            }
-            (What::Held, _) => {
-                event.missing.iter().for_each(|path| self.file_mut(path, None).was_held = true);
-            }
-            _ => {}
-        }
-    }
-
-    /// Moves the place in the transcript on, and says whether the event is news.
-    fn advance(&mut self, event: &Event) -> bool {
-        let offset = event.offset.unwrap_or(0);
-        let is_behind = self.read_through.as_ref().is_some_and(|place| offset < place.offset);
-        if is_behind && event.event != What::Resynced {
-            return false;
-        }
-        let place = CopyId { row: event.row.clone().unwrap_or_default(), offset };
-        if self.read_through.as_ref().is_none_or(|last| last.row != place.row) {
-            self.just_resynced = false;
-            self.blind_in_row.clear();
-        }
-        self.read_through = Some(place);
-        if let (What::BlindEdit, Some(path)) = (event.event, &event.path) {
-            if self.blind_in_row.contains(path) {
-                return false;
-            }
-            self.blind_in_row.push(path.clone());
-            self.blind_edit_offset = Some(offset);
-        }
-        once_per_row(event.event).is_none_or(|slot| self.seen[slot].replace(offset) != Some(offset))
-    }
-
-    /// The main conversation keeps the totals of its subagents, and a subagent only the project.
-    fn apply_from_elsewhere(&mut self, event: &Event) {
-        match (event.event, &event.path, &event.bill) {
-            (What::Located, ..) => self.locate(event),
-            _ if self.agent.is_some() => {}
-            (What::Billed, _, Some(bill)) => {
-                for charge in &bill.files {
-                    self.file_mut(&charge.path, None).subagent_usage.add(bill, charge);
+            Event::Removed { copies, .. } => {
+                self.position.rearranged_at = entry.offset.unwrap_or(0);
+                if self.items.remove(copies) {
+                    changes.push(Change::Items);
                 }
             }
-            (What::BlindEdit, Some(path), _) => self.count_blind_edit(path, event),
-            (What::Loaded | What::Reloaded | What::Returned | What::Confirmed, Some(path), _) => {
-                self.load_in_subagent(path, event);
+            Event::Billed { bill } => self.pay(bill, changes),
+            Event::Edited(edit) | Event::BlindEdit(edit) => self.edit(edit, entry, changes),
+            Event::Deferred { path, trigger } => self.leave_for_guard(path, trigger.as_deref()),
+            Event::Requested { path } => self.settle_for_guard(path, true),
+            Event::Skipped { path, .. } => self.settle_for_guard(path, false),
+            Event::Held { missing, .. } => {
+                missing.iter().for_each(|path| self.file_mut(path, None).guard.was_held = true);
             }
-            _ => {}
+            // A hook's drops and `resident` are written for readers, and follow from other events.
+            Event::Dropped(_) | Event::Kept(_) | Event::Resident { .. } => {}
+            Event::Surveyed { .. } | Event::Ended | Event::Unknown => {}
         }
     }
 
-    fn count_blind_edit(&mut self, path: &str, event: &Event) {
-        self.blind_edits += 1;
-        self.last_blind_edit = Some((path.to_owned(), event.missing.clone()));
-        event
-            .missing
-            .iter()
-            .for_each(|path| self.file_mut(path, Kind::by_name(path.as_ref())).blind_edits += 1);
-    }
-
-    fn touch(&mut self, path: Option<&str>) -> Touch {
-        self.touches += 1;
-        Touch { path: path.map(str::to_owned), turn: self.turns(), order: self.touches }
-    }
-
-    /// Leaves a file for the guard's next hook.
-    fn call_for(&mut self, path: &str, touched: Option<&str>) {
-        let touch = self.touch(touched);
-        let file = self.file_mut(path, None);
-        if !file.is_in_context() && !file.was_requested {
-            (file.awaits_guard, file.touch) = (true, Some(touch));
+    fn start(&mut self, why: &str, entry: &Entry) {
+        let is_clear = why == reason::CLEAR;
+        self.launch.is_hooked_from_start |= is_clear || why == reason::STARTUP;
+        if is_clear && entry.offset.is_none() {
+            self.files.iter_mut().for_each(|file| removals::leave(file, false));
         }
     }
 
-    fn start(&mut self, event: &Event) {
-        let is_clear = event.is_because(reason::CLEAR);
-        self.is_hooked_from_start |= is_clear || event.is_because(reason::STARTUP);
-        if is_clear && event.offset.is_none() {
-            self.files.iter_mut().for_each(|file| leave(file, false));
-        }
-    }
-
-    fn locate(&mut self, event: &Event) {
-        self.project = event.project.clone().or(self.project.take());
-        self.transcript = event.transcript.clone().or(self.transcript.take());
-    }
-
-    fn prompt(&mut self, event: &Event) {
-        let row_offset = event.offset.filter(|_| event.source == Source::Transcript);
-        if row_offset.is_some() {
-            self.transcript_turns += 1;
-            self.turn_bills.clear();
+    fn prompt(&mut self, entry: &Entry, changes: &mut Vec<Change>) {
+        let turns_before = self.turns.count();
+        let mut row_offset = None;
+        if entry.is_from_transcript() {
+            row_offset = entry.offset;
+            self.turns.in_transcript += 1;
+            self.launch.turn_bills.clear();
         } else {
-            self.hook_turns += 1;
-            self.compaction_awaits_hook = false;
+            self.turns.by_hooks += 1;
+            self.expectations.compaction_awaits_hook = false;
+            self.expectations.lone_report_is_start = None;
         }
-        self.just_compacted = false;
+        self.expectations.is_just_compacted = false;
+        if self.turns.count() > turns_before {
+            changes.push(Change::TurnBegan(self.turns.count()));
+        }
         for file in &mut self.files {
             // A row that is read late must not age a load that a hook reported after it.
-            let is_later = |own: &Provisional| row_offset.is_some_and(|at| at < own.copy.id.offset);
-            if !file.provisional.as_ref().is_some_and(is_later) {
+            let is_loaded_later = match (&file.provisional, row_offset) {
+                (Some(provisional), Some(offset)) => offset < provisional.copy.id.offset,
+                _ => false,
+            };
+            if !is_loaded_later {
                 file.fresh = None;
             }
         }
     }
-}
 
-/// The slot in [`State::seen`] of an event that a row has only one of.
-pub(super) fn once_per_row(what: What) -> Option<usize> {
-    [What::Prompted, What::Compacted, What::Rewound].iter().position(|w| *w == what)
-}
+    fn edit(&mut self, edit: &Edit, entry: &Entry, changes: &mut Vec<Change>) {
+        changes.push(Change::Edited);
+        if entry.source == Source::Disk {
+            self.edits.last_scanned_ms =
+                self.edits.last_scanned_ms.max(entry.time.as_millisecond());
+        }
+        if edit.missing.is_empty() {
+            return;
+        }
+        self.count_blind_edit(edit);
+        if entry.is_from_transcript() {
+            self.edits.last_blind_offset = entry.offset;
+        }
+        // After an Edit or a Write the client loads the instructions itself.
+        if edit.reason == reason::SHELL {
+            edit.missing.iter().for_each(|path| self.leave_for_guard(path, Some(&edit.path)));
+        }
+    }
 
-fn copy_of(event: &Event) -> Copy {
-    let here =
-        || CopyId { row: event.row.clone().unwrap_or_default(), offset: event.offset.unwrap_or(0) };
-    Copy {
-        id: event.copy.clone().unwrap_or_else(here),
-        tokens: event.tokens.unwrap_or(0),
-        hash: event.text_hash(),
-        time_ms: event.time.as_millisecond(),
-        launch: event.launch,
-        cut: event.cut,
-        is_cached: false,
-        is_leaving: false,
+    fn count_blind_edit(&mut self, edit: &Edit) {
+        self.edits.blind += 1;
+        self.edits.last_blind = Some((edit.path.clone(), edit.missing.clone()));
+        for path in &edit.missing {
+            self.file_mut(path, Kind::by_name(path.as_ref())).blind_edits += 1;
+        }
     }
 }

@@ -1,116 +1,129 @@
 //! Copies that leave the context.
 
-use crate::instructions::Kind;
-use crate::lifecycle::file::Basis;
-use crate::lifecycle::state::PendingCompaction;
-use crate::lifecycle::{Event, File, Source, State, What, reason};
+use crate::lifecycle::change::Change;
+use crate::lifecycle::entry::Entry;
+use crate::lifecycle::event::{Removal, reason};
+use crate::lifecycle::file::{Basis, File, SentCopy};
+use crate::lifecycle::state::{PendingCompaction, State};
 
 impl State {
     /// A hook's compaction takes every copy out until the transcript says which stayed.
-    pub(super) fn expect_compaction(&mut self, event: &Event) {
-        let is_known = self.compaction_awaits_hook || self.just_compacted;
-        if is_known && event.offset.is_some() {
+    pub(super) fn expect_compaction(
+        &mut self,
+        trigger: Option<&str>,
+        entry: &Entry,
+        changes: &mut Vec<Change>,
+    ) {
+        let expectations = &mut self.expectations;
+        let is_start = trigger == Some(reason::UNKNOWN_TRIGGER);
+        if expectations.lone_report_is_start == Some(!is_start) {
+            expectations.lone_report_is_start = None;
             return;
         }
-        let time_ms = event.time.as_millisecond();
-        self.pending_compaction = Some(PendingCompaction { offset: event.offset, time_ms });
-        if event.offset.is_none() || self.read_through.is_none() {
-            self.start_afresh(event);
+        expectations.lone_report_is_start = Some(is_start);
+        let is_known = expectations.compaction_awaits_hook || expectations.is_just_compacted;
+        expectations.compaction_awaits_hook = false;
+        if is_known && entry.offset.is_some() {
+            return;
+        }
+        let time_ms = entry.time.as_millisecond();
+        expectations.compaction = Some(PendingCompaction { offset: entry.offset, time_ms });
+        changes.push(Change::Compacted);
+        if entry.offset.is_none() || self.position.last_row.is_none() {
+            self.start_afresh(entry, changes);
         }
         self.tie_imports_to_nested_files();
         self.files.iter_mut().for_each(|file| leave(file, true));
     }
 
-    /// An import that a hook reported with no trigger looks like a launch file, and is none if the
-    /// file that imports it is nested.
-    fn tie_imports_to_nested_files(&mut self) {
-        let is_nested = |file: &File| {
-            file.kind != Kind::Rule && file.is_in_context() && file.in_context().all(|c| !c.launch)
-        };
-        let is_loose = |state: &Self, file: &File| {
-            file.provisional.as_ref().is_some_and(|own| own.basis == Basis::Hook && own.copy.launch)
-                && file.importer.as_ref().and_then(|path| state.file(path)).is_some_and(is_nested)
-        };
-        while let Some(index) = self.files.iter().position(|file| is_loose(self, file)) {
-            self.files[index].provisional.iter_mut().for_each(|own| own.copy.launch = false);
-        }
-    }
-
     pub(super) fn undo_expected_compaction(&mut self) {
-        self.pending_compaction = None;
+        self.expectations.compaction = None;
         for file in &mut self.files {
             file.copies.iter_mut().for_each(|copy| copy.is_leaving = false);
-            file.awaits_guard &= file.copies.is_empty();
+            file.guard.is_waiting &= file.copies.is_empty();
         }
     }
 
-    pub(super) fn compact(&mut self, event: &Event) {
-        self.compaction_awaits_hook = self.pending_compaction.is_none();
+    /// Takes a compaction from the transcript. The events that follow it take the copies out.
+    pub(super) fn compact(&mut self, entry: &Entry, changes: &mut Vec<Change>) {
+        let is_first_report = self.expectations.compaction.is_none();
+        if is_first_report {
+            changes.push(Change::Compacted);
+        }
+        self.expectations.compaction_awaits_hook = is_first_report;
         self.undo_expected_compaction();
-        self.start_afresh(event);
-        self.just_compacted = true;
+        self.start_afresh(entry, changes);
+        self.expectations.is_just_compacted = true;
+        self.billing.context_tokens = None;
     }
 
-    fn start_afresh(&mut self, event: &Event) {
-        if event.source == Source::Transcript || event.offset.is_none() {
-            self.compactions += 1;
+    fn start_afresh(&mut self, entry: &Entry, changes: &mut Vec<Change>) {
+        if entry.is_from_transcript() || entry.offset.is_none() {
+            self.turns.compactions += 1;
         }
-        (self.launch_is_settled, self.guard_tokens) = (false, 0);
+        self.launch.is_settled = false;
+        self.launch.turn_bills.clear();
+        self.guard.tokens_sent = 0;
         for file in &mut self.files {
-            let provisional = file.provisional.as_mut().map(|own| &mut own.copy);
-            file.copies.iter_mut().chain(provisional).for_each(|copy| copy.is_cached = false);
-            file.was_requested = false;
+            file.all_copies_mut().for_each(|copy| copy.cached_within = None);
+            file.guard.was_requested = false;
         }
-        self.turn_bills.clear();
-        self.presume_launch_files(event);
+        self.presume_launch_files(entry, changes);
     }
 
-    pub(super) fn remove(&mut self, path: &str, event: &Event) {
-        self.rearranged_at = event.offset.unwrap_or(0);
-        let file = self.file_mut(path, event.kind);
-        let copy = match &event.copy {
-            Some(id) => {
-                let index = file.copies.iter().position(|copy| copy.id.row == id.row);
-                index.map(|index| file.copies.remove(index))
-            }
-            None => file.settle().map(|own| own.copy),
-        };
-        match copy {
-            Some(copy) if event.event == What::Kept && file.provisional.is_none() => {
-                file.keep(copy)
-            }
-            Some(_) if event.event == What::Kept => file.fresh = None,
-            _ => file.awaits_guard = event.is_because(reason::COMPACTION) && !file.is_in_context(),
+    pub(super) fn drop_copy(&mut self, removal: &Removal, entry: &Entry) {
+        self.position.rearranged_at = entry.offset.unwrap_or(0);
+        let file = self.file_mut(&removal.path, None);
+        take_copy(file, removal);
+        let is_involuntary = [reason::COMPACTION, reason::CLEARED].contains(&&*removal.reason);
+        file.guard.is_waiting = is_involuntary && !file.is_in_context();
+    }
+
+    pub(super) fn keep_copy(&mut self, removal: &Removal, entry: &Entry) {
+        self.position.rearranged_at = entry.offset.unwrap_or(0);
+        let file = self.file_mut(&removal.path, None);
+        let Some(copy) = take_copy(file, removal) else { return };
+        if file.provisional.is_none() {
+            file.keep(copy);
+        } else {
+            file.fresh = None;
         }
     }
 
+    /// The transcript was replaced, and reading goes on from this offset in the new one.
     pub(super) fn resync(&mut self, offset: u64) {
-        self.just_resynced = true;
-        self.billed_through = (offset > 0).then_some(offset);
-        (self.rearranged_at, self.seen) = (offset, [self.billed_through; 3]);
+        self.billing.last_request = if offset > 0 { Some(offset) } else { None };
+        self.billing.last_call = offset;
+        self.position.rearranged_at = offset;
         self.undo_expected_compaction();
-        for file in &mut self.files {
-            let provisional = file.provisional.as_mut().map(|own| &mut own.copy);
-            for copy in file.copies.iter_mut().chain(provisional) {
-                copy.id.offset = copy.id.offset.min(offset);
-            }
+        self.items.clamp_offsets(offset);
+        for copy in self.files.iter_mut().flat_map(File::all_copies_mut) {
+            copy.id.offset = copy.id.offset.min(offset);
         }
     }
+}
+
+fn take_copy(file: &mut File, removal: &Removal) -> Option<SentCopy> {
+    let Some(id) = &removal.copy else {
+        return file.settle().map(|provisional| provisional.copy);
+    };
+    let index = file.copies.iter().position(|copy| copy.id.row == id.row)?;
+    Some(file.copies.remove(index))
 }
 
 /// Takes a file out of the context on a hook's word. A launch file stays.
 pub(super) fn leave(file: &mut File, is_compaction: bool) {
     let launch_copy = file.in_context().filter(|copy| copy.launch).last().cloned();
     let was_in_context = file.is_in_context();
-    match launch_copy {
-        Some(_) if file.believed().is_some_and(|own| own.basis == Basis::Disk) => file.fresh = None,
-        Some(copy) => {
+    match (launch_copy, file.believed_basis()) {
+        (Some(_), Some(Basis::Disk)) => file.fresh = None,
+        (Some(copy), _) => {
             file.settle();
             file.keep(copy);
         }
-        None if file.believed().is_none() => file.provisional = None,
-        None => file.provisional.iter_mut().for_each(|own| own.copy.is_leaving = true),
+        (None, None) => file.provisional = None,
+        (None, Some(_)) => file.all_copies_mut().for_each(|copy| copy.is_leaving = true),
     }
     file.copies.iter_mut().for_each(|copy| copy.is_leaving = true);
-    file.awaits_guard |= is_compaction && was_in_context && !file.is_in_context();
+    file.guard.is_waiting |= is_compaction && was_in_context && !file.is_in_context();
 }

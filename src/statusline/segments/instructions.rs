@@ -1,12 +1,14 @@
 //! The second row: which instructions are in context, and what is wrong with them.
 
 use crate::instructions::Kind;
-use crate::session::{FileView, Health, Stage, View};
+use crate::lifecycle::Stage;
+use crate::session::Health;
 use crate::statusline::context::Context;
 use crate::statusline::layout::{Rank, Segment};
 use crate::statusline::options::Part;
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::{plural, short_path};
+use crate::view::{FileView, Snapshot};
 
 const MAX_NAMES: usize = 3;
 
@@ -20,9 +22,9 @@ pub fn rules(context: &Context) -> Option<Segment> {
     (known > 0).then(|| Segment::new(Rank::Key, format!("{in_context}/{known} rules")))
 }
 
-fn share(view: &View, kind: Kind) -> (usize, usize) {
-    let known = view.files.iter().filter(|file| file.kind == kind);
-    (known.clone().filter(|file| file.in_context).count(), known.count())
+fn share(view: &Snapshot, kind: Kind) -> (usize, usize) {
+    let in_context = view.files.iter().filter(|file| file.kind == kind && file.in_context);
+    (in_context.count(), view.known(kind))
 }
 
 pub fn tokens(context: &Context) -> Option<Segment> {
@@ -97,7 +99,7 @@ pub fn health(context: &Context) -> Option<Segment> {
 }
 
 /// CLAUDE.md files first. An import comes and goes with its importer, so it is named only alone.
-fn files(view: &View, wanted: impl Fn(&FileView) -> bool) -> Vec<&FileView> {
+fn files(view: &Snapshot, wanted: impl Fn(&FileView) -> bool) -> Vec<&FileView> {
     let mut files: Vec<_> = view.files.iter().filter(|file| wanted(file)).collect();
     if files.iter().any(|file| file.kind != Kind::Import) {
         files.retain(|file| file.kind != Kind::Import);
@@ -106,7 +108,7 @@ fn files(view: &View, wanted: impl Fn(&FileView) -> bool) -> Vec<&FileView> {
     files
 }
 
-fn labels(view: &View, wanted: impl Fn(&FileView) -> bool) -> Vec<String> {
+fn labels(view: &Snapshot, wanted: impl Fn(&FileView) -> bool) -> Vec<String> {
     files(view, wanted).into_iter().map(|file| file.label.clone()).collect()
 }
 

@@ -1,0 +1,220 @@
+//! Compares the record of a request with what the rows have led us to expect.
+
+use std::collections::HashMap;
+use std::fs::File;
+
+use super::branch::Branch;
+use super::{Catalog, Measured, Message};
+use crate::client::transcript::message::{self, Piece};
+use crate::client::transcript::{Injected, Record, Span};
+use crate::lifecycle::{Carried, CarriedText, Content, Hash, Item};
+use crate::session::budget::Stop;
+
+/// More processes than this seldom write to one transcript.
+const MAX_BRANCHES: usize = 3;
+
+/// Counts a text that no row has announced.
+pub type Measure<'m> = dyn FnMut(Injected) -> Result<Measured, Stop> + 'm;
+
+/// A record that could be read whole.
+pub struct Verdict {
+    /// All that the request carried, unless that is what was expected.
+    pub difference: Option<Carried>,
+}
+
+/// One check's means, and what it has found.
+struct Check<'a, 'm> {
+    transcript: &'a File,
+    measure: &'a mut Measure<'m>,
+    /// The items of the bundles that it has measured.
+    items: HashMap<Hash, Vec<Item>>,
+    new_messages: Vec<u64>,
+    /// The texts that it has found in a blob.
+    placed_texts: Vec<u64>,
+}
+
+impl Check<'_, '_> {
+    fn contents_of(&mut self, injected: Injected) -> Result<(Vec<Content>, bool), Stop> {
+        let measured = (self.measure)(injected)?;
+        let contents = measured.contents();
+        self.items.extend(measured.bundles.into_iter().map(|(bundle, items)| (bundle.hash, items)));
+        Ok((contents, measured.has_names))
+    }
+
+    /// The contents of the shape in this row. `None` if the row is damaged.
+    fn header(&mut self, span: Span) -> Result<Option<Vec<Content>>, Stop> {
+        let Some(texts) = message::header(&span.read(self.transcript)?) else { return Ok(None) };
+        let mut contents = Vec::new();
+        for text in texts {
+            contents.extend(self.contents_of(text)?.0);
+        }
+        Ok(Some(contents))
+    }
+}
+
+impl Catalog {
+    /// Reads the records that have come since the last reply, and compares the one with this id
+    /// with the digest that is `expected`. `None` if there is no such record, or a part is missing.
+    pub fn check(
+        &mut self,
+        id: u64,
+        expected: Option<u64>,
+        cache_end: u64,
+        transcript: &File,
+        measure: &mut Measure,
+    ) -> Result<Option<Verdict>, Stop> {
+        let (items, new_messages, placed_texts) = Default::default();
+        let mut check = Check { transcript, measure, items, new_messages, placed_texts };
+        for (record, follows_gap) in std::mem::take(&mut self.waiting_records) {
+            self.follow(&record, follows_gap, &mut check)?;
+        }
+        let verdict = self.compare(id, expected, &mut check)?;
+        for key in &check.new_messages {
+            if let Some(message) = self.messages.get_mut(key) {
+                message.cached_within = Some(cache_end);
+            }
+        }
+        // A notice between tags can be told from a blob again, and some differ with each request.
+        self.texts.retain(|text| {
+            text.has_names || !text.wire.is_tagged || !check.placed_texts.contains(&text.wire.key)
+        });
+        if verdict.is_some()
+            && let Some(offset) = self.compacted_at.take()
+        {
+            self.forget_before(offset);
+        }
+        Ok(verdict)
+    }
+
+    /// Moves a branch on to a record.
+    fn follow(
+        &mut self,
+        record: &Record,
+        follows_gap: bool,
+        check: &mut Check,
+    ) -> Result<(), Stop> {
+        let mut branch = self.take_base_of(record);
+        branch.begin(record);
+        // The keys of the tail that are neither known messages nor blobs can be plain rows.
+        let mut unknown = Vec::new();
+        let mut is_damaged = follows_gap;
+        for &key in &record.tail {
+            match self.waiting_blobs.remove(&key) {
+                _ if self.messages.contains_key(&key) => {}
+                Some(span) => is_damaged |= !self.read_blob(key, span, check)?,
+                None => unknown.push(key),
+            }
+        }
+        let placed = self.place_plain_rows(&record.tail, &unknown, check.transcript)?;
+        check.new_messages.extend(placed.messages);
+        if is_damaged {
+            branch.doubt();
+        }
+        let last = record.tail.len().saturating_sub(1);
+        for (position, &key) in record.tail.iter().enumerate() {
+            if position == last && placed.has_unhashable_row {
+                branch.doubt();
+            }
+            branch.push(key, self.messages.get(&key).map(Message::digest));
+        }
+        super::push(&mut self.branches, branch, MAX_BRANCHES);
+        Ok(())
+    }
+
+    fn take_base_of(&mut self, record: &Record) -> Branch {
+        let Some(base) = record.base else { return Branch::default() };
+        if let Some(index) = self.branches.iter().rposition(|branch| branch.is_at(base)) {
+            return self.branches.remove(index);
+        }
+        let passed = self.branches.iter().rev().find(|branch| branch.has_passed(base));
+        passed.cloned().unwrap_or_else(|| Branch::with_unknown_start(record.keep))
+    }
+
+    /// Learns what a blob holds, and says whether it could be read.
+    fn read_blob(&mut self, key: u64, span: Span, check: &mut Check) -> Result<bool, Stop> {
+        let Some(pieces) = message::pieces(&span.read(check.transcript)?, self) else {
+            return Ok(false);
+        };
+        let mut message = Message { offset: self.reply_offset, ..Message::default() };
+        for piece in pieces {
+            let mut texts = self.texts.iter().rev();
+            let known = match piece {
+                Piece::Text(key) => texts.find(|text| text.wire.key == key && text.call.is_none()),
+                Piece::Result(call) => texts.find(|text| text.call == Some(call)),
+                Piece::Unexplained(injected) => {
+                    let (contents, has_names) = check.contents_of(*injected)?;
+                    message.has_names |= has_names;
+                    for content in contents {
+                        let is_notice = matches!(content, Content::Bundle(_));
+                        message.contents.push((content, is_notice));
+                    }
+                    continue;
+                }
+            };
+            if let Some(known) = known {
+                check.placed_texts.push(known.wire.key);
+                message.has_names |= known.has_names;
+                message
+                    .contents
+                    .extend(known.contents.iter().map(|content| (content.clone(), false)));
+            }
+        }
+        if !message.contents.is_empty() {
+            self.messages.insert(key, message);
+            check.new_messages.push(key);
+        }
+        Ok(true)
+    }
+
+    fn compare(
+        &mut self,
+        id: u64,
+        expected: Option<u64>,
+        check: &mut Check,
+    ) -> Result<Option<Verdict>, Stop> {
+        let Some(branch) = self.branches.iter().rev().find(|branch| branch.is_at(id)) else {
+            return Ok(None);
+        };
+        let Some(shape) = self.shapes.iter_mut().find(|shape| shape.key == branch.shape) else {
+            return Ok(None);
+        };
+        if !branch.is_whole() {
+            return Ok(None);
+        }
+        let agrees = shape.digest.is_some_and(|header| {
+            expected.is_none_or(|expected| expected == branch.digest().wrapping_add(header))
+        });
+        if agrees {
+            return Ok(Some(Verdict { difference: None }));
+        }
+        let Some(header) = check.header(shape.span)? else { return Ok(None) };
+        shape.digest =
+            Some(header.iter().fold(0, |sum, content| sum.wrapping_add(content.digest())));
+        let mut carried: Carried =
+            header.iter().map(|content| carried_text(content, true, None, check)).collect();
+        for message in branch.messages().filter_map(|key| self.messages.get(&key)) {
+            for (content, is_unforeseeable) in &message.contents {
+                carried.push(carried_text(
+                    content,
+                    *is_unforeseeable,
+                    message.cached_within,
+                    check,
+                ));
+            }
+        }
+        Ok(Some(Verdict { difference: Some(carried) }))
+    }
+}
+
+fn carried_text(
+    content: &Content,
+    is_unforeseeable: bool,
+    cached_within: Option<u64>,
+    check: &mut Check,
+) -> CarriedText {
+    let items = match content {
+        Content::Bundle(bundle) => check.items.get(&bundle.hash).cloned().unwrap_or_default(),
+        Content::File { .. } => Vec::new(),
+    };
+    CarriedText { content: content.clone(), items, is_unforeseeable, cached_within }
+}

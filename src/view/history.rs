@@ -1,0 +1,88 @@
+//! Replays a session's ledger, for its main conversation and each of its subagents.
+
+use std::collections::BTreeMap;
+
+use super::items::{Definitions, ItemBook};
+use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Inventory, State};
+
+#[derive(Default)]
+pub struct History {
+    pub main: ContextHistory,
+    /// The subagents by their ids.
+    pub subagents: BTreeMap<String, ContextHistory>,
+    pub inventory: Inventory,
+    pub definitions: Definitions,
+}
+
+#[derive(Default)]
+pub struct ContextHistory {
+    pub state: State,
+    pub items: ItemBook,
+}
+
+/// What one entry changed.
+#[derive(Default)]
+pub struct Moment {
+    /// The changes in the entry's own context.
+    pub changes: Vec<Change>,
+    /// The changes that a subagent's entry made in the main conversation.
+    pub side_effects: Vec<Change>,
+    /// The bundles of items that left the context.
+    pub removed: Vec<Hash>,
+}
+
+impl Moment {
+    /// The changes in the main conversation.
+    pub fn in_main(&self, entry: &Entry) -> &[Change] {
+        if entry.agent.is_none() { &self.changes } else { &self.side_effects }
+    }
+}
+
+impl History {
+    /// Applies the ledger's next entry.
+    pub fn advance(&mut self, entry: &Entry) -> Moment {
+        self.advance_counting(entry, |bill| bill.requests)
+    }
+
+    /// Like [`Self::advance`], but the items pay only for the last `counted(bill)` requests of a bill.
+    pub fn advance_counting(
+        &mut self,
+        entry: &Entry,
+        counted: impl FnOnce(&Bill) -> u64,
+    ) -> Moment {
+        self.inventory.apply(&entry.event);
+        let mut moment = Moment { changes: self.main.state.apply(entry), ..Moment::default() };
+        let mut context = &mut self.main;
+        if let Some(agent) = &entry.agent
+            && !entry.event.is_shared()
+        {
+            context = self.subagents.entry(agent.clone()).or_insert_with(|| ContextHistory {
+                state: State::new(Some(agent.clone())),
+                items: ItemBook::default(),
+            });
+            moment.side_effects =
+                std::mem::replace(&mut moment.changes, context.state.apply(entry));
+        }
+        let items = &mut context.items;
+        let has = |change: Change| moment.changes.contains(&change);
+        match &entry.event {
+            Event::Injected(injection) if has(Change::Items) => {
+                self.definitions.learn(injection);
+                items.add(injection, entry, &self.definitions);
+            }
+            Event::Removed { copies, reason } if has(Change::Items) => {
+                moment.removed = items.remove(copies, reason, entry);
+            }
+            Event::Billed { bill } if has(Change::Billed) => items.pay(bill, counted(bill)),
+            Event::Compacted { .. } if entry.is_from_transcript() => items.forget_cache(),
+            Event::Prompted if entry.is_from_transcript() => items.begin_turn(),
+            _ => {}
+        }
+        moment
+    }
+
+    /// The context of the main conversation, or of a subagent that has had an entry.
+    pub fn context(&self, agent: Option<&str>) -> &ContextHistory {
+        agent.and_then(|agent| self.subagents.get(agent)).unwrap_or(&self.main)
+    }
+}

@@ -1,0 +1,20 @@
+//! The one view of a session that every command shows, so that no two of them disagree.
+//!
+//! A [`Snapshot`] is a context at one moment, in this model's tokens and in dollars. The statusline
+//! takes one from the checkpoint. All other commands replay the ledger as a [`History`], which says
+//! what each entry changed, and take their snapshots from its end as an [`Overview`].
+
+mod history;
+mod items;
+pub mod narrate;
+mod notes;
+mod overview;
+mod snapshot;
+
+pub use history::{History, Moment};
+pub use items::ItemView;
+pub use notes::verification;
+pub use overview::{EditView, Overview, Subagent};
+#[cfg(test)]
+pub use snapshot::BlindEdit;
+pub use snapshot::{FileView, Glance, Snapshot, glance};

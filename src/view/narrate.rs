@@ -1,0 +1,281 @@
+//! Events in words, for `tail` and `watch`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anstyle::AnsiColor::{Cyan, Green, Magenta, Red, Yellow};
+use anstyle::Style;
+
+use super::history::{History, Moment};
+use crate::client::item_kind::ItemKind;
+use crate::cost::model::{self, Model};
+use crate::cost::prices::Prices;
+use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Load, Stage, Usage, reason};
+use crate::ui::format::{format_tokens, format_usd};
+use crate::ui::term::{plural, printable, short_path};
+
+const DIM: Style = Style::new().dimmed();
+
+/// One line about an event.
+pub struct EventLine {
+    pub word: &'static str,
+    pub style: Style,
+    /// The rest of the line, which is printable.
+    pub detail: String,
+}
+
+impl Stage {
+    pub fn style(self) -> Style {
+        match self {
+            Self::Discovered => DIM,
+            Self::Loaded => Green.on_default(),
+            Self::Resident => Style::new(),
+            Self::Dropped => Yellow.on_default(),
+            Self::Reloaded => Magenta.on_default(),
+        }
+    }
+}
+
+/// Tells the entries of one ledger, in their order.
+pub struct Narrator<'a> {
+    prices: &'a Prices,
+    /// The model of each context at the ledger's end, for the loads that precede its first bill.
+    last_models: HashMap<Option<String>, String>,
+}
+
+/// One entry as it is being told.
+struct Telling<'a> {
+    entry: &'a Entry,
+    history: &'a History,
+    model: Model,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(prices: &'a Prices) -> Self {
+        Self { prices, last_models: HashMap::new() }
+    }
+
+    /// Takes the models from a replay of the same ledger that has come further.
+    pub fn foresee(&mut self, history: &History) {
+        for context in history.subagents.values().chain([&history.main]) {
+            let state = &context.state;
+            self.last_models
+                .extend(state.billing.model.clone().map(|model| (state.agent.clone(), model)));
+        }
+    }
+
+    /// `None` for bookkeeping, and for the second report of something already told. `history` has
+    /// had the entry, and `moment` is what that changed.
+    pub fn tell(&self, entry: &Entry, moment: &Moment, history: &History) -> Option<EventLine> {
+        let model = history.context(entry.agent.as_deref()).state.billing.model.as_ref();
+        let model = model.or(self.last_models.get(&entry.agent)).or(history
+            .main
+            .state
+            .billing
+            .model
+            .as_ref());
+        let telling = Telling {
+            entry,
+            history,
+            model: Model::new(model.map_or(model::DEFAULT, String::as_str)),
+        };
+        let (word, style, detail) = match &entry.event {
+            Event::Billed { bill } if moment.changes.contains(&Change::Billed) => {
+                ("billed", DIM, self.bill(bill)?)
+            }
+            _ => telling.words(moment)?,
+        };
+        let agent = entry.agent.as_ref().map(|id| format!("[subagent {id}] ")).unwrap_or_default();
+        Some(EventLine { word, style, detail: printable(&(agent + &detail)).into_owned() })
+    }
+
+    fn bill(&self, bill: &Bill) -> Option<String> {
+        let mut usage = Usage::default();
+        bill.files.iter().for_each(|charge| usage.add(bill, charge));
+        let tokens = usage.tokens();
+        let mut parts = Vec::new();
+        for (tokens, how) in [
+            (tokens.written(), "written to the cache"),
+            (tokens.read, "read from the cache"),
+            (tokens.uncached, "uncached"),
+        ] {
+            if tokens > 0 {
+                parts.push(format!("{} tok {how}", format_tokens(tokens)));
+            }
+        }
+        if parts.is_empty() {
+            return None;
+        }
+        let usd = usage
+            .usd(self.prices)
+            .map_or_else(|| format!("no price for {}", bill.model), format_usd);
+        Some(format!(
+            "{usd} for {}: {}",
+            plural(bill.requests as usize, "request"),
+            parts.join(", ")
+        ))
+    }
+}
+
+impl Telling<'_> {
+    fn words(&self, moment: &Moment) -> Option<(&'static str, Style, String)> {
+        let Entry { event, session, agent, .. } = self.entry;
+        let has = |change: Change| moment.changes.contains(&change);
+        let (cyan, green, yellow) = (Cyan.on_default(), Green.on_default(), Yellow.on_default());
+        Some(match event {
+            Event::Started { reason } if reason != reason::COMPACT => {
+                ("started", cyan, format!("{session} ({reason})"))
+            }
+            Event::Ended => ("ended", cyan, session.clone()),
+            Event::Located { project: Some(project), .. } if self.entry.is_from_transcript() => {
+                ("moved", cyan, short_path(Path::new(project), Path::new("")))
+            }
+            Event::Discovered(file) => ("discovered", DIM, self.sized(&file.path, file.tokens)),
+            Event::Vanished { path } => ("vanished", DIM, self.name(path)),
+            Event::Prompted if agent.is_none() => match moment.changes.first() {
+                Some(Change::TurnBegan(turn)) => ("prompt", DIM, format!("turn {turn}")),
+                _ => return None,
+            },
+            Event::Loaded(load) => ("loaded", green, self.load(load)),
+            Event::Reloaded(load) => ("reloaded", Magenta.on_default(), self.load(load)),
+            Event::Returned(load) => ("returned", green, self.load(load)),
+            Event::Resident { path } => ("resident", Style::new(), self.name(path)),
+            Event::Compacted { reason } if has(Change::Compacted) => {
+                let trigger = reason.clone().filter(|trigger| trigger != reason::UNKNOWN_TRIGGER);
+                ("compacted", cyan, trigger.unwrap_or_default())
+            }
+            Event::Rewound if has(Change::Rewound) => ("rewound", cyan, String::new()),
+            Event::Resynced => ("resynced", cyan, "the transcript was replaced".to_owned()),
+            Event::Dropped(gone) => (
+                "dropped",
+                yellow,
+                format!("{} ({})", self.sized(&gone.path, gone.tokens), gone.reason),
+            ),
+            Event::Recovered(load) => {
+                ("recovered", green, format!("{} ({})", self.name(&load.path), load.reason))
+            }
+            Event::Inherited(load) => ("inherited", DIM, self.name(&load.path)),
+            Event::Withdrawn { path: Some(path), .. }
+                if has(Change::Withdrawn { path: path.clone() }) =>
+            {
+                ("withdrawn", DIM, format!("{} was not sent after all", self.name(path)))
+            }
+            Event::Injected(injection)
+                if has(Change::Items) && injection.first_offset.is_none() =>
+            {
+                let cut = if injection.cut { ", cut short" } else { "" };
+                ("injected", green, self.items(&[injection.hash])? + cut)
+            }
+            Event::Removed { reason, .. } if reason != reason::REPLACED => {
+                ("removed", yellow, format!("{} ({reason})", self.items(&moment.removed)?))
+            }
+            Event::BlindEdit(edit) if has(Change::Edited) => {
+                let detail =
+                    format!("{} without {}", self.name(&edit.path), self.names(&edit.missing));
+                ("blind edit", Red.on_default(), detail)
+            }
+            Event::Held { path, missing } => (
+                "held",
+                yellow,
+                format!("the edit of {}, for want of {}", self.name(path), self.names(missing)),
+            ),
+            Event::Requested { path } => {
+                let detail = format!(
+                    "{} is too large to send, so Claude was asked to read it",
+                    self.name(path)
+                );
+                ("requested", Style::new(), detail)
+            }
+            Event::Skipped { path, reason } => {
+                ("skipped", DIM, format!("{} ({reason})", self.name(path)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn project(&self) -> &Path {
+        Path::new(self.history.main.state.project().unwrap_or(""))
+    }
+
+    fn name(&self, path: &str) -> String {
+        short_path(Path::new(path), self.project())
+    }
+
+    fn names(&self, paths: &[String]) -> String {
+        paths.iter().map(|path| self.name(path)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn sized(&self, path: &str, tokens: u64) -> String {
+        format!("{}, {} tok", self.name(path), format_tokens(self.model.scale(tokens)))
+    }
+
+    fn load(&self, load: &Load) -> String {
+        let why = cause(
+            Some(&load.reason),
+            load.trigger.as_deref(),
+            load.importer.as_deref(),
+            self.project(),
+        );
+        let mut told = format!("{}, {why}", self.sized(&load.path, load.tokens));
+        let loads = self.history.main.state.file(&load.path).map_or(0, |file| file.loads());
+        if self.entry.agent.is_none() && loads > 1 {
+            told += &format!(", billed again (load {loads})");
+        }
+        told
+    }
+
+    /// The items of some bundles in a few words. What the client brings itself is left out, but for
+    /// a skill's body, and `None` is for bundles that hold nothing else.
+    fn items(&self, bundles: &[Hash]) -> Option<String> {
+        let mut by_kind: BTreeMap<&ItemKind, Vec<&str>> = BTreeMap::new();
+        let mut tokens = 0_u64;
+        for (item, size) in
+            bundles.iter().flat_map(|bundle| self.history.definitions.items_of(*bundle))
+        {
+            if item.owner != "client" || item.kind == ItemKind::Skill {
+                by_kind.entry(&item.kind).or_default().push(&item.name);
+                tokens = tokens.saturating_add(size);
+            }
+        }
+        let mut parts = Vec::new();
+        for (kind, mut names) in by_kind {
+            names.sort_unstable();
+            names.dedup();
+            parts.push(match &names[..] {
+                [name] => format!("{} {name}", kind.words(1)),
+                [first, second] => format!("{} {first} and {second}", kind.words(2)),
+                _ => format!("{} {}", names.len(), kind.words(names.len())),
+            });
+        }
+        if parts.is_empty() {
+            return None;
+        }
+        Some(format!("{}, {} tok", parts.join(", "), format_tokens(self.model.scale(tokens))))
+    }
+}
+
+/// Why a file loaded, in words.
+pub fn cause(
+    why: Option<&str>,
+    trigger: Option<&str>,
+    importer: Option<&str>,
+    project: &Path,
+) -> String {
+    let name = |path: &str| short_path(Path::new(path), project);
+    match (why.unwrap_or(""), trigger, importer) {
+        (reason::GUARD, ..) => "sent by the guard".to_owned(),
+        (reason::HOOK, ..) => "printed by a hook".to_owned(),
+        (reason::RESTORE, ..) => "restored by the client".to_owned(),
+        (reason::READ, ..) => "read by Claude".to_owned(),
+        (reason::MENTION, ..) => "mentioned with @".to_owned(),
+        (reason::COMPACT, ..) => "after compaction".to_owned(),
+        (reason::RECORD | reason::CORRECTION, ..) => "found in the client's record".to_owned(),
+        (_, _, Some(importer)) => format!("imported by {}", name(importer)),
+        (_, Some(trigger), _) => format!("on touching {}", name(trigger)),
+        (reason::SESSION_START, ..) => "at launch".to_owned(),
+        (reason::NESTED, ..) => "on touching its folder".to_owned(),
+        (reason::GLOB, ..) => "on touching a matching file".to_owned(),
+        (reason::INCLUDE, ..) => "imported".to_owned(),
+        (other, ..) => printable(other).into_owned(),
+    }
+}
