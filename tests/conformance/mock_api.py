@@ -124,15 +124,16 @@ class MockApi:
         calls = replies.pop(0) if replies else []
         request = Request(kind, body, is_last=not calls)
         self.requests.append(request)
-        tokens = size // 4
-        if kind == "main" and self.claim_tokens:
-            tokens, self.claim_tokens = self.claim_tokens, 0
         if kind == "main" and not calls:
             self.turn_ended.set()
         usage = {"input_tokens": 10, "cache_creation_input_tokens": 90, "output_tokens": 1}
-        usage["cache_read_input_tokens"] = max(tokens - 100, 0)
+        usage["cache_read_input_tokens"] = max(size // 4 - 100, 0)
         if self.cache:
             usage |= self.cache.serve(request)
+        if kind == "main" and self.claim_tokens:
+            others = usage["input_tokens"] + usage["cache_creation_input_tokens"]
+            usage["cache_read_input_tokens"] = self.claim_tokens - others
+            self.claim_tokens = 0
         request.usage = usage
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
         events: list[Json] = [
