@@ -69,6 +69,13 @@ pub fn transcript(bytes: &[u8]) {
     assert_eq!(through_checkpoint(&reader), reader);
 }
 
+/// A transcript with the client's records of its requests.
+pub fn records(bytes: &[u8]) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(&[bytes, b"\n"].concat()).unwrap();
+    crate::session::check_every_record(&file, bytes.len() as u64 + 1);
+}
+
 /// Ledger lines: parsed, folded, told and shown. Whatever is shown must be printable.
 pub fn ledger(bytes: &[u8]) {
     let prices = Prices::default();
@@ -166,6 +173,7 @@ fn every_seed_passes() {
     let targets = [
         ("payload", payload as fn(&[u8])),
         ("transcript", transcript),
+        ("records", records),
         ("ledger", ledger),
         ("frontmatter", frontmatter),
         ("imports", imports),

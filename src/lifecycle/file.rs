@@ -184,15 +184,15 @@ impl File {
         self.copies.iter_mut().chain(provisional)
     }
 
-    /// The tokens and the `cached_within` of the copies that a request carried. A hook's word is
+    /// The copies that a request carried. A hook's word is
     /// enough only for launch files, which older clients leave out of the transcript.
-    pub(super) fn billable(&self) -> impl Iterator<Item = (u64, Option<u64>)> {
+    pub(super) fn billable(&self) -> impl Iterator<Item = &SentCopy> {
         let is_confirmed = self.copies.iter().any(|copy| copy.launch);
         let provisional = match self.believed() {
             Some(Provisional { copy, .. }) if copy.launch && !is_confirmed => Some(copy),
             _ => None,
         };
-        self.copies.iter().chain(provisional).map(|copy| (copy.tokens, copy.cached_within))
+        self.copies.iter().chain(provisional)
     }
 
     /// How often the file was sent anew.

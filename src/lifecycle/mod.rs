@@ -49,6 +49,6 @@ pub use file::{File, Stage};
 pub use hash::Hash;
 pub use inventory::Inventory;
 pub use item::{Bundle, CopyKey, Injection, Item};
-pub use observe::{Carried, CarriedText, Content, Lifecycle, Observation};
+pub use observe::{Carried, CarriedText, Content, Lifecycle, Observation, Verification};
 pub use state::{Context, State};
 pub use usage::Usage;

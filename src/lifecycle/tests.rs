@@ -103,7 +103,7 @@ proptest! {
                 2 => Observation::Prompt,
                 3 => compaction(),
                 4 => Observation::Launch(vec![load(file % 2)]),
-                _ => Observation::Request { request: request(by_hook), is_verified: false },
+                _ => Observation::Request { request: request(by_hook), verification: None },
             };
             lifecycle.observe(observation, &origin, &mut events);
         }

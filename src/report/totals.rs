@@ -32,6 +32,8 @@ pub struct Totals<'p> {
     hooks_only: usize,
     /// The sessions whose launch files are only a guess from the disk.
     guessed: usize,
+    /// The sessions whose subagents have no transcript that we found.
+    without_subagents: usize,
     /// The requests for which the API reported no usage.
     unmetered: u64,
     /// The sessions with requests whose cost is known, at least in part.
@@ -63,6 +65,7 @@ impl<'p> Totals<'p> {
             items: ItemTotals::default(),
             hooks_only: 0,
             guessed: 0,
+            without_subagents: 0,
             unmetered: 0,
             with_known_cost: 0,
             not_recording: None,
@@ -150,6 +153,7 @@ impl<'p> Totals<'p> {
         self.report.tokens_estimated |= view.tokens_estimated;
         self.hooks_only += usize::from(state.position.last_row.is_none());
         self.guessed += usize::from(state.guesses_launch_files());
+        self.without_subagents += usize::from(state.lacks_its_subagents());
         self.unmetered += state.billing.unmetered.min(account.requests);
         self.with_known_cost += usize::from(view.cost_usd.is_some());
         if let Health::NotRecording(why) = &recording.health {
@@ -223,6 +227,10 @@ impl<'p> Totals<'p> {
                 plural(self.guessed, "session")
             ));
         }
+        if self.without_subagents > 0 {
+            let sessions = plural(self.without_subagents, "session");
+            notes.push(format!("For {sessions} no subagent's transcript was found, so their requests are not counted."));
+        }
         if self.unmetered > 0 {
             let requests = plural(self.unmetered as usize, "request");
             notes.push(format!(
@@ -261,6 +269,7 @@ impl<'p> Totals<'p> {
         report.subagent_cost_usd = subagents.cost();
         if self.with_known_cost == 0 && !report.sessions.is_empty() {
             report.cost_usd = None;
+            report.subagent_cost_usd = None;
         }
         report.items = self.items.into_rows();
         let day = |(date, own): (Date, Spend)| DayRow {

@@ -219,7 +219,7 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     if session.follows_transcript() {
         return match script {
             Some((command, _)) => scan_after_result(session, payload, command, *during.start()),
-            None => session.commit(),
+            None => session.scan_finished_runs(),
         };
     }
     // The transcript knows what was in context when the edit was made. This is for want of one.
@@ -242,14 +242,11 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     }
 }
 
-/// Waits briefly for a command's result, whose row says when it ran. If the row is later still, the
-/// next hook looks for the command's edits.
+/// Waits briefly for a command's result, whose row says when it ran. If the row is later still, or
+/// even the call's is not there yet, the next hook looks for the command's edits.
 fn scan_after_result(mut session: Session, payload: &Payload, command: &str, earliest: Timestamp) {
     for _ in 0..LOOKS_FOR_RESULT {
-        let mut runs = session.now.cursor.carry_over.runs.iter_mut();
-        if let Some(run) = runs.rfind(|run| run.command == command) {
-            // The row of the call precedes the wait for the user's permission, and the hook does not.
-            run.started_ms = run.started_ms.max(earliest.as_millisecond()).min(run.ended_ms);
+        if !session.now.cursor.reader.is_running(command) {
             break;
         }
         session.commit();
@@ -259,6 +256,13 @@ fn scan_after_result(mut session: Session, payload: &Payload, command: &str, ear
         if !session.catch_up(Budget::REDRAW) {
             return;
         }
+    }
+    // The row of the call precedes the wait for the user's permission, and the hook's time does not.
+    let mut runs = session.now.cursor.carry_over.runs.iter_mut();
+    if let Some(run) =
+        runs.rfind(|run| run.command == command && run.ended_ms >= earliest.as_millisecond())
+    {
+        run.started_ms = run.started_ms.max(earliest.as_millisecond());
     }
     session.scan_finished_runs();
 }

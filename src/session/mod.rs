@@ -30,4 +30,6 @@ pub use discovery::{Survey, Surveys, describe};
 pub use edits::changed_paths;
 pub use hooks::{on_hook, open_for_hook, open_for_prompt};
 pub use reading::{Glimpse, Recording, Redraw, glimpse};
+#[cfg(any(fuzzing, test))]
+pub use records::fuzzing::check_every_record;
 pub use store::{Health, Session};

@@ -80,6 +80,9 @@ impl Overview {
                 "The API reported no usage for {requests}, so what they cost is not known."
             ));
         }
+        if state.lacks_its_subagents() {
+            notes.push("No transcript of this session's subagents was found, so their requests are not counted.".to_owned());
+        }
         if state.guesses_launch_files() {
             notes.push(
                 "This client does not record its launch files, and no hook reported them. Those shown \

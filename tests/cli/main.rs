@@ -25,7 +25,12 @@ mod manual;
 mod reading;
 #[cfg(unix)]
 mod recordings;
+mod records;
+mod rederive;
 mod report;
+#[cfg(unix)]
+mod scripts;
+mod transcripts;
 mod usage;
 #[cfg(unix)]
 mod watch;

@@ -70,6 +70,11 @@ impl Reader {
         self.replies.running_since()
     }
 
+    /// Whether this shell command has been asked for and has no result yet.
+    pub fn is_running(&self, command: &str) -> bool {
+        self.replies.is_running(command)
+    }
+
     /// Adds a line's facts to `facts`. For each row that has any, it adds to `places` where the row
     /// stands and how many facts it has.
     pub fn read(

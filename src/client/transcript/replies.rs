@@ -15,7 +15,9 @@ const MAX_OPEN_CALLS: usize = 64;
 pub struct Replies {
     /// The key of the ids of the reply that is being read, until a prompt ends it.
     current: Option<u64>,
-    /// The offset of that reply's first row.
+    /// The key of the reply before it. A row of that one can come late.
+    previous: Option<u64>,
+    /// The offset of the current reply's first row.
     offset: u64,
     /// A tool's result has come since that reply's last row.
     is_answered: bool,
@@ -41,9 +43,16 @@ impl Replies {
         Timestamp::from_millisecond(earliest).ok()
     }
 
+    /// Whether this shell command has been asked for and has no result yet.
+    pub fn is_running(&self, wanted: &str) -> bool {
+        let mut calls = self.open_calls.iter().map(|open| &open.call);
+        calls.any(|call| matches!(call, ToolCall::Shell { command, .. } if command == wanted))
+    }
+
     /// A prompt ends the reply before it, whatever id the next one has.
     pub fn end(&mut self) {
         self.current = None;
+        self.previous = None;
         self.open_calls.clear();
     }
 
@@ -62,11 +71,11 @@ impl Replies {
             ^ key_of(row.request_record).rotate_left(1)
             ^ key_of(row.request_id).rotate_left(2);
         if self.begins_request(key, meter) {
-            self.current = Some(key);
+            self.previous = self.current.replace(key).filter(|previous| *previous != key);
             self.offset = offset;
             let record = row.request_record.is_string().then(|| key_of(row.request_record));
             facts.push(Fact::Request { request: self.request(row, meter, is_final), record });
-        } else if self.meter.is_none() && meter.is_some() {
+        } else if self.current == Some(key) && self.meter.is_none() && meter.is_some() {
             facts.push(Fact::LateUsage(self.request(row, meter, is_final)));
         }
         self.is_answered = false;
@@ -83,7 +92,7 @@ impl Replies {
     /// can also stand between two rows of one reply, so only a change of the input tells them apart.
     fn begins_request(&self, key: u64, meter: Option<Meter>) -> bool {
         if self.current != Some(key) {
-            return true;
+            return self.previous != Some(key);
         }
         match (self.meter, meter) {
             (Some(old), Some(new)) => self.is_answered && old.input_tokens != new.input_tokens,

@@ -16,6 +16,8 @@ impl State {
         billing.last_request = Some(bill.last_offset);
         billing.last_call = billing.last_call.max(bill.last_call);
         billing.bills += 1;
+        let agent_calls = bill.calls.iter().filter(|(name, _)| name.starts_with("agent:"));
+        billing.agent_calls += agent_calls.map(|(_, calls)| u64::from(*calls)).sum::<u64>();
         billing.context_tokens = Some(bill.input_tokens).filter(|tokens| *tokens > 0);
         billing.requests = billing.requests.saturating_add(bill.requests);
         billing.verified = billing.verified.saturating_add(bill.verified);

@@ -135,7 +135,8 @@ impl State {
                     continue;
                 }
                 let mut unclaimed = bill.cache.map_or(0, |cache| cache.written);
-                let Some(charge) = bill.charge(&file.path, file.billable(), &mut unclaimed) else {
+                let copies = file.billable().map(|copy| (copy.tokens, copy.cached_within));
+                let Some(charge) = bill.charge(&file.path, copies, &mut unclaimed) else {
                     continue;
                 };
                 file.usage.add(bill, &charge);

@@ -44,6 +44,14 @@ pub struct CarriedText {
 /// All the injected texts of one request.
 pub type Carried = Vec<CarriedText>;
 
+/// What a request's record adds to its usage, once the state has been made equal to it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verification {
+    /// The digests of texts that were sent anew and that the cache may hold all the same, each
+    /// with its [`crate::lifecycle::file::SentCopy::cached_within`].
+    pub sent_before: Vec<(u64, u64)>,
+}
+
 impl State {
     /// The sum of a hash for each confirmed copy. Nearly every record has the same sum, and then
     /// nothing more need be compared.
@@ -58,7 +66,7 @@ impl State {
     }
 }
 
-fn file_digest(path: &str, text: Hash) -> u64 {
+pub(super) fn file_digest(path: &str, text: Hash) -> u64 {
     xxh3_64_with_seed(path.as_bytes(), text.0)
 }
 

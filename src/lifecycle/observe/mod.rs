@@ -16,7 +16,7 @@ use super::event::{Event, Load};
 use super::item::{Bundle, Item};
 use super::state::{Context, State};
 use crate::client::transcript::Request;
-pub use from_record::{Carried, CarriedText, Content};
+pub use from_record::{Carried, CarriedText, Content, Verification};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Observation {
@@ -35,7 +35,8 @@ pub enum Observation {
     Record(Carried),
     Request {
         request: Request,
-        is_verified: bool,
+        /// `None` if the request has no record.
+        verification: Option<Verification>,
     },
     /// A later row of the last reply has the usage that its first row lacked.
     LateUsage(Request),
@@ -79,6 +80,8 @@ struct Unbilled {
     last_call: u64,
     /// The tokens of the items that were injected since the last request.
     new_tokens: u64,
+    /// [`Verification::sent_before`] of the open bill's first request.
+    sent_before: Vec<(u64, u64)>,
 }
 
 impl Lifecycle {
@@ -92,7 +95,7 @@ impl Lifecycle {
         let is_read_again = is_from_transcript && self.has_read_past(origin.offset.unwrap_or(0));
         let mut step = Step { lifecycle: self, origin, entries, is_read_again };
         match observation {
-            Observation::Request { request, is_verified } => step.request(&request, is_verified),
+            Observation::Request { request, verification } => step.request(&request, verification),
             Observation::LateUsage(request) => step.meter_last_request(&request),
             Observation::Call(name) => step.call(name),
             Observation::Resync(context) => step.go_back(Event::Resynced, context),
@@ -165,10 +168,17 @@ impl Lifecycle {
         bill.calls = std::mem::take(&mut self.unbilled.calls);
         bill.last_call = std::mem::take(&mut self.unbilled.last_call);
         let mut unclaimed = bill.cache.map_or(0, |cache| cache.written);
-        let files = self.state.files.iter();
-        let charges =
-            files.filter_map(|file| bill.charge(&file.path, file.billable(), &mut unclaimed));
-        bill.files = charges.collect();
+        let sent_before = std::mem::take(&mut self.unbilled.sent_before);
+        for file in &self.state.files {
+            let copies = file.billable().map(|copy| {
+                let digest = from_record::file_digest(&file.path, copy.hash);
+                let earlier =
+                    sent_before.iter().find(|(sent, _)| *sent == digest && file.copies.len() == 1);
+                (copy.tokens, copy.cached_within.or(earlier.map(|(_, end)| *end)))
+            });
+            let charge = bill.charge(&file.path, copies, &mut unclaimed);
+            bill.files.extend(charge);
+        }
         Some(bill)
     }
 }

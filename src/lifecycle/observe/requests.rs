@@ -1,6 +1,6 @@
 //! Requests, which gather in the open bill, and the provisional copies that a request disproves.
 
-use super::Step;
+use super::{Step, Verification};
 use crate::client::transcript::Request;
 use crate::instructions::Kind;
 use crate::lifecycle::bill::Bill;
@@ -12,7 +12,8 @@ const MAX_CALLED_TOOLS: usize = 256;
 const MAX_TOOL_NAME: usize = 200;
 
 impl Step<'_> {
-    pub(super) fn request(&mut self, request: &Request, is_verified: bool) {
+    pub(super) fn request(&mut self, request: &Request, verification: Option<Verification>) {
+        let is_verified = verification.is_some();
         if self.state().billing.last_request >= self.origin.offset {
             return;
         }
@@ -27,6 +28,9 @@ impl Step<'_> {
         let row = self.origin.row.as_deref().unwrap_or("");
         let offset = self.offset();
         let unbilled = &mut self.lifecycle.unbilled;
+        if unbilled.bill.is_none() {
+            unbilled.sent_before = verification.unwrap_or_default().sent_before;
+        }
         let bill = unbilled.bill.get_or_insert_with(|| Bill::open(request, row));
         bill.add(request, row, offset);
         bill.verified += u64::from(is_verified);
@@ -45,7 +49,7 @@ impl Step<'_> {
         if bill.requests == 0 {
             self.lifecycle.unbilled.bill = None;
         }
-        self.request(request, is_verified);
+        self.request(request, is_verified.then(Verification::default));
     }
 
     pub(super) fn call(&mut self, name: String) {

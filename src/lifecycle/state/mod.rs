@@ -115,6 +115,12 @@ impl State {
             && !self.launch.is_hooked_from_start
     }
 
+    /// Whether subagents were asked for and none has a transcript where we look, as on clients
+    /// before 2.1, which keep their rows elsewhere.
+    pub fn lacks_its_subagents(&self) -> bool {
+        self.billing.agent_calls > 0 && self.subagents.is_empty()
+    }
+
     /// The file at this path, which is added if it is new. `kind` is a guess for that case.
     pub(super) fn file_mut(&mut self, path: &str, kind: Option<Kind>) -> &mut File {
         let index = self.position_of(path).unwrap_or_else(|index| {

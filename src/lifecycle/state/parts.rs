@@ -67,6 +67,8 @@ pub struct Billing {
     pub corrected: u64,
     /// The requests for which the API reported no usage.
     pub unmetered: u64,
+    /// How often the replies asked for a subagent.
+    pub agent_calls: u64,
     /// The offset of the last request that has been billed.
     pub(in crate::lifecycle) last_request: Option<u64>,
     /// The offset of the last tool call that a bill has counted.

@@ -112,6 +112,10 @@ struct Subagent {
 }
 
 impl Subagents {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// How many of the ledger's entries belong to this subagent.
     pub fn entries_of(&self, agent: &str) -> u64 {
         let id = xxh3_64(agent.as_bytes());

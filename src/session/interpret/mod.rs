@@ -15,7 +15,7 @@ use super::paths::real;
 use super::records::Measured;
 use super::store::Session;
 use crate::client::transcript::{Arrival, Fact, Injected, Place, Request, Span};
-use crate::lifecycle::{Event, Observation, Origin, Source, reason};
+use crate::lifecycle::{Event, Observation, Origin, Source, Verification, reason};
 use crate::sys::clock;
 use measure::Scales;
 
@@ -80,8 +80,8 @@ impl<'f> Interpreter<'f> {
             }
             Fact::Request { request, record } => {
                 cursor.carry_over.begin_request();
-                let is_verified = self.check_record(session, &request, record, origin)?;
-                Observation::Request { request, is_verified }
+                let verification = self.check_record(session, &request, record, origin)?;
+                Observation::Request { request, verification }
             }
             Fact::LateUsage(request) => Observation::LateUsage(request),
             Fact::TurnEnd => Observation::TurnEnd,
@@ -138,17 +138,17 @@ impl<'f> Interpreter<'f> {
         }))
     }
 
-    /// Makes the state equal to the record of a request, and says whether it has a usable one.
+    /// Makes the state equal to the record of a request. `None` if it has no usable one.
     fn check_record(
         &mut self,
         session: &mut Session,
         request: &Request,
         record: Option<u64>,
         origin: &Origin,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Option<Verification>, Stop> {
         let offset = origin.offset.unwrap_or(0);
         session.now.cursor.catalog.begin_reply(offset);
-        let Some(id) = record else { return Ok(false) };
+        let Some(id) = record else { return Ok(None) };
         // The scales need the session too, so the catalog leaves it for the while.
         let mut catalog = std::mem::take(&mut session.now.cursor.catalog);
         let is_read_again = session.now.lifecycle.has_read_past(offset);
@@ -157,11 +157,11 @@ impl<'f> Interpreter<'f> {
         let mut measure = |injected| self.scales.measure(session, injected);
         let verdict = catalog.check(id, expected, cache_end, self.transcript, &mut measure)?;
         session.now.cursor.catalog = catalog;
-        let Some(verdict) = verdict else { return Ok(false) };
+        let Some(verdict) = verdict else { return Ok(None) };
         if let Some(carried) = verdict.difference {
             session.observe(Observation::Record(carried), origin);
         }
-        Ok(true)
+        Ok(Some(Verification { sent_before: verdict.sent_before }))
     }
 
     fn inject(

@@ -60,6 +60,11 @@ impl Branch {
         self.length = record.keep;
     }
 
+    /// The place of the next message: its position, and the digest of the messages before it.
+    pub fn next_place(&self) -> (u64, u64) {
+        (self.length, self.digest())
+    }
+
     /// Adds a message. It has a digest if it holds injected text.
     pub fn push(&mut self, key: u64, digest: Option<u64>) {
         if let Some(digest) = digest {

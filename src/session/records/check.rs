@@ -20,6 +20,9 @@ pub type Measure<'m> = dyn FnMut(Injected) -> Result<Measured, Stop> + 'm;
 pub struct Verdict {
     /// All that the request carried, unless that is what was expected.
     pub difference: Option<Carried>,
+    /// The texts that an earlier request had in the same place, though the rows sent them anew. Each
+    /// digest comes with where the cache ended after that request.
+    pub sent_before: Vec<(u64, u64)>,
 }
 
 /// One check's means, and what it has found.
@@ -28,7 +31,9 @@ struct Check<'a, 'm> {
     measure: &'a mut Measure<'m>,
     /// The items of the bundles that it has measured.
     items: HashMap<Hash, Vec<Item>>,
+    /// The messages that no request has had in their present place.
     new_messages: Vec<u64>,
+    sent_before: Vec<(u64, u64)>,
     /// The texts that it has found in a blob.
     placed_texts: Vec<u64>,
 }
@@ -63,12 +68,16 @@ impl Catalog {
         transcript: &File,
         measure: &mut Measure,
     ) -> Result<Option<Verdict>, Stop> {
-        let (items, new_messages, placed_texts) = Default::default();
-        let mut check = Check { transcript, measure, items, new_messages, placed_texts };
+        let (items, new_messages, sent_before, placed_texts) = Default::default();
+        let mut check =
+            Check { transcript, measure, items, new_messages, sent_before, placed_texts };
         for (record, follows_gap) in std::mem::take(&mut self.waiting_records) {
             self.follow(&record, follows_gap, &mut check)?;
         }
-        let verdict = self.compare(id, expected, &mut check)?;
+        let mut verdict = self.compare(id, expected, &mut check)?;
+        if let Some(verdict) = &mut verdict {
+            verdict.sent_before = std::mem::take(&mut check.sent_before);
+        }
         for key in &check.new_messages {
             if let Some(message) = self.messages.get_mut(key) {
                 message.cached_within = Some(cache_end);
@@ -106,7 +115,6 @@ impl Catalog {
             }
         }
         let placed = self.place_plain_rows(&record.tail, &unknown, check.transcript)?;
-        check.new_messages.extend(placed.messages);
         if is_damaged {
             branch.doubt();
         }
@@ -115,7 +123,23 @@ impl Catalog {
             if position == last && placed.has_unhashable_row {
                 branch.doubt();
             }
-            branch.push(key, self.messages.get(&key).map(Message::digest));
+            let Some(message) = self.messages.get_mut(&key) else {
+                branch.push(key, None);
+                continue;
+            };
+            match message.cached_within {
+                Some(end) if message.place == branch.next_place() => {
+                    check.sent_before.extend(
+                        message.contents.iter().map(|(content, _)| (content.digest(), end)),
+                    );
+                }
+                _ => {
+                    message.place = branch.next_place();
+                    message.cached_within = None;
+                    check.new_messages.push(key);
+                }
+            }
+            branch.push(key, Some(message.digest()));
         }
         super::push(&mut self.branches, branch, MAX_BRANCHES);
         Ok(())
@@ -161,7 +185,6 @@ impl Catalog {
         }
         if !message.contents.is_empty() {
             self.messages.insert(key, message);
-            check.new_messages.push(key);
         }
         Ok(true)
     }
@@ -185,7 +208,7 @@ impl Catalog {
             expected.is_none_or(|expected| expected == branch.digest().wrapping_add(header))
         });
         if agrees {
-            return Ok(Some(Verdict { difference: None }));
+            return Ok(Some(Verdict { difference: None, sent_before: Vec::new() }));
         }
         let Some(header) = check.header(shape.span)? else { return Ok(None) };
         shape.digest =
@@ -202,7 +225,7 @@ impl Catalog {
                 ));
             }
         }
-        Ok(Some(Verdict { difference: Some(carried) }))
+        Ok(Some(Verdict { difference: Some(carried), sent_before: Vec::new() }))
     }
 }
 

@@ -6,6 +6,8 @@
 
 mod branch;
 mod check;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod plain_rows;
 
 use std::collections::BTreeMap;
@@ -94,7 +96,9 @@ struct Message {
     has_names: bool,
     /// The offset of the reply at which the message was first met.
     offset: u64,
-    /// Where the cache ended after the first request that carried it.
+    /// Where it last stood in a request: its position, and the digest of the messages before it.
+    place: (u64, u64),
+    /// Where the cache ended after the first request that had it in that place.
     cached_within: Option<u64>,
 }
 
