@@ -6,6 +6,7 @@
   language: rust
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]
 - id: inctx-audit-system
   name: inctx audit
   description: Check CLAUDE.md files and rules, with the inctx on the PATH.
@@ -13,3 +14,4 @@
   language: system
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]

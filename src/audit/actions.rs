@@ -1,41 +1,55 @@
-//! What to do next, in order of gain.
+//! What to do next, the most worthwhile first.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::assessment::Audit;
+use super::finding::Finding;
 use super::{rules, score};
 use crate::ui::term::plural;
 
+const MOST_POINTS: usize = 100;
+
+/// One piece of work, which settles the findings of one rule or all that `--fix` can.
 #[derive(Serialize)]
 pub struct Action {
-    /// The points that it wins back, before the score is held at 0.
+    /// The points that those findings cost, up to 100.
     pub gain: usize,
     pub action: String,
 }
 
+/// The actions for the new findings. Leaked credentials come first, and the rest in order of gain.
 pub fn recommended(audit: &Audit) -> Vec<Action> {
-    let (fixable, manual): (Vec<_>, Vec<_>) = audit.findings.iter().partition(|f| f.edit.is_some());
-    let mut actions = vec![Action {
-        gain: fixable.iter().map(|finding| finding.severity.penalty()).sum(),
-        action: format!(
-            "Run `inctx audit --fix`, which corrects {}",
-            plural(fixable.len(), "finding")
-        ),
-    }];
-    for rule in rules::ALL {
-        let found: Vec<_> = manual.iter().filter(|finding| finding.rule == rule.id).collect();
-        let Some(first) = found.first() else { continue };
-        let mut gain = found.iter().map(|finding| finding.severity.penalty()).sum();
-        if rule.id == rules::LOADED {
-            gain += score::overload(audit.project.load_map.most_lines());
-        }
-        let paths: std::collections::BTreeSet<_> =
-            found.iter().map(|finding| &finding.path).collect();
-        let more =
-            if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };
-        actions.push(Action { gain, action: format!("{} ({}{more})", rule.action, first.path) });
+    let (fixable, manual): (Vec<_>, Vec<_>) =
+        audit.new_findings().partition(|finding| finding.edit.is_some());
+    let mut urgent = Vec::new();
+    let mut actions = Vec::new();
+    if !fixable.is_empty() {
+        let count = plural(fixable.len(), "finding");
+        let action = format!("Run `inctx audit --fix`, which corrects {count}");
+        actions.push(Action { gain: penalties(&fixable).min(MOST_POINTS), action });
     }
-    actions.retain(|action| action.gain > 0);
-    actions.sort_by_key(|action| std::cmp::Reverse(action.gain));
-    actions
+    for rule in rules::ALL {
+        let found: Vec<_> =
+            manual.iter().copied().filter(|finding| finding.rule == rule.id).collect();
+        let Some(first) = found.first() else { continue };
+        let mut gain = penalties(&found);
+        if rule.id == rules::LOADED {
+            gain += score::overload(audit.project.load_map.largest().size);
+        }
+        let others = found.iter().map(|finding| &finding.path).collect::<BTreeSet<_>>().len() - 1;
+        let more = if others > 0 { format!(" and {others} more") } else { String::new() };
+        let action = format!("{} ({}{more})", rule.action, first.path);
+        let list = if rule.id == rules::SECRET { &mut urgent } else { &mut actions };
+        list.push(Action { gain: gain.min(MOST_POINTS), action });
+    }
+    actions.sort_by_key(|action| Reverse(action.gain));
+    urgent.extend(actions);
+    urgent
+}
+
+fn penalties(findings: &[&Finding]) -> usize {
+    findings.iter().map(|finding| finding.severity.penalty()).sum()
 }

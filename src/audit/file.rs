@@ -1,4 +1,4 @@
-//! One instruction file, as the rules see it.
+//! One file, as the rules see it.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,14 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::claims::{Contradiction, parent_of};
+use super::limits::TOKENS_PER_LINE;
+use crate::claims::{Contradiction, documented_commands, name_of, parent_of};
+use crate::client::plugins::Component;
 use crate::cost::tokens;
 use crate::instructions::frontmatter::Frontmatter;
 use crate::instructions::imports::Import;
-use crate::instructions::{Governs, Instruction, Kind, Scope};
+use crate::instructions::listing::Definition;
+use crate::instructions::{Governs, Instruction, Kind, Scope, Site};
 use crate::text::markdown::{Document, Passage, PassageKind};
 
 /// What lies in a subfolder of one of these describes some other project.
@@ -24,16 +27,21 @@ const SAMPLE_FOLDERS: &[&str] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
-    /// In a folder above the audited one.
+    /// It lies in a folder above the audited one.
     Parent,
     Root,
     Local,
     Module,
     Rule,
     Import,
+    /// This and the following are definitions, whose text is sent only when they are used.
+    Skill,
+    Command,
+    Agent,
 }
 
 impl Level {
+    /// The level of a file that a client started in `dir` loads.
     pub fn of(loaded: &Instruction, dir: &Path) -> Self {
         match loaded.kind {
             Kind::Import => Self::Import,
@@ -45,6 +53,20 @@ impl Level {
         }
     }
 
+    /// The level of a skill, a command or an agent.
+    pub fn of_definition(definition: &Definition) -> Self {
+        match definition.kind {
+            Component::Command => Self::Command,
+            Component::Agent => Self::Agent,
+            Component::Skill | Component::OutputStyle => Self::Skill,
+        }
+    }
+
+    /// Whether it is a skill, a command or an agent.
+    pub fn is_definition(self) -> bool {
+        self >= Self::Skill
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Parent => "parent",
@@ -53,18 +75,30 @@ impl Level {
             Self::Module => "module",
             Self::Rule => "rule",
             Self::Import => "import",
+            Self::Skill => "skill",
+            Self::Command => "command",
+            Self::Agent => "agent",
         }
     }
 }
 
+/// An instruction file, a skill, a command or an agent.
 pub struct AuditedFile {
-    pub loaded: Instruction,
-    /// From the audited folder.
+    /// Its absolute path, with symlinks resolved.
+    pub(super) real: PathBuf,
+    /// The files whose touch loads or lists it.
+    pub governs: Governs,
+    /// The `@` lines that lead to an import, outermost first.
+    pub imported_by: Vec<Site>,
+    /// What the client sends when the file loads. It is empty for a definition.
+    pub(super) sent: String,
+    pub(super) sent_lines: usize,
+    /// Its path from the audited folder.
     pub path: String,
     pub level: Level,
     /// The level whose job it does: an `AGENTS.md` that a `CLAUDE.md` imports does that one's.
     pub role: Level,
-    /// The folder that it speaks of, from the repository's root. None above the root.
+    /// The folder that it speaks of, from the repository's root. Above the root there is none.
     pub folder: Option<String>,
     /// The whole file with its secrets masked, byte for byte, so that no rule can leak one.
     pub document: Document,
@@ -74,32 +108,42 @@ pub struct AuditedFile {
     pub imports: Vec<Import>,
     pub(super) contradictions: OnceLock<Vec<Contradiction>>,
     pub(super) tokens: OnceLock<u64>,
+    pub(super) command_count: OnceLock<usize>,
 }
 
 impl AuditedFile {
     pub fn real(&self) -> &PathBuf {
-        &self.loaded.path
+        &self.real
     }
 
+    /// The whole text, with its secrets masked.
     pub fn text(&self) -> &str {
         &self.document.text
     }
 
     /// The lines that the client sends: no frontmatter, no comments, no blank ends.
     pub fn lines(&self) -> usize {
-        self.loaded.lines
+        self.sent_lines
     }
 
+    /// The tokens that the client sends when the file loads.
     pub fn tokens(&self) -> u64 {
-        *self.tokens.get_or_init(|| tokens::count_cached(&self.loaded.text))
+        *self.tokens.get_or_init(|| tokens::count_cached(&self.sent))
+    }
+
+    /// How many build and test commands it documents.
+    pub fn command_count(&self) -> usize {
+        *self.command_count.get_or_init(|| documented_commands(&self.document).len())
+    }
+
+    /// Its length for the size limits, which joining lines does not change.
+    pub fn size(&self) -> usize {
+        self.lines().max(self.tokens().div_ceil(TOKENS_PER_LINE) as usize)
     }
 
     /// Whether it is test data, a template or a copy, which describes some other project.
     pub fn is_sample(&self) -> bool {
-        let folder = parent_of(&self.path);
-        matches!(self.loaded.governs, Governs::Folder(_) | Governs::Globs { .. })
-            && !self.path.starts_with('.')
-            && parent_of(folder).split('/').any(|name| SAMPLE_FOLDERS.contains(&name))
+        self.governs != Governs::Everything && lies_in_a_sample(&self.path)
     }
 
     /// The paragraphs, list items and table rows.
@@ -117,4 +161,14 @@ impl AuditedFile {
         let found = self.text()[whole.clone()].find(part).map(|at| whole.start + at);
         found.map_or(whole, |start| start..start + part.len())
     }
+}
+
+/// Whether a path from the audited folder lies in a subfolder of test data, templates or copies.
+pub fn lies_in_a_sample(path: &str) -> bool {
+    let mut above = parent_of(parent_of(path)).split('/');
+    // An installed skill brings along the instruction files of its author's repository.
+    let is_in_a_skill = path.starts_with('.')
+        && path.contains("/skills/")
+        && matches!(name_of(path), "CLAUDE.md" | "AGENTS.md");
+    is_in_a_skill || !path.starts_with('.') && above.any(|name| SAMPLE_FOLDERS.contains(&name))
 }

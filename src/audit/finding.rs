@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::file::AuditedFile;
 use crate::edit::Splice;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Info,
@@ -17,6 +17,8 @@ pub enum Severity {
 }
 
 impl Severity {
+    pub const GRAVEST_FIRST: [Self; 3] = [Self::Error, Self::Warning, Self::Info];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Info => "info",
@@ -63,6 +65,8 @@ pub struct Finding {
     pub fix: String,
     /// The change that `--fix` makes, which cannot alter what an instruction means.
     pub edit: Option<Splice>,
+    /// Whether the revision that the audit compares with lacks it. Without one, all are new.
+    pub is_new: bool,
 }
 
 impl Finding {
@@ -70,7 +74,17 @@ impl Finding {
     pub fn about(path: &str, severity: Severity, message: String, fix: impl Into<String>) -> Self {
         let path = path.to_owned();
         let fix = fix.into();
-        Self { rule: "", severity, path, line: 1, span: None, message, fix, edit: None }
+        Self {
+            rule: "",
+            severity,
+            path,
+            line: 1,
+            span: None,
+            message,
+            fix,
+            edit: None,
+            is_new: true,
+        }
     }
 
     /// A finding about some bytes of a file.

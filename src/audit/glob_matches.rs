@@ -24,7 +24,7 @@ pub fn of_rules(files: &[AuditedFile], repo: &Repo) -> HashMap<usize, GlobMatche
     let mut by_base: HashMap<&str, Lowered> = HashMap::new();
     let mut by_rule = HashMap::new();
     for (at, file) in files.iter().enumerate() {
-        if let Governs::Globs { .. } = file.loaded.governs
+        if let Governs::Globs { .. } = file.governs
             && let Some(base) = &file.folder
         {
             let tree = by_base.entry(base).or_insert_with(|| lowered(repo, base));

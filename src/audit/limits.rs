@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// A limit in lines allows so many tokens for each line, which is about what an average one holds.
+pub const TOKENS_PER_LINE: u64 = 18;
+
 /// What a `size/` rule measures.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,12 +25,32 @@ pub struct Limit {
     pub error: usize,
 }
 
+/// The most tokens that a project allows itself. There are no defaults.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Budgets {
+    /// This is for the files that load in every session.
+    pub launch: Option<u64>,
+    /// This is for the heaviest folder, the launch files included.
+    pub loaded: Option<u64>,
+    /// This is for what one change may add at launch.
+    pub growth: Option<u64>,
+}
+
 /// The limits that the configuration sets.
-pub struct Limits(pub BTreeMap<Measure, Limit>);
+pub struct Limits {
+    pub lines: BTreeMap<Measure, Limit>,
+    pub budgets: Budgets,
+}
 
 impl Limits {
-    /// The configured limit of a measure, or else `default`.
-    pub fn of(&self, measure: Measure, default: Limit) -> Limit {
-        self.0.get(&measure).copied().unwrap_or(default)
+    /// The limit of a measure, as configured or by default.
+    pub fn of(&self, measure: Measure) -> Limit {
+        self.lines.get(&measure).copied().unwrap_or(match measure {
+            Measure::Root => Limit { warning: 150, error: 200 },
+            Measure::Module => Limit { warning: 80, error: 120 },
+            Measure::Rule => Limit { warning: 50, error: 80 },
+            Measure::Loaded => Limit { warning: 200, error: 250 },
+        })
     }
 }

@@ -9,97 +9,124 @@ use super::relative_path::relative_path;
 use crate::claims::{self, Repo};
 use crate::instructions::{Governs, Loader};
 
-/// The audited folder first, and then one row for each distinct set of files, the heaviest first.
+/// The audited folder first, and then one row for each distinct set of files, the longest first.
 pub struct LoadMap(pub Vec<Load>);
 
+/// The files that are in context while Claude works in one folder.
 pub struct Load {
     /// The shallowest folder that loads these files, from the audited folder.
     pub folder: String,
     /// How many more folders load the same.
     pub others: usize,
-    /// Places among the project's files.
+    /// Their indexes among the project's files.
     pub files: BTreeSet<usize>,
     pub lines: usize,
+    pub tokens: u64,
+    /// Their length for the size limits; see [`AuditedFile::size`].
+    pub size: usize,
 }
 
 impl LoadMap {
+    /// `indexes` gives the index in `files` of each real path.
     pub fn of(
         loader: &Loader,
         repo: &Repo,
         files: &[AuditedFile],
-        places: &HashMap<PathBuf, usize>,
+        indexes: &HashMap<PathBuf, usize>,
         glob_matches: &HashMap<usize, GlobMatches>,
     ) -> Self {
         let audited = repo.relative(loader.cwd()).unwrap_or_default();
-        let always = |at: &usize| files[*at].loaded.governs == Governs::Everything;
-        let launch: BTreeSet<_> = (0..files.len()).filter(always).collect();
-
-        // Only the loader knows of an import that two modules share.
-        let mut nested = HashMap::<&str, Vec<usize>>::new();
-        for file in files {
-            let (Governs::Folder(home), Some(folder)) = (&file.loaded.governs, &file.folder) else {
-                continue;
-            };
-            nested.entry(folder).or_insert_with(|| {
-                let loads = loader.touch(&[home.join("\u{fffd}")]).files.into_iter();
-                let unscoped = loads.filter(|file| matches!(file.governs, Governs::Folder(_)));
-                unscoped.filter_map(|file| places.get(&file.path).copied()).collect()
-            });
-        }
-        let mut scoped: BTreeMap<&str, Vec<usize>> = nested.keys().map(|f| (*f, vec![])).collect();
+        let launch: BTreeSet<_> =
+            (0..files.len()).filter(|at| files[*at].governs == Governs::Everything).collect();
+        let modules = modules_by_folder(loader, files, indexes);
+        let mut rules: BTreeMap<&str, Vec<usize>> =
+            modules.keys().map(|folder| (*folder, vec![])).collect();
         for (rule, matches) in glob_matches {
-            let folders =
-                matches.folders.iter().filter(|folder| claims::is_under(folder, &audited));
-            folders.for_each(|folder| scoped.entry(folder).or_default().push(*rule));
+            for folder in matches.folders.iter().filter(|folder| claims::is_under(folder, &audited))
+            {
+                rules.entry(folder).or_default().push(*rule);
+            }
         }
 
-        let mut by_files = BTreeMap::<BTreeSet<usize>, Vec<&str>>::new();
-        for (folder, rules) in scoped {
-            let modules = claims::ancestors(folder).find_map(|above| nested.get(above));
-            let added = modules.into_iter().flatten().copied().chain(rules);
-            by_files.entry(added.collect()).or_default().push(folder);
+        let mut folders_by_files: BTreeMap<BTreeSet<usize>, Vec<&str>> = BTreeMap::new();
+        for (folder, rules) in rules {
+            let nearest = claims::ancestors(folder).find_map(|above| modules.get(above));
+            let added = nearest.into_iter().flatten().copied().chain(rules);
+            folders_by_files.entry(added.collect()).or_default().push(folder);
         }
-        let load = |folder: &str, others, added: BTreeSet<usize>| {
-            let loaded = &launch | &added;
-            let lines = loaded.iter().map(|at| files[*at].lines()).sum();
-            Load {
-                folder: relative_path(&repo.root().join(folder), loader.cwd()),
-                others,
-                files: loaded,
-                lines,
-            }
-        };
+        let mut own = Load::new(".".to_owned(), 0, launch.clone(), files);
         let mut rows = Vec::new();
-        let mut own = BTreeSet::new();
-        for (added, folders) in by_files {
-            let depth = |folder: &&&str| (folder.matches('/').count(), folder.len());
-            let first = *folders.iter().min_by_key(depth).expect("a set comes from a folder");
-            if first == audited {
-                own = added;
+        for (added, folders) in folders_by_files {
+            let shallowest =
+                folders.iter().min_by_key(|folder| (folder.matches('/').count(), folder.len()));
+            let folder = *shallowest.expect("a set of files comes from a folder");
+            let shown = relative_path(&repo.root().join(folder), loader.cwd());
+            if folder == audited {
+                own = Load::new(shown, 0, &launch | &added, files);
             } else {
-                rows.push(load(first, folders.len() - 1, added));
+                rows.push(Load::new(shown, folders.len() - 1, &launch | &added, files));
             }
         }
         rows.sort_by(|a, b| b.lines.cmp(&a.lines).then_with(|| a.folder.cmp(&b.folder)));
-        rows.insert(0, load(&audited, 0, own));
+        rows.insert(0, own);
         Self(rows)
     }
 
-    pub fn heaviest(&self) -> &Load {
-        self.0.iter().rev().max_by_key(|load| load.lines).expect("the audited folder has a row")
+    /// The first row with the most of some measure.
+    pub fn most<T: Ord>(&self, measure: impl Fn(&Load) -> T) -> &Load {
+        self.0.iter().rev().max_by_key(|load| measure(load)).expect("the audited folder has a row")
     }
 
-    pub fn most_lines(&self) -> usize {
-        self.heaviest().lines
+    /// The row with the most tokens.
+    pub fn heaviest(&self) -> &Load {
+        self.most(|load| load.tokens)
+    }
+
+    /// The row that is nearest to the size limits, or furthest past them.
+    pub fn largest(&self) -> &Load {
+        self.most(|load| load.size)
     }
 }
 
+/// The files that a touch loads in each folder with a module file, without the scoped rules. The
+/// loader is asked, since only it knows of an import that two modules share.
+fn modules_by_folder<'a>(
+    loader: &Loader,
+    files: &'a [AuditedFile],
+    indexes: &HashMap<PathBuf, usize>,
+) -> HashMap<&'a str, Vec<usize>> {
+    let mut modules = HashMap::new();
+    for file in files {
+        if let Governs::Folder(home) = &file.governs
+            && let Some(folder) = &file.folder
+        {
+            modules.entry(folder.as_str()).or_insert_with(|| {
+                // No glob is likely to match a file of this name.
+                let loads = loader.touch(&[home.join("\u{fffd}")]).files.into_iter();
+                let unscoped = loads.filter(|file| matches!(file.governs, Governs::Folder(_)));
+                unscoped
+                    .filter_map(|file| indexes.get(&file.path).copied())
+                    .filter(|at| *at < files.len())
+                    .collect()
+            });
+        }
+    }
+    modules
+}
+
 impl Load {
-    pub fn tokens(&self, files: &[AuditedFile]) -> u64 {
-        self.files.iter().map(|at| files[*at].tokens()).sum()
+    fn new(folder: String, others: usize, loaded: BTreeSet<usize>, files: &[AuditedFile]) -> Self {
+        Self {
+            folder,
+            others,
+            lines: loaded.iter().map(|at| files[*at].lines()).sum(),
+            tokens: loaded.iter().map(|at| files[*at].tokens()).sum(),
+            size: loaded.iter().map(|at| files[*at].size()).sum(),
+            files: loaded,
+        }
     }
 
-    /// For a sentence: "in `src/api`".
+    /// Where it is, for a sentence: "in `src/api`".
     pub fn place(&self) -> String {
         if self.folder == "." {
             "in the top folder".to_owned()

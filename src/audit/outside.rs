@@ -7,11 +7,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::client::boundary::Boundary;
+use crate::instructions::listing::Definition;
 use crate::instructions::{Loads, Site};
 
-/// Takes those files out of `loads`, with all that they import and every remark about them.
+/// Takes those files out of `loads` and `definitions`, with all that they import and every remark about them.
 /// Gives each one's path in the project, and the real path behind it.
-pub fn set_aside(loads: &mut Loads, dir: &Path) -> BTreeMap<PathBuf, PathBuf> {
+pub fn set_aside(
+    loads: &mut Loads,
+    definitions: &mut Vec<Definition>,
+    dir: &Path,
+) -> BTreeMap<PathBuf, PathBuf> {
     let boundary = Boundary::around(dir);
     let mut outside = BTreeMap::new();
     for file in &loads.files {
@@ -41,6 +46,11 @@ pub fn set_aside(loads: &mut Loads, dir: &Path) -> BTreeMap<PathBuf, PathBuf> {
             }
             _ => true,
         }
+    });
+    definitions.retain(|definition| {
+        let Some(real) = boundary.foreign_file(&definition.found_as) else { return true };
+        outside.insert(definition.found_as.clone(), real);
+        false
     });
     outside
 }

@@ -5,9 +5,12 @@ use super::finding::Finding;
 /// The lines that may be loaded at once before the score falls.
 pub const BUDGET: usize = 250;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The points, and what was taken off 100 to arrive at them. The points stop at 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     pub points: u8,
+    pub lost_to_faults: usize,
+    pub lost_to_size: usize,
 }
 
 /// What the lines past the budget take off the score.
@@ -17,10 +20,19 @@ pub fn overload(most_loaded: usize) -> usize {
 
 impl Score {
     pub fn of(findings: &[Finding], most_loaded: usize) -> Self {
-        let penalties: usize = findings.iter().map(|finding| finding.severity.penalty()).sum();
-        Self { points: 100usize.saturating_sub(penalties + overload(most_loaded)) as u8 }
+        let mut score = Self { lost_to_size: overload(most_loaded), ..Self::default() };
+        for finding in findings {
+            if finding.is_size() {
+                score.lost_to_size += finding.severity.penalty();
+            } else {
+                score.lost_to_faults += finding.severity.penalty();
+            }
+        }
+        score.points = 100usize.saturating_sub(score.lost_to_faults + score.lost_to_size) as u8;
+        score
     }
 
+    /// The word for the points.
     pub fn health(self) -> &'static str {
         match self.points {
             80.. => "HEALTHY",
@@ -29,6 +41,7 @@ impl Score {
         }
     }
 
+    /// The points as a bar of five cells.
     pub fn bar(self) -> String {
         let full = usize::from(self.points + 10) / 20;
         "█".repeat(full) + &"░".repeat(5 - full)
@@ -41,7 +54,12 @@ mod tests {
 
     #[test]
     fn health_changes_at_80_and_50() {
-        let shown = |points| (Score { points }.health(), Score { points }.bar());
+        let shown = |points| {
+            (
+                Score { points, ..Score::default() }.health(),
+                Score { points, ..Score::default() }.bar(),
+            )
+        };
         assert_eq!(shown(100), ("HEALTHY", "█████".into()));
         assert_eq!(shown(80), ("HEALTHY", "████░".into()));
         assert_eq!(shown(79).0, "NEEDS_ATTENTION");

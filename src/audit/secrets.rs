@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use crate::text::prose::Words;
@@ -116,22 +117,37 @@ fn looks_random(part: &str) -> bool {
 }
 
 /// The credentials of all the audited files, so that each is hidden wherever it comes again.
-pub struct Secrets(BTreeSet<String>);
+pub struct Secrets(Option<AhoCorasick>);
 
 impl Secrets {
-    pub fn of(texts: &[String]) -> Self {
-        let values =
-            texts.iter().flat_map(|text| find(text).into_iter().map(|(span, _)| &text[span]));
-        Self(values.filter(|value| value.len() >= DISTINCTIVE).map(str::to_owned).collect())
+    pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut values = BTreeSet::new();
+        for text in texts {
+            values.extend(find(text).into_iter().map(|(span, _)| &text[span]));
+        }
+        values.retain(|value| value.len() >= DISTINCTIVE);
+        if values.is_empty() {
+            return Self(None);
+        }
+        Self(Some(AhoCorasick::new(values).expect("the texts are far below its limits")))
     }
 
     /// The text with a `*` for each byte of a secret, so that offsets and lines stay.
     pub fn mask(&self, text: &str) -> String {
+        let mut spans: Vec<_> = find(text).into_iter().map(|(span, _)| span).collect();
+        if let Some(known) = &self.0 {
+            spans.extend(known.find_overlapping_iter(text).map(|found| found.range()));
+        }
+        spans.sort_by_key(|span| span.start);
         let mut bytes = text.as_bytes().to_vec();
-        let again = self.0.iter().flat_map(|value| text.match_indices(value.as_str()));
-        let spans = again.map(|(at, value)| at..at + value.len());
-        for span in spans.chain(find(text).into_iter().map(|(span, _)| span)) {
-            bytes[span].iter_mut().filter(|b| !b.is_ascii_whitespace()).for_each(|b| *b = b'*');
+        let mut masked_to = 0;
+        for span in spans {
+            for byte in bytes.iter_mut().take(span.end).skip(span.start.max(masked_to)) {
+                if !byte.is_ascii_whitespace() {
+                    *byte = b'*';
+                }
+            }
+            masked_to = masked_to.max(span.end);
         }
         String::from_utf8(bytes).expect("secrets are ASCII")
     }

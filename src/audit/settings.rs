@@ -9,7 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use super::finding::{Finding, Severity};
-use super::limits::{Limit, Limits, Measure};
+use super::limits::{Budgets, Limit, Limits, Measure};
 use super::rules;
 use crate::config::Config;
 use crate::git;
@@ -17,6 +17,7 @@ use crate::sys::error::Hint;
 use crate::sys::read;
 
 const PROJECT_FILE: &str = ".inctx.toml";
+const MAX_EXCLUDES: usize = 1000;
 const COMMAND_SECONDS: u64 = 120;
 
 #[derive(Default, Deserialize)]
@@ -24,6 +25,7 @@ const COMMAND_SECONDS: u64 = 120;
 struct AuditTable {
     rules: BTreeMap<RuleName, RuleSetting>,
     limits: BTreeMap<Measure, Limit>,
+    budgets: Budgets,
     exclude: Vec<String>,
     command_seconds: Option<u64>,
 }
@@ -60,8 +62,6 @@ pub struct Settings {
     excluded: Gitignore,
 }
 
-const MAX_EXCLUDES: usize = 1000;
-
 impl Settings {
     /// Reads the user's configuration, and over it the `.inctx.toml` in `dir`.
     pub fn load(dir: &Path) -> Result<Self> {
@@ -75,6 +75,11 @@ impl Settings {
                     .get("audit")?;
             table.rules.extend(own.rules);
             table.limits.extend(own.limits);
+            table.budgets = Budgets {
+                launch: own.budgets.launch.or(table.budgets.launch),
+                loaded: own.budgets.loaded.or(table.budgets.loaded),
+                growth: own.budgets.growth.or(table.budgets.growth),
+            };
             table.exclude.extend(own.exclude);
             table.command_seconds = own.command_seconds.or(table.command_seconds);
         }
@@ -122,7 +127,7 @@ impl Settings {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits(self.table.limits.clone())
+        Limits { lines: self.table.limits.clone(), budgets: self.table.budgets }
     }
 
     /// How long `--run-commands` lets one command run.

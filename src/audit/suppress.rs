@@ -1,34 +1,54 @@
 //! HTML comments that switch rules off. The client strips them, so they cost no tokens.
+//!
+//! `<!-- inctx-ignore [RULE…] -->` covers its line or, alone on a line, the passage below it.
+//! `<!-- inctx-ignore-file [RULE…] -->` covers the file.
+
+use std::ops::RangeInclusive;
 
 use super::finding::Finding;
-use super::project::Project;
 use super::rules;
+use crate::text::markdown::Document;
 
 const MARK: &str = "inctx-ignore";
 
-/// `<!-- inctx-ignore [RULE…] -->` covers its line or, alone on a line, the passage below it.
-/// `<!-- inctx-ignore-file [RULE…] -->` covers the file.
-pub fn is_suppressed(project: &Project, finding: &Finding) -> bool {
-    let Some(file) = project.file_named(&finding.path) else { return false };
-    let (text, document) = (file.text(), &file.document);
-    text.match_indices(MARK).any(|(at, _)| {
-        let Some(before) = text[..at].trim_end_matches(' ').strip_suffix("<!--") else {
-            return false;
-        };
-        let Some((inside, _)) = text[at + MARK.len()..].split_once("-->") else { return false };
-        let (whole_file, names) =
-            inside.strip_prefix("-file").map_or((false, inside), |rest| (true, rest));
-        let mut names = names.split([' ', ',', ':']).filter(|name| !name.is_empty()).peekable();
-        if names.peek().is_some() && !names.any(|name| rules::is_named(finding.rule, name)) {
-            return false;
-        }
-        let line = document.line_of(at);
-        let is_alone = before[document.lines.span(line).start..].trim().is_empty();
-        let below = document.passages.iter().find(|passage| passage.span.start > at);
-        let last = match below {
-            Some(below) if is_alone => document.line_of(below.span.end - 1),
-            _ => line,
-        };
-        whole_file || (line..=last).contains(&finding.line)
-    })
+/// One comment that switches rules off.
+pub struct Suppression<'a> {
+    lines: RangeInclusive<usize>,
+    /// The rules and families that it names. With none it covers all.
+    names: Vec<&'a str>,
+}
+
+impl Suppression<'_> {
+    /// Whether it switches off a finding in its own file.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.lines.contains(&finding.line)
+            && (self.names.is_empty()
+                || self.names.iter().any(|name| rules::is_named(finding.rule, name)))
+    }
+}
+
+/// The suppressions of one file.
+pub fn find(document: &Document) -> Vec<Suppression<'_>> {
+    document.text.match_indices(MARK).filter_map(|(at, _)| parse(document, at)).collect()
+}
+
+fn parse(document: &Document, at: usize) -> Option<Suppression<'_>> {
+    let before = document.text[..at].trim_end_matches(' ').strip_suffix("<!--")?;
+    let (inside, _) = document.text[at + MARK.len()..].split_once("-->")?;
+    let (lines, names) = match inside.strip_prefix("-file") {
+        Some(names) => (1..=usize::MAX, names),
+        None => (covered_lines(document, before.len()), inside),
+    };
+    let names = names.split([' ', ',', ':']).filter(|name| !name.is_empty()).collect();
+    Some(Suppression { lines, names })
+}
+
+fn covered_lines(document: &Document, comment: usize) -> RangeInclusive<usize> {
+    let line = document.line_of(comment);
+    let is_alone = document.text[document.lines.span(line).start..comment].trim_start().is_empty();
+    let next = document.passages.partition_point(|passage| passage.span.start <= comment);
+    match document.passages.get(next) {
+        Some(below) if is_alone => line..=document.line_of(below.span.end - 1),
+        _ => line..=line,
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::contradiction::{Claim, Contradiction, Replacement};
+use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
 use super::exemptions::{self, Exemption};
 use super::manifests::is_manifest;
 use super::mention::is_stand_in;
@@ -32,6 +32,8 @@ const NOT_TARGETS: &[&str] = &[
     "script", "task", "scripts", "commands", "script-name", "task-name", "to", "for", "is", "and",
     "or",
 ];
+const PHP_SCRIPTS: &[&str] =
+    &["analyse", "analyze", "phpstan", "psalm", "phpcs", "cs-fix", "pint", "rector", "setup"];
 const BUILD_TOOLS: &[&str] = &[
     "cargo", "go", "pytest", "uv", "poetry", "tox", "ruff", "mypy", "npx", "gradle", "gradlew",
     "mvn", "dotnet", "bundle", "mix",
@@ -57,7 +59,10 @@ fn contradiction(repo: &Repo, document: &Document, command: &Command) -> Option<
     }
     // "For example `npm run x`" still tells people to run it, so being an example is no exemption.
     let exemption = exemptions::of_claim(document, passage, &command.line);
-    if exemption == Exemption::Absent {
+    // Nor is a condition: "when `make up` is running".
+    let is_a_condition =
+        document.around(passage, &command.line).before.ends_with(&["when _", "when"]);
+    if exemption == Exemption::Absent && !is_a_condition {
         return None;
     }
     let manifest = call.runner.manifest_name();
@@ -76,15 +81,14 @@ fn contradiction(repo: &Repo, document: &Document, command: &Command) -> Option<
         span,
         evidence,
         replacement: similar.map(|name| Replacement { text: name.to_owned(), certain: false }),
-        doubtful: false,
+        certainty: Certainty::Likely,
     })
 }
 
 /// Whether a runner with no manifest here is still meant to run here, and not in another project.
 fn is_expected(repo: &Repo, runner: Runner) -> bool {
-    let history = repo.history();
-    history.once_held(runner.manifest_name()).next().is_some()
-        || (history.is_young() && repo.files().iter().any(|file| is_manifest(file)))
+    !repo.once_held(runner.manifest_name()).is_empty()
+        || (repo.history().is_young() && repo.files().iter().any(|file| is_manifest(file)))
 }
 
 /// The defined name that is most like `target`, if one is close.
@@ -150,7 +154,8 @@ impl<'a> RunnerCall<'a> {
         let mut operands = operands(program, words);
         let first = operands.next()?;
         let target = match (runner, first) {
-            (Runner::Node, "run" | "run-script") => operands.next()?,
+            (Runner::Node | Runner::Composer, "run" | "run-script") => operands.next()?,
+            (Runner::Composer, _) if !is_composer_script(first) => return None,
             (Runner::Node, _) if !starts_script_without_run(program, first) => return None,
             _ => first,
         };
@@ -168,7 +173,7 @@ impl<'a> RunnerCall<'a> {
         let is_possible = targets.possible.contains(target);
         match self.runner {
             Runner::Node => self.may_be_program && (is_possible || target == "tsc"),
-            Runner::Make => is_possible,
+            Runner::Make | Runner::Composer => is_possible,
             // An included file lends its tasks a prefix.
             Runner::Just | Runner::Task => {
                 is_possible
@@ -199,6 +204,12 @@ fn starts_script_without_run(program: &str, word: &str) -> bool {
         ("npm", _) => false,
         _ => word.contains(':') || USUAL_SCRIPTS.contains(&word),
     }
+}
+
+/// Without `run`, Composer also starts its own commands and those of its plugins.
+fn is_composer_script(word: &str) -> bool {
+    word != "validate"
+        && (word.contains(':') || USUAL_SCRIPTS.contains(&word) || PHP_SCRIPTS.contains(&word))
 }
 
 fn is_target_name(word: &str) -> bool {

@@ -27,8 +27,31 @@ pub struct Contradiction {
     /// What the repository says. It continues the subject: "does not exist".
     pub evidence: String,
     pub replacement: Option<Replacement>,
-    /// Whether claims like this one are often right although the repository lacks what they name.
-    pub doubtful: bool,
+    pub certainty: Certainty,
+}
+
+/// How sure it is that the text is wrong, in rising order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Claims like this one are often right although the repository lacks what they name.
+    Doubtful,
+    /// The repository lacks it, and the text seems to speak of this repository.
+    Likely,
+    /// The text links to it or runs it, which it would not do with an example.
+    Direct,
+    /// The repository had it and has lost it.
+    Proven,
+}
+
+impl Certainty {
+    /// The certainty of a claim about something that git may have seen removed.
+    pub(super) fn of(was_there: bool, may_be_right: bool) -> Self {
+        match (was_there, may_be_right) {
+            (true, _) => Self::Proven,
+            (false, true) => Self::Doubtful,
+            (false, false) => Self::Likely,
+        }
+    }
 }
 
 /// What the text should say instead.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::contradiction::{Claim, Contradiction};
+use super::contradiction::{Certainty, Claim, Contradiction};
 use super::exemptions::{self, Exemption};
 use super::mention::{Mention, Shape, has_extension, is_stand_in};
 use super::repo_path::{is_under, join, name_of, parent_of};
@@ -99,7 +99,10 @@ fn entries<'a>(document: &'a Document, passage: &Passage) -> Vec<DrawnEntry<'a>>
             Some(above) if is_file_name(name, remark) => join(above, name),
             _ => None,
         };
-        open.push((column, entries.len()));
+        // Nothing lies inside a file, however the next line is indented.
+        if !has_extension(name) {
+            open.push((column, entries.len()));
+        }
         entries.push(DrawnEntry { name, remark, parent, path });
     }
     entries
@@ -245,7 +248,7 @@ impl Drawing<'_> {
         {
             return None;
         }
-        let former = repo.history().once_held(&path).find(|former| *former == path);
+        let former = repo.once_held(&path).into_iter().find(|former| *former == path);
         let is_asserted = self.exemption == Exemption::None
             && placement.is_convincing
             && (entry.is_folder() || has_extension(name))
@@ -271,7 +274,7 @@ impl Drawing<'_> {
             subject: if entry.is_folder() { format!("{path}/") } else { path.clone() },
             evidence,
             replacement,
-            doubtful: former.is_none() && resolver.may_be_made(name),
+            certainty: Certainty::of(former.is_some(), resolver.may_be_made(entry.name)),
         })
     }
 }

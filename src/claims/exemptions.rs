@@ -32,6 +32,8 @@ const GONE: &[&str] = &[
     "ported from", "replaces", "replaced", "superseded", "supersedes", "retired", "dropped",
     "there is no", "theres no", "there are no", "has no", "have no", "reintroduce", "recreate",
     "resurrect", "historically", "originally", "删", "移除", "削除", "廃止", "废弃", "退役", "삭제",
+    "restore", "splitting", "out of", "prohibido", "proibido", "eliminado", "removido", "entfernt",
+    "supprimé", "удал", "제거", "폐기", "이전", "旧",
 ];
 /// After one of these comes the present name: "`a` was renamed to `b`" says that `b` is there.
 const DESTINATION: &[&str] =
@@ -43,6 +45,7 @@ const JUST_BEFORE_ABSENT: &[&str] = &[
     "dont run", "not create", "never create", "dont create", "not add", "never add", "dont add",
     "not in", "not under", "never in", "not commit", "never commit", "dont commit", "gitignored",
     "ignored", "generated", "optional", "delete", "remove", "missing", "upstream", "原", "旧", "自",
+    "separately from", "check for", "look for", "unlike",
 ];
 #[rustfmt::skip]
 const SOON_AFTER_ABSENT: &[&str] = &[
@@ -57,7 +60,12 @@ const SOON_AFTER_ABSENT: &[&str] = &[
     "is written", "at runtime", "not yet", "to be created", "only while", "placeholder",
     "placeholders", "not generated", "not built", "is published", "will be", "removed in",
     "deleted in", "删", "移除", "削除", "廃止", "退役", "废弃", "迁", "旧", "不存在", "存在しない",
-    "삭제",
+    "삭제", "is prohibited", "are prohibited", "is forbidden", "are forbidden", "is banned",
+    "are banned", "not allowed", "must not be used", "must not exist", "使用禁止", "eliminado",
+    "eliminada", "removido", "removida", "entfernt", "supprimé", "удалён", "удален", "удалена",
+    "удалены", "제거", "폐기", "금지", "없음", "없다", "미지정", "미사용", "다시 만들", "하지 않",
+    "使わない", "or similar", "create the file", "create it", "if it doesnt", "if it does not",
+    "복원", "되돌",
 ];
 #[rustfmt::skip]
 const JUST_AFTER_ABSENT: &[&str] = &[
@@ -86,7 +94,7 @@ const ANOTHER_REPOSITORY: &[&str] = &[
 const EXAMPLE: &[&str] = &[
     "e g", "eg", "for example", "for instance", "example", "examples", "such as", "like", "imagine",
     "suppose", "hypothetical", "sample", "ex", "ejemplo", "exemplo", "exemple", "beispiel", "z b",
-    "например", "例", "比如", "예",
+    "например", "例", "比如", "예", "ej", "p ej", "напр", "예시", "如",
 ];
 /// The object of one of these is still to be made, or may not be there.
 #[rustfmt::skip]
@@ -102,7 +110,8 @@ const MAKING_AT: &[&str] = &[
     "create", "creates", "created", "write", "writes", "written", "save", "saves", "saved",
     "output", "outputs", "generate", "generates", "generated", "copy", "copied", "rename", "export",
     "exports", "exported", "extract", "split", "stored", "persisted", "persists", "logs", "logged",
-    "downloads", "downloaded", "installs", "installed", "cached",
+    "downloads", "downloaded", "installs", "installed", "cached", "land", "lands", "not add",
+    "never add", "dont add",
 ];
 #[rustfmt::skip]
 const PLANNED: &[&str] = &[
@@ -129,10 +138,17 @@ const LEAD_HYPOTHETICAL: &[&str] = &[
 
 /// A longer passage is not searched whole, since that would be done again for each of its claims.
 const LONGEST_PASSAGE: usize = 2_000;
+/// A shorter passage with a date is more likely a dated file name than a story.
+const LONG_ENTRY: usize = 200;
 
 /// What the sentence, the introduction and the heading say of the claim at `span`.
 pub fn of_claim(document: &Document, passage: &Passage, span: &Range<usize>) -> Exemption {
     of_sentence(&document.around(passage, span)).max(of_section(document, passage))
+}
+
+/// Whether the text says that the thing at `span` is there now.
+pub fn is_asserted(document: &Document, passage: &Passage, span: &Range<usize>) -> bool {
+    of_claim(document, passage, span) == Exemption::None
 }
 
 /// What a sentence says of the claim in its middle.
@@ -215,4 +231,15 @@ pub fn of_section(document: &Document, passage: &Passage) -> Exemption {
 fn speaks_of_another_repository(document: &Document, passage: &Passage) -> bool {
     passage.span.len() < LONGEST_PASSAGE
         && document.words(passage.span.clone()).has(ANOTHER_REPOSITORY)
+}
+
+/// Whether a passage tells of work that was done on some day. It names things as they were then.
+pub fn is_a_log_entry(document: &Document, passage: &Passage) -> bool {
+    let text = document.slice(&passage.span).as_bytes();
+    let opening = &text[..text.len().min(LONGEST_PASSAGE)];
+    !passage.is_code()
+        && opening.windows(10).any(|date| {
+            matches!(date, [b'2', b'0', _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', b'0'..=b'9'])
+        })
+        && text.len() > LONG_ENTRY
 }

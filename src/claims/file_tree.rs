@@ -4,19 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::file_list::{MOST_WALKED, list_checkout, walk};
 use super::repo_path::{ancestors, ends_with_segments, from_native, is_under, name_of, parent_of};
-use crate::git::ignore::Ignores;
-use crate::git::{self, Checkout};
+use crate::git::{self, Revision};
+use crate::instructions::Tree;
 use crate::sys::{paths, read};
 
-/// Without git the walk stops after so many files, so that starting in a home folder is harmless.
-const MOST_WALKED: usize = 500_000;
-/// This file is meant to be ignored by git, and is listed all the same.
-const LOCAL_FILE: &str = "CLAUDE.local.md";
-#[rustfmt::skip]
-const UNWALKED_FOLDERS: &[&str] = &[
-    ".git", "node_modules", "venv", ".venv", "target", "dist", "__pycache__",
-];
+/// From so many files on, a comparison of two commits is slow.
+const MANY_FILES: usize = 2_000;
 
 /// The files that git does not ignore.
 pub struct FileTree {
@@ -34,6 +29,8 @@ pub struct FileTree {
 enum Listing {
     Git,
     Walk,
+    /// The files are those of a commit, and are read from this tree.
+    Commit(Tree),
 }
 
 /// An index into the files or into the folders.
@@ -45,11 +42,29 @@ enum Entry {
 
 impl FileTree {
     /// Indexes the checkout that holds `folder`, or without one the folder itself.
-    pub fn open(folder: &Path) -> Self {
+    pub(super) fn open(folder: &Path) -> Self {
         let folder = paths::real(folder);
         match list_checkout(&folder) {
             Some((root, files)) => Self::index(root, Listing::Git, files),
             None => Self::index(folder.clone(), Listing::Walk, walk(&folder)),
+        }
+    }
+
+    /// Indexes the commit that `tree` reads, or else what [`Self::open`] does.
+    pub fn of(tree: &Tree, folder: &Path) -> Self {
+        let Some(revision) = tree.revision() else { return Self::open(folder) };
+        let root = &revision.root;
+        let paths = revision.paths_below(root).filter_map(|path| path.strip_prefix(root).ok());
+        let mut files: Vec<_> = paths.map(from_native).collect();
+        // A list of the work tree has each submodule as one file, and so must this one.
+        files.extend(revision.submodules.iter().cloned());
+        Self::index(root.clone(), Listing::Commit(tree.clone()), files)
+    }
+
+    fn revision(&self) -> Option<&Revision> {
+        match &self.listing {
+            Listing::Commit(tree) => tree.revision(),
+            Listing::Git | Listing::Walk => None,
         }
     }
 
@@ -84,6 +99,27 @@ impl FileTree {
     /// Whether every file is listed. If not, nothing is known to be absent.
     pub fn is_complete(&self) -> bool {
         self.is_in_git() || self.files.len() < MOST_WALKED
+    }
+
+    /// Whether the tree is too large for its commits to be compared one by one.
+    pub(super) fn is_large(&self) -> bool {
+        self.files.len() >= MANY_FILES
+    }
+
+    /// The commit that the tree's history ends in.
+    pub(super) fn tip(&self) -> &str {
+        self.revision().map_or("HEAD", |revision| &revision.id)
+    }
+
+    /// The files that the last commit has and git's index lacks.
+    pub(super) fn staged_deletions(&self) -> Vec<String> {
+        if !matches!(self.listing, Listing::Git) {
+            return Vec::new();
+        }
+        // With `--cached` git reads no file of the work tree, so it can start no filter.
+        let args = ["diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "HEAD", "--"];
+        let output = git::output(&self.root, &args, "").unwrap_or_default();
+        output.split_terminator('\0').map(str::to_owned).collect()
     }
 
     /// The tree's name for a real path inside the root.
@@ -129,12 +165,23 @@ impl FileTree {
 
     /// Whether the path is there, ignored or not.
     pub fn exists(&self, path: &str) -> bool {
-        self.root.join(path).symlink_metadata().is_ok()
+        match &self.listing {
+            Listing::Commit(tree) => self.holds(path) || tree.exists(&self.root.join(path)),
+            Listing::Git | Listing::Walk => self.root.join(path).symlink_metadata().is_ok(),
+        }
+    }
+
+    /// Whether the path is a listed file, or a folder with one.
+    pub(super) fn holds(&self, path: &str) -> bool {
+        self.lists(path) || !self.files_under(path).is_empty()
     }
 
     /// Whether the path is a folder, or a link to one.
     pub fn is_folder(&self, path: &str) -> bool {
-        self.root.join(path).is_dir()
+        match &self.listing {
+            Listing::Commit(tree) => tree.is_dir(&self.root.join(path)),
+            Listing::Git | Listing::Walk => self.root.join(path).is_dir(),
+        }
     }
 
     /// Whether the path lies in a submodule or a nested repository, which git lists as one file.
@@ -166,41 +213,33 @@ impl FileTree {
 
     /// The text of a file of at most 1 MiB, unless a link leads it out of the repository.
     pub fn read(&self, path: &str) -> Option<String> {
-        let real = paths::real(&self.root.join(path));
+        let tree = match &self.listing {
+            Listing::Commit(tree) => tree,
+            Listing::Git | Listing::Walk => &Tree::default(),
+        };
+        let real = tree.real(&self.root.join(path));
         if !real.starts_with(&self.root) || real.starts_with(self.root.join(".git")) {
             return None;
         }
-        read::text(&real, read::MIB).ok().map(|text| text.content)
+        Some(read::decode(tree.read(&real, read::MIB).ok()?).content)
     }
-}
 
-/// The root and the files of the checkout that holds `folder`. A folder that its checkout ignores
-/// is a project of its own, and has none.
-fn list_checkout(folder: &Path) -> Option<(PathBuf, Vec<String>)> {
-    let root = Checkout::find(folder)?.root;
-    let args = ["ls-files", "-zco", "--exclude-standard", &format!("--exclude=!{LOCAL_FILE}")];
-    let output = git::output(&root, &args, "")?;
-    let files: Vec<String> =
-        output.split_terminator('\0').map(|file| file.trim_end_matches('/').into()).collect();
-    let inside = from_native(folder.strip_prefix(&root).ok()?);
-    files.iter().any(|file| is_under(file, &inside)).then_some((root, files))
-}
-
-fn walk(root: &Path) -> Vec<String> {
-    let ignores = Ignores::below(root);
-    let mut walk = Ignores::unfiltered_walk(root);
-    walk.filter_entry(move |entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !UNWALKED_FOLDERS.iter().any(|name| entry.file_name() == *name)
-            && !ignores.ignore(entry.path(), is_folder)
-    });
-    let files = walk.build().flatten().filter_map(|entry| {
-        if entry.file_type()?.is_dir() {
-            Some(entry.path().join(LOCAL_FILE)).filter(|local| local.exists())
-        } else {
-            Some(entry.into_path())
+    /// Each of these files that can be read, with its text.
+    pub(super) fn read_many(&self, paths: &[&str]) -> Vec<(String, String)> {
+        let Some(revision) = self.revision() else {
+            return paths
+                .iter()
+                .filter_map(|path| Some(((*path).to_owned(), self.read(path)?)))
+                .collect();
+        };
+        let mut texts = Vec::new();
+        for (path, bytes) in
+            revision.read_many(paths.iter().map(|path| self.root.join(path)).collect())
+        {
+            if bytes.len() as u64 <= read::MIB {
+                texts.extend(self.relative(&path).zip(Some(read::decode(bytes).content)));
+            }
         }
-    });
-    let relative = files.filter_map(|file| file.strip_prefix(root).ok().map(from_native));
-    relative.take(MOST_WALKED).collect()
+        texts
+    }
 }

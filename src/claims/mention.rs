@@ -23,7 +23,7 @@ const GENERATED_FOLDERS: &[&str] = &[
 const STAND_INS: &[&str] = &[
     "foo", "bar", "baz", "qux", "xxx", "xxxx", "yyy", "xyz", "abc", "nnn", "nnnn", "nn", "yyyy",
     "yyyymmdd", "my", "your", "some", "something", "example", "whatever", "placeholder",
-    "descriptive", "specific",
+    "descriptive", "specific", "foos", "bars",
 ];
 /// A name that is one of these is made up.
 #[rustfmt::skip]
@@ -84,7 +84,7 @@ impl<'a> Mention<'a> {
             Shape::Partial
         } else if written.ends_with('/') {
             Shape::Folder
-        } else if has_extension(path) {
+        } else if has_extension(path) || is_dotfile(path) {
             Shape::File
         } else if written.contains('/') {
             Shape::Open
@@ -98,6 +98,11 @@ impl<'a> Mention<'a> {
     pub fn is_bare(&self) -> bool {
         !self.path.contains('/')
     }
+}
+
+/// Whether it is a name such as `.nvmrc`, with no folder.
+fn is_dotfile(path: &str) -> bool {
+    path.len() > 4 && path.starts_with('.') && !path.contains('/') && !path.starts_with("..")
 }
 
 fn is_spelled_like_a_path(path: &str) -> bool {
@@ -123,7 +128,7 @@ fn fixed_start(token: &str) -> Option<(&str, bool)> {
         None => Some((token, false)),
         Some(at) => {
             let start = &token[..=token[..at].rfind('/')?];
-            (start.trim_start_matches("./").matches('/').count() > 1).then_some((start, true))
+            (start.trim_start_matches("./").contains('/')).then_some((start, true))
         }
     }
 }
@@ -137,7 +142,8 @@ pub fn has_extension(path: &str) -> bool {
 pub fn is_generated(path: &str) -> bool {
     let name = name_of(path);
     path.split('/').any(|segment| GENERATED_FOLDERS.contains(&segment))
-        || name.starts_with(".env") && !name.ends_with("example")
+        || (name.starts_with(".env")
+            && !matches!(extension(name), "example" | "sample" | "template" | "dist"))
         || [".local.", ".generated.", ".gen.", ".min."].iter().any(|mark| name.contains(mark))
 }
 

@@ -3,33 +3,41 @@
 //! Every check prefers silence to a guess, and none runs anything from the repository. [`Repo`]
 //! holds the evidence, and each kind of [`Claim`] has a file that checks it.
 
+mod code;
 mod commands;
 mod contradiction;
 mod drawings;
 mod exemptions;
 mod facts;
+mod file_list;
 mod file_tree;
 mod history;
 mod ignores;
+mod manifest_formats;
 mod manifests;
 mod mention;
 mod named_paths;
 mod paths;
+mod removals;
 mod repo;
 mod repo_path;
 mod resolve;
 mod shell_commands;
 mod stated_version;
+mod symbol_mention;
 mod symbols;
 mod targets;
 mod version_range;
 mod versions;
 #[allow(dead_code)]
 pub use commands::{DocumentedCommand, documented_commands};
-pub use contradiction::{Claim, Contradiction};
+pub use contradiction::{Certainty, Claim, Contradiction, Replacement};
+pub use exemptions::is_asserted;
 pub use facts::{check_facts, commit_subjects};
+pub use file_tree::FileTree;
 pub use history::Commit;
 pub use manifests::is_manifest;
+pub use mention::{is_generated, is_stand_in};
 pub use repo::Repo;
 pub use repo_path::{ancestors, is_source, is_under, join, name_of, parent_of};
 
@@ -50,7 +58,7 @@ pub fn check_from(
     folder: &str,
     home: &str,
 ) -> Vec<Contradiction> {
-    let resolver = resolve::Resolver::new(repo, folder).with_last_base(home);
+    let resolver = resolve::Resolver::new(repo, folder).with_home(home);
     let commands = shell_commands::find(document);
     let drawings = drawings::check(document, &resolver);
     let mut found = drawings.contradictions;

@@ -4,7 +4,7 @@ use super::mention::Mention;
 use super::repo_path::is_source;
 use super::resolve::Resolver;
 use super::shell_commands::{Command, is_shell, may_be_shell};
-use crate::text::markdown::{Document, Passage, Piece, PieceKind};
+use crate::text::markdown::{Document, Passage, PassageKind, Piece, PieceKind};
 
 /// The arguments of these programs need not exist, or are not in this repository.
 const MAKERS: &[&str] = &[
@@ -49,10 +49,10 @@ pub struct NamedPath<'a> {
 pub fn in_text(document: &Document) -> Vec<NamedPath<'_>> {
     let mut named = Vec::new();
     for (at, passage) in document.passages.iter().enumerate() {
-        for piece in &passage.pieces {
+        for piece in passage.pieces.iter().filter(|piece| !is_in_a_label(document, piece)) {
             let (standing, candidates) = candidates(document, passage, piece);
             for mention in candidates.into_iter().filter_map(Mention::parse) {
-                if standing >= Standing::Code || !mention.is_bare() {
+                if standing > Standing::Sample || !mention.is_bare() {
                     named.push(NamedPath {
                         mention,
                         passage: at,
@@ -67,6 +67,16 @@ pub fn in_text(document: &Document) -> Vec<NamedPath<'_>> {
     named
 }
 
+/// Whether a piece is the label of a link into the repository, whose target is judged instead.
+fn is_in_a_label(document: &Document, piece: &Piece) -> bool {
+    let next = document.links.partition_point(|link| link.span.end <= piece.span.start);
+    piece.kind != PieceKind::LinkTarget
+        && document.links.get(next).is_some_and(|link| {
+            link.span.contains(&piece.span.start)
+                && Mention::parse(document.slice(&link.target)).is_some()
+        })
+}
+
 /// The parts of a piece that could be paths, and the standing that they would have.
 fn candidates<'a>(
     document: &'a Document,
@@ -77,7 +87,13 @@ fn candidates<'a>(
     match (passage.language(), piece.kind) {
         (Some(language), _) if may_be_shell(language) => {
             let comments = text.lines().filter_map(|line| line.split_once("# "));
-            (Standing::Plain, comments.flat_map(|(_, comment)| pathlike_words(comment)).collect())
+            (
+                Standing::Plain,
+                comments
+                    .flat_map(|(_, comment)| pathlike_words(comment))
+                    .filter(|word| word.contains('/'))
+                    .collect(),
+            )
         }
         // In code, a leading slash starts a URL more often than a path of ours.
         (Some(_), _) => {
@@ -87,8 +103,12 @@ fn candidates<'a>(
         (None, PieceKind::Code) if !text.contains(char::is_whitespace) => {
             (Standing::Code, vec![text])
         }
-        // Alone in bold, in a cell or as a heading, a folder's name is as good as in backticks.
-        (None, PieceKind::Text) if !text.contains(' ') && text.ends_with('/') => {
+        // Alone in bold, in a cell or as a heading, a name is as good as in backticks.
+        (None, PieceKind::Text)
+            if !text.contains(' ')
+                && (text.ends_with('/')
+                    || (passage.kind == PassageKind::Row && is_file_name(text))) =>
+        {
             (Standing::Code, vec![text])
         }
         (None, PieceKind::Text) => (Standing::Plain, pathlike_words(text).collect()),
@@ -96,10 +116,16 @@ fn candidates<'a>(
     }
 }
 
-/// The words of running text that have a slash, without the punctuation around them.
+/// Whether a word is a source file, and no product such as `Node.js`.
+fn is_file_name(word: &str) -> bool {
+    is_source(word) && !word.ends_with(".js")
+}
+
+/// The words of running text that have a slash or a dot, without the punctuation around them.
 fn pathlike_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || "\"'`,;|，。、（）：".contains(c))
-        .filter(|word| word.contains('/'))
+    // Chinese, Japanese and Korean put no space between a name and the next word.
+    text.split(|c: char| c.is_whitespace() || "\"'`,;|".contains(c) || c >= '\u{2e80}')
+        .filter(|word| word.contains(['/', '.']))
         .map(|word| word.trim_start_matches('(').trim_end_matches(['.', ':', ')', '!', '?']))
 }
 

@@ -5,9 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::contradiction::{Claim, Contradiction};
+use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
 use super::exemptions::{self, Exemption};
-use super::mention::{Mention, Shape, is_stand_in};
+use super::mention::{Mention, Shape, has_extension, is_stand_in};
 use super::named_paths::{self, NamedPath, Standing};
 use super::repo_path::{extension, is_source, name_of, parent_of};
 use super::resolve::Resolver;
@@ -37,6 +37,58 @@ const POINTERS: &[&str] = &[
     "see", "read", "defined in", "lives in", "live in", "located in", "implemented in",
     "documented in",
 ];
+/// These send the reader to the path before them, as Chinese, Japanese and Korean do.
+const POINTERS_AFTER: &[&str] = &[
+    "を参照",
+    "参照",
+    "を読",
+    "を見",
+    "を確認",
+    "に定義",
+    "で定義",
+    "に記載",
+    "にある",
+    "にあり",
+    "に実装",
+    "で実装",
+    "中定义",
+    "里定义",
+    "中实现",
+    "참고",
+    "참조",
+];
+/// These are the pointers of Chinese, which has no space before the end of a word.
+const POINTERS_IN_CHINESE: &[&str] = &[
+    "见",
+    "見",
+    "参考",
+    "參考",
+    "参阅",
+    "參閱",
+    "参照",
+    "位于",
+    "位於",
+    "定义在",
+    "定义于",
+    "定義在",
+    "实现在",
+    "阅读",
+    "查看",
+    "入口",
+];
+/// Folders of these names hold files only until somebody has dealt with them.
+#[rustfmt::skip]
+const PASSING_FOLDERS: &[&str] = &[
+    "inbox", "outbox", "scratch", "wip", "pending", "active", "in-progress", "in_progress",
+    "unreleased", "incoming", "uploads", "todo",
+];
+/// These say the same of any folder.
+#[rustfmt::skip]
+const FOR_A_WHILE: &[&str] = &[
+    "only while", "in flight", "empty", "emptied", "temporary", "temporarily", "ephemeral",
+    "transient", "short lived", "until merged", "until shipped", "once shipped", "once merged",
+    "on demand", "临时", "一時", "임시",
+];
 /// These name a place for files to come.
 #[rustfmt::skip]
 const DESTINATIONS: &[&str] = &[
@@ -57,17 +109,22 @@ pub fn check(
     // For each list and table, this is how many of its entries are there, less how many are not.
     let mut balance: HashMap<usize, isize> = HashMap::new();
     let mut missing = Vec::new();
+    let mut found = Vec::new();
     for named in &named {
         let is_present = resolver.with_first_base(named.cwd.as_deref()).is_present(&named.mention);
         if let Some(listing) = listing_of(document, named) {
             *balance.entry(listing).or_default() += if is_present { 1 } else { -1 };
         }
-        if !is_present {
+        if let Some(contradiction) = wrong_dots(document, named, resolver) {
+            found.push(contradiction);
+        } else if !is_present {
             missing.push(named);
         }
     }
 
-    let mut found = Vec::new();
+    let empty_by_design = folders_empty_by_design(document, &missing);
+    missing.retain(|named| !empty_by_design.contains(named.mention.path));
+
     for named in missing {
         let passage = &document.passages[named.passage];
         let introduced = introduced_folder(document, passage, resolver);
@@ -85,6 +142,56 @@ pub fn check(
         found.extend(case.contradiction());
     }
     found
+}
+
+/// A file that is there, but not so many folders up as the text says.
+fn wrong_dots(
+    document: &Document,
+    named: &NamedPath,
+    resolver: &Resolver,
+) -> Option<Contradiction> {
+    let NamedPath { mention, standing, .. } = named;
+    let passage = &document.passages[named.passage];
+    if mention.shape != Shape::File || *standing < Standing::Code || passage.is_code() {
+        return None;
+    }
+    let text = resolver.with_right_dots(mention.path)?;
+    let span = document.span_of(mention.written);
+    // An import starts from the file that holds it, which the text need not name.
+    let is_import =
+        document.around(passage, &span).before.has(&["import", "imports", "require", "from"]);
+    if is_import || exemptions::of_claim(document, passage, &span) != Exemption::None {
+        return None;
+    }
+    Some(Contradiction {
+        claim: Claim::Path,
+        line: document.line_of(span.start),
+        span,
+        subject: mention.written.to_owned(),
+        evidence: "does not exist: it goes up the wrong number of folders".to_owned(),
+        replacement: Some(Replacement { text, certain: false }),
+        certainty: Certainty::Direct,
+    })
+}
+
+/// The missing folders that are only there while they hold something, since git keeps no empty one.
+fn folders_empty_by_design<'a>(
+    document: &Document,
+    missing: &[&NamedPath<'a>],
+) -> HashSet<&'a str> {
+    let mut folders = HashSet::new();
+    for named in missing.iter().filter(|named| named.mention.shape != Shape::File) {
+        let span = document.span_of(named.mention.written);
+        let Surroundings { before, after } =
+            document.around(&document.passages[named.passage], &span);
+        if PASSING_FOLDERS.contains(&name_of(named.mention.path))
+            || before.has(FOR_A_WHILE)
+            || after.has(FOR_A_WHILE)
+        {
+            folders.insert(named.mention.path);
+        }
+    }
+    folders
 }
 
 /// A path that was not found, with all that bears on whether the text is wrong.
@@ -127,8 +234,27 @@ impl MissingPath<'_> {
             subject: mention.written.to_owned(),
             evidence,
             replacement,
-            doubtful: former.is_none() && self.may_be_right(),
+            certainty: self.certainty(former.is_some()),
         })
+    }
+
+    fn certainty(&self, was_there: bool) -> Certainty {
+        let NamedPath { mention, standing, passage, .. } = self.named;
+        if *standing == Standing::Target {
+            return if was_there { Certainty::Proven } else { Certainty::Direct };
+        }
+        // In the middle of a sentence, a lone `commands/` is more often a remark on the past.
+        let is_passing_remark = mention.shape == Shape::Folder
+            && mention.is_bare()
+            && !self.heads_an_entry
+            && !self.is_pointed_at()
+            && !self.sentence.before.ends_with(&["in", "under", "at", "to"]);
+        if (was_there && is_passing_remark)
+            || exemptions::is_a_log_entry(self.document, &self.document.passages[*passage])
+        {
+            return Certainty::Doubtful;
+        }
+        Certainty::of(was_there, self.may_be_right())
     }
 
     /// The removed path that the text meant, if git knows one.
@@ -136,7 +262,9 @@ impl MissingPath<'_> {
         let mention = &self.named.mention;
         let is_specific = !mention.is_bare() && !is_stand_in(mention.path);
         let may_be_words = self.named.standing == Standing::Plain && mention.shape == Shape::Open;
-        if may_be_words || !(is_asserted || is_specific) {
+        let before = &self.document.text[..self.document.span_of(mention.written).start];
+        let may_be_a_url = before.ends_with("`/") && !has_extension(mention.path);
+        if may_be_words || may_be_a_url || !(is_asserted || is_specific) {
             return None;
         }
         self.resolver.once_was(mention.path).filter(|former| self.is_telling(former))
@@ -155,8 +283,10 @@ impl MissingPath<'_> {
         if mention.shape == Shape::Folder {
             return self.resolver.bases.iter().any(|base| base == parent_of(former));
         }
-        let is_distinctive =
-            is_source(former) || extension(former) == "md" || name_of(former).contains(['-', '_']);
+        let is_distinctive = self.resolver.bases.iter().any(|base| base == parent_of(former))
+            || is_source(former)
+            || extension(former) == "md"
+            || name_of(former).contains(['-', '_']);
         is_distinctive && !COMMON_NAMES.contains(&name_of(former))
     }
 
@@ -202,10 +332,7 @@ impl MissingPath<'_> {
     /// Whether a path that git never saw may be right all the same.
     fn may_be_right(&self) -> bool {
         let path = self.named.mention.path;
-        if self.named.standing == Standing::Target {
-            return false;
-        }
-        (self.resolver.may_be_made(path) && !self.is_pointed_at())
+        (self.resolver.may_be_made(self.named.mention.written) && !self.is_pointed_at())
             || self.resolver.leaves_out_the_middle(path)
             || (!self.resolver.repo.is_new() && self.may_lie_elsewhere())
     }
@@ -224,6 +351,12 @@ impl MissingPath<'_> {
         before.has(ENTRY_POINT)
             || after.first(5).has(ENTRY_POINT)
             || before.ends_with(POINTERS)
+            || POINTERS_IN_CHINESE
+                .iter()
+                .any(|word| before.as_str().trim_end_matches([' ', '_', '(']).ends_with(word))
+            || POINTERS_AFTER
+                .iter()
+                .any(|word| after.as_str().trim_start_matches([' ', '_']).starts_with(word))
             || (before.ends_with(&["in"])
                 && is_source(self.named.mention.path)
                 && self.resolver.repo.is_new())

@@ -4,19 +4,19 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use super::code::{self, FormerNames};
 use super::file_tree::FileTree;
 use super::history::History;
 use super::ignores::IgnoreRules;
 use super::manifests::Versions;
-use super::repo_path::{extension, is_source};
+use super::removals::{Removal, Removals};
 use super::targets::{Runner, Targets};
 
 /// A project with fewer files, and a short history, is new.
 const FEW_FILES: usize = 100;
-/// The code of a repository with at most so many source and configuration files is read whole.
-const FEW_SOURCES: usize = 500;
-const CONFIGURATION_EXTENSIONS: &[&str] =
-    &["json", "toml", "yaml", "yml", "prisma", "html", "xml", "cmake", "gradle", "graphql", "erb"];
+/// So many commits of a large tree are read, and so many of a smaller one, where each is cheap.
+const DEPTH_IF_LARGE: usize = 1_000;
+const DEPTH: usize = 5_000;
 
 /// A [`FileTree`], whose methods it offers, and what else is known of the repository. Everything
 /// but the tree is read when it is first asked for. Threads can share it.
@@ -28,7 +28,9 @@ pub struct Repo {
     history: OnceLock<History>,
     targets: [OnceLock<Targets>; Runner::COUNT],
     versions: OnceLock<Versions>,
-    all_code: OnceLock<Option<String>>,
+    all_code: OnceLock<Option<Vec<(String, String)>>>,
+    former_names: OnceLock<FormerNames>,
+    removals: OnceLock<Removals>,
 }
 
 impl Deref for Repo {
@@ -42,28 +44,36 @@ impl Deref for Repo {
 impl Repo {
     /// Indexes the checkout that holds `folder`, or without one the folder itself.
     pub fn open(folder: &Path) -> Self {
+        Self::of(FileTree::open(folder))
+    }
+
+    /// The repository whose files these are.
+    pub fn of(tree: FileTree) -> Self {
         Self {
-            tree: FileTree::open(folder),
+            tree,
             ignores: IgnoreRules::default(),
             watched: Vec::new(),
             history: OnceLock::new(),
             targets: Default::default(),
             versions: OnceLock::new(),
             all_code: OnceLock::new(),
+            former_names: OnceLock::new(),
+            removals: OnceLock::new(),
         }
     }
 
-    /// Names the files whose last change [`History::last_change`] is to know.
+    /// Names the files whose last change [`History::last_change`] is to know. Call it before
+    /// anything asks for the history.
     pub fn watch(&mut self, files: Vec<String>) {
         self.watched = files;
-        self.history = OnceLock::new();
     }
 
     /// What git remembers. It is empty without git.
     pub fn history(&self) -> &History {
         self.history.get_or_init(|| {
             if self.is_in_git() {
-                History::read(self.root(), &self.watched)
+                let depth = if self.is_large() { DEPTH_IF_LARGE } else { DEPTH };
+                History::read(self.root(), self.tip(), depth, &self.watched)
             } else {
                 History::default()
             }
@@ -72,7 +82,7 @@ impl Repo {
 
     /// Where a missing file is now, if git saw it renamed.
     pub fn renamed(&self, path: &str) -> Option<String> {
-        self.history().removal(path, &self.tree)?.renamed_to
+        self.removal(path)?.renamed_to
     }
 
     /// Whether git would ignore the path, as a file or as a folder. It need not exist.
@@ -100,20 +110,36 @@ impl Repo {
         self.versions.get_or_init(|| Versions::read(&self.tree))
     }
 
-    /// Every source and configuration file as one text, if there are few.
-    pub(super) fn all_code(&self) -> Option<&str> {
-        self.all_code.get_or_init(|| read_all_code(&self.tree)).as_deref()
+    /// Every source and configuration file with its text, if there are few.
+    pub(super) fn all_code(&self) -> Option<&[(String, String)]> {
+        self.all_code.get_or_init(|| code::read_all(&self.tree)).as_deref()
     }
-}
 
-fn read_all_code(tree: &FileTree) -> Option<String> {
-    let code = tree
-        .files()
-        .iter()
-        .filter(|file| is_source(file) || CONFIGURATION_EXTENSIONS.contains(&extension(file)));
-    let files: Vec<_> = code.take(FEW_SOURCES + 1).collect();
-    if files.len() > FEW_SOURCES || !files.iter().any(|file| is_source(file)) {
-        return None;
+    /// Whether the code once defined a function or type of this name. Ask only in a small repository.
+    pub(super) fn once_defined(&self, name: &str) -> bool {
+        self.former_names
+            .get_or_init(|| FormerNames::read(&self.tree, self.history()))
+            .contains(name)
     }
-    Some(files.iter().filter_map(|file| tree.read(file)).collect::<Vec<_>>().join("\n"))
+
+    /// The removed files, and the folders that held one, whose path ends with `suffix`.
+    pub fn once_held(&self, suffix: &str) -> Vec<&str> {
+        let mut paths: Vec<_> =
+            self.ending_with(suffix).filter(|path| !self.exists(path)).collect();
+        paths.extend(self.removals().ending_with(suffix));
+        paths
+    }
+
+    /// How a path from [`Self::once_held`] went.
+    pub(super) fn removal(&self, path: &str) -> Option<Removal> {
+        // Git's index still has what was deleted only from the disk.
+        if self.holds(path) && !self.exists(path) {
+            return Some(Removal { commit: None, renamed_to: None });
+        }
+        self.removals().of(path, &self.tree, self.history())
+    }
+
+    fn removals(&self) -> &Removals {
+        self.removals.get_or_init(|| Removals::read(&self.tree, self.history()))
+    }
 }

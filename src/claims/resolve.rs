@@ -17,6 +17,12 @@ const UNSAID_EXTENSIONS: &[&str] = &[
 /// These end the name of a template, or of the sample that each user copies.
 const TEMPLATE_EXTENSIONS: &[&str] =
     &["example", "sample", "template", "tmpl", "dist", "in", "j2", "jinja"];
+/// What lies in one of these is often kept out of git without being ignored.
+#[rustfmt::skip]
+const DATA_FOLDERS: &[&str] = &[
+    "data", "datasets", "results", "output", "outputs", "reports", "backups", "artifacts",
+    "screenshots", "cache", "storage",
+];
 /// No more files than this are compared in search of a similar name.
 const MOST_SIBLINGS: usize = 2_000;
 
@@ -25,16 +31,20 @@ pub struct Resolver<'a> {
     pub repo: &'a Repo,
     /// The folders that a path may start from, the likeliest first.
     pub bases: Vec<String>,
+    /// The folder that the text speaks of and the one that it lies in. Only these can be meant as
+    /// the start of a path with `../`.
+    origins: [&'a str; 2],
 }
 
 impl<'a> Resolver<'a> {
     /// A resolver that starts from `folder`, and then from each folder above it.
-    pub fn new(repo: &'a Repo, folder: &str) -> Self {
-        Self { repo, bases: ancestors(folder).map(str::to_owned).collect() }
+    pub fn new(repo: &'a Repo, folder: &'a str) -> Self {
+        Self { repo, bases: ancestors(folder).map(str::to_owned).collect(), origins: [folder; 2] }
     }
 
-    /// This resolver with one more base, which is the least likely.
-    pub fn with_last_base(mut self, folder: &str) -> Self {
+    /// This resolver for a text that lies in `folder`, which becomes the least likely base.
+    pub fn with_home(mut self, folder: &'a str) -> Self {
+        self.origins[1] = folder;
         if !self.has_base(folder) {
             self.bases.push(folder.to_owned());
         }
@@ -49,7 +59,7 @@ impl<'a> Resolver<'a> {
         {
             bases.insert(0, folder.to_owned());
         }
-        Self { repo: self.repo, bases }
+        Self { repo: self.repo, bases, origins: self.origins }
     }
 
     fn has_base(&self, folder: &str) -> bool {
@@ -81,6 +91,20 @@ impl<'a> Resolver<'a> {
         self.find(mention.path).is_some()
             || self.is_present_from_above(mention.path)
             || (!mention.written.ends_with('/') && self.is_respelled(mention.path))
+    }
+
+    /// How to write a path that climbs out of the text's folder by the wrong number of `../`. It is
+    /// `None` if the path is right, or if no number would be.
+    pub fn with_right_dots(&self, path: &str) -> Option<String> {
+        let mut places = self.origins.iter().filter_map(|origin| join(origin, path));
+        if !path.starts_with("../") || places.any(|path| self.repo.exists(&path)) {
+            return None;
+        }
+        let rest = without_leading_dots(path);
+        let ups = ancestors(self.origins[1])
+            .position(|above| join(above, rest).is_some_and(|path| self.repo.exists(&path)))?;
+        // From the root, `../` leads to a checkout beside this one.
+        (!self.origins[1].is_empty()).then(|| "../".repeat(ups) + rest)
     }
 
     /// Some texts start a path with the name of the checkout's own folder.
@@ -134,9 +158,16 @@ impl<'a> Resolver<'a> {
             })
     }
 
-    /// Whether a path that git never saw may be a file that a user or a program makes later.
+    /// Whether a path that git never saw may be something that a user or a program makes later.
     pub fn may_be_made(&self, path: &str) -> bool {
-        has_extension(path) && !is_source(path) && !self.repo.is_new()
+        let is_data = if path.ends_with('/') {
+            path.split('/').any(|name| {
+                name.starts_with(['.', '_']) && name != ".." || DATA_FOLDERS.contains(&name)
+            })
+        } else {
+            has_extension(path) && !is_source(path)
+        };
+        is_data && !self.repo.is_new()
     }
 
     /// Whether some file's path has these parts in order, as `my-agent/src/tray.rs` has those of
@@ -161,12 +192,11 @@ impl<'a> Resolver<'a> {
 
     /// The path that git has seen removed and that `path` most likely meant.
     pub fn once_was(&self, path: &str) -> Option<String> {
-        let history = self.repo.history();
         let suffix = without_leading_dots(path);
-        let mut removed: Vec<_> = history.once_held(suffix).collect();
+        let mut removed = self.repo.once_held(suffix);
         if extension(path).is_empty() && path.contains('/') {
             for extension in UNSAID_EXTENSIONS {
-                removed.extend(history.once_held(&format!("{suffix}.{extension}")));
+                removed.extend(self.repo.once_held(&format!("{suffix}.{extension}")));
             }
         }
         let exact = self.joined_to_each_base(path).find(|path| removed.contains(&path.as_str()));
@@ -184,19 +214,20 @@ impl<'a> Resolver<'a> {
         mention: &Mention,
         former: Option<&str>,
     ) -> (String, Option<Replacement>) {
-        let removal = former.and_then(|former| self.repo.history().removal(former, self.repo));
+        let removal = former.and_then(|former| self.repo.removal(former));
         let (Some(former), Some(removal)) = (former, removal) else {
             return ("does not exist".to_owned(), self.likely_replacement(mention));
         };
+        let Some(commit) = removal.commit else {
+            let evidence = "was deleted since the last commit".to_owned();
+            return (evidence, self.likely_replacement(mention));
+        };
         let Some(now) = &removal.renamed_to else {
-            return (
-                format!("was deleted in {}", removal.commit),
-                self.likely_replacement(mention),
-            );
+            return (format!("was deleted in {commit}"), self.likely_replacement(mention));
         };
         let certain = name_of(former) == name_of(mention.path);
         let replacement = Replacement { text: respell(mention, former, now), certain };
-        (format!("was renamed to `{now}` in {}", removal.commit), Some(replacement))
+        (format!("was renamed to `{now}` in {commit}"), Some(replacement))
     }
 
     fn likely_replacement(&self, mention: &Mention) -> Option<Replacement> {

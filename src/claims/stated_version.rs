@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::manifests::{OWN_VERSION, package_key};
+use super::manifest_formats::OWN_VERSION;
+use super::manifests::package_key;
 
 /// Before "version", these mean the project's own.
 const OWN_MARKS: &[&str] = &["current", "project", "package", "app"];

@@ -1,66 +1,69 @@
-//! Functions and types that a text names and the code no longer has.
+//! Functions and types that a text names, and that have left their file or the code.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::contradiction::{Claim, Contradiction};
+use super::code;
+use super::contradiction::{Certainty, Claim, Contradiction};
 use super::exemptions::{self, Exemption};
-use super::mention::{Mention, Shape, is_stand_in};
 use super::repo::Repo;
 use super::repo_path::is_source;
 use super::resolve::Resolver;
-use crate::text::markdown::{Document, Passage, Piece, PieceKind, Surroundings};
+use super::symbol_mention::{self, Placing, SymbolMention};
+use crate::text::markdown::{Document, Passage, Surroundings};
 
 #[rustfmt::skip]
 const KINDS: &[&str] = &[
     "function", "method", "class", "type", "struct", "interface", "trait", "enum", "component",
     "hook", "helper",
 ];
-/// A sentence with one of these may speak of a library, or of code that must not be written.
+/// A sentence with one of these may speak of a library.
+const NOT_OURS: &[&str] =
+    &["builtin", "built in", "standard", "stdlib", "library", "native", "browser", "or", "if"];
+/// A sentence or heading with one of these may name code that must not be written. That the code
+/// lacks it then shows that the instruction works.
 #[rustfmt::skip]
-const NOT_OURS: &[&str] = &[
+const UNWANTED: &[&str] = &[
     "not", "never", "dont", "no", "avoid", "instead", "rather", "prefer", "over", "without", "ban",
-    "banned", "forbidden", "builtin", "built in", "standard", "stdlib", "library", "native",
-    "browser", "or", "if",
+    "banned", "forbidden", "prohibited", "disallowed", "deprecated", "bad", "anti patterns", "禁止",
+    "不要", "不得", "使わない", "非推奨", "금지",
 ];
-#[rustfmt::skip]
-const NAMING_STYLES: &[&str] = &[
-    "camelCase", "PascalCase", "snake_case", "CamelCase", "lowerCamelCase",
-];
-/// These may stand between a symbol and its file without changing what is said.
-const FILLER: &[&str] =
-    &["_", "is", "are", "the", "defined", "lives", "see", "function", "class", "type", "helper"];
-/// These put a symbol in the file that follows it: "`f` in `a.ts`".
-const BEFORE_FILE: &[&str] = &["in", "from", "(", "( in", "at"];
-/// These put a symbol in the file before it: "`a.ts` (`f`)".
-const AFTER_FILE: &[&str] = &["", "(", "exports", "defines", "has", "provides", "contains"];
+/// In a large repository a symbol is looked for in so many source files at a time.
+const BATCH: usize = 200;
 
-/// The symbols in backticks that the code lacks.
+/// What the code says against a symbol, and how sure that is.
+type Verdict = (String, Certainty);
+
+/// The symbols in backticks that are not where the text says, or nowhere at all.
 pub fn check(document: &Document, resolver: &Resolver) -> Vec<Contradiction> {
     let repo = resolver.repo;
     let mut found = Vec::new();
     for passage in document.prose_passages() {
-        for (at, piece) in passage.pieces.iter().enumerate().filter(|(_, piece)| is_code(piece)) {
-            let written = document.slice(&piece.span);
-            let Some(symbol) = Symbol::parse(written) else { continue };
-            let file = symbol.file.or_else(|| file_beside(document, passage, at));
-            let file = file.and_then(|file| resolver.find(file));
-            let evidence = match &file {
-                Some(file) => missing_from_file(repo, symbol.name, file),
-                None => missing_from_code(repo, document, passage, &piece.span, &symbol),
+        for symbol in symbol_mention::find(document, passage) {
+            let span = document.span_of(symbol.written);
+            let file =
+                symbol.file.and_then(|(file, placing)| Some((only_file(resolver, file)?, placing)));
+            let verdict = match file {
+                Some((file, placing)) => against_file(repo, &symbol, &file, placing),
+                None if symbol.is_compound => against_all_code(repo, document, passage, &symbol),
+                None => None,
             };
-            if let Some(evidence) = evidence
-                && exemptions::of_claim(document, passage, &piece.span) == Exemption::None
+            if let Some((evidence, certainty)) = verdict
+                && exemptions::of_claim(document, passage, &span) == Exemption::None
+                && !is_unwanted(document, passage, &span)
             {
                 found.push(Contradiction {
                     claim: Claim::Symbol,
-                    line: document.line_of(piece.span.start),
+                    line: document.line_of(span.start),
                     span: document.span_of(symbol.name),
-                    subject: written.to_owned(),
+                    subject: symbol.written.to_owned(),
                     evidence,
                     replacement: None,
-                    // `log::set_level()` is as likely a library's as ours.
-                    doubtful: file.is_none() && symbol.is_member && !repo.is_new(),
+                    certainty: if exemptions::is_a_log_entry(document, passage) {
+                        Certainty::Doubtful
+                    } else {
+                        certainty
+                    },
                 });
             }
         }
@@ -68,114 +71,121 @@ pub fn check(document: &Document, resolver: &Resolver) -> Vec<Contradiction> {
     found
 }
 
-/// The evidence against a symbol that the text places in a file.
-fn missing_from_file(repo: &Repo, name: &str, file: &str) -> Option<String> {
-    if has_word(&repo.read(file)?, name) {
-        return None;
-    }
-    let is_elsewhere = match repo.all_code() {
-        Some(code) => has_word(code, name),
-        None => is_in_any_source(repo, file, name),
-    };
-    (!is_elsewhere).then(|| format!("is not in {file}, or anywhere else in the code"))
+/// The file that a written path means, unless several could be meant.
+fn only_file(resolver: &Resolver, path: &str) -> Option<String> {
+    let is_ambiguous = resolver.repo.ending_with(path).nth(1).is_some();
+    if is_ambiguous { resolver.find_from_base(path) } else { resolver.find(path) }
 }
 
-/// The evidence against a symbol that the text places nowhere. Only a small repository gives any.
-fn missing_from_code(
+fn is_unwanted(document: &Document, passage: &Passage, span: &Range<usize>) -> bool {
+    let Surroundings { before, after } = document.around(passage, span);
+    before.last(12).has(UNWANTED)
+        || after.without(&["_"]).first(6).has(UNWANTED)
+        || document.heading_words(passage).has(UNWANTED)
+        || document.lead_words(passage).last(6).has(UNWANTED)
+}
+
+/// Judges a symbol that the text places in a file.
+fn against_file(
+    repo: &Repo,
+    symbol: &SymbolMention,
+    file: &str,
+    placing: Placing,
+) -> Option<Verdict> {
+    let name = symbol.name;
+    let text = repo.read(file)?;
+    let is_used_there = code::mentions(&text, name);
+    if (is_used_there && placing == Placing::Beside)
+        || code::defines(&text, name)
+        || code::may_export(&text, name)
+    {
+        return None;
+    }
+    let search = search(repo, file, name);
+    match search.definition {
+        Some(home) if placing == Placing::Defined || symbol.is_compound => {
+            let certainty = Certainty::of(false, placing == Placing::Beside);
+            Some((format!("is defined in {home}, and not in {file}"), certainty))
+        }
+        None if !search.is_mentioned && (symbol.is_compound || placing == Placing::Defined) => {
+            let was_there = repo.all_code().is_some() && repo.once_defined(name);
+            let evidence = format!("is not in {file}, or anywhere else in the code");
+            Some((evidence, Certainty::of(was_there, false)))
+        }
+        _ => None,
+    }
+}
+
+/// Judges a symbol that the text places nowhere. Only a small repository is searched for it.
+fn against_all_code(
     repo: &Repo,
     document: &Document,
     passage: &Passage,
-    span: &Range<usize>,
-    symbol: &Symbol,
-) -> Option<String> {
-    if has_word(repo.all_code()?, symbol.name) || repo.has_ending(symbol.name) {
+    symbol: &SymbolMention,
+) -> Option<Verdict> {
+    let name = symbol.name;
+    if repo.has_ending(name) || repo.all_code()?.iter().any(|(_, text)| code::uses(text, name)) {
         return None;
     }
-    let Surroundings { before, after } = document.around(passage, span);
-    if before.has(NOT_OURS) || after.first(6).has(NOT_OURS) {
+    // A module can be named for its file, with no word of that in the code.
+    if repo.files().iter().any(|file| code::mentions(file, name)) {
         return None;
     }
-    if has_word(repo.history().removed_code(), symbol.name) {
-        return Some("was removed from the code".to_owned());
+    if repo.once_defined(name) {
+        return Some(("was removed from the code".to_owned(), Certainty::Proven));
     }
-    // With a history to ask, a name that the code never had is a library's.
+    // With a history to ask, a name that the code never defined is a library's.
+    let Surroundings { before, after } =
+        document.around(passage, &document.span_of(symbol.written));
+    if !repo.history().is_young() || before.has(NOT_OURS) || after.first(6).has(NOT_OURS) {
+        return None;
+    }
     let has_kind = before.ends_with(KINDS) || after.starts_with(KINDS);
-    let is_ours = repo.history().is_young() && (has_kind || (symbol.is_call && !symbol.is_member));
-    is_ours.then(|| "is nowhere in the code".to_owned())
+    if !has_kind && (!symbol.is_call || symbol.is_member) {
+        return None;
+    }
+    // `log::set_level()` is as likely a library's as ours.
+    let certainty = Certainty::of(false, symbol.is_member && !repo.is_new());
+    Some(("is nowhere in the code".to_owned(), certainty))
 }
 
-/// The name of a function or type, as inline code writes it.
-struct Symbol<'a> {
-    name: &'a str,
-    /// The file of a symbol that is written as `src/a.rs::name`.
-    file: Option<&'a str>,
-    is_call: bool,
-    /// Whether a type or a namespace stands before the name.
-    is_member: bool,
+/// What the files other than the expected one say of a name.
+#[derive(Default)]
+struct Search {
+    is_mentioned: bool,
+    /// The first file that defines it.
+    definition: Option<String>,
 }
 
-impl<'a> Symbol<'a> {
-    fn parse(written: &'a str) -> Option<Self> {
-        let (file, rest) = match written.split_once([':', '#']) {
-            Some((file, rest)) if is_source(file) => (Some(file), rest.trim_start_matches(':')),
-            _ => (None, written),
-        };
-        let (qualified, is_call) = match rest.split_once('(') {
-            Some((callee, _)) if rest.ends_with(')') => (callee, true),
-            _ => (rest, false),
-        };
-        let name = qualified.rsplit(['.', ':']).next()?;
-        // A single word could be anything, so only a name of several counts.
-        let is_compound = name.chars().skip(1).any(|c| c == '_' || c.is_ascii_uppercase());
-        let is_symbol = qualified.chars().all(|c| c.is_ascii_alphanumeric() || "_.:".contains(c))
-            && name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.contains(|c: char| c.is_ascii_lowercase())
-            && (is_compound || (file.is_some() && is_call))
-            && !NAMING_STYLES.contains(&name)
-            && !is_stand_in(name);
-        is_symbol.then_some(Self { name, file, is_call, is_member: name != qualified })
+impl Search {
+    fn take(&mut self, files: &[(String, String)], name: &str) {
+        for (file, text) in files.iter().filter(|(_, text)| code::mentions(text, name)) {
+            self.is_mentioned = true;
+            if self.definition.is_none() && is_source(file) && code::defines(text, name) {
+                self.definition = Some(file.clone());
+            }
+        }
     }
 }
 
-fn is_code(piece: &Piece) -> bool {
-    piece.kind == PieceKind::Code
-}
-
-/// The source file that the text puts the symbol at piece `at` in.
-fn file_beside<'a>(document: &'a Document, passage: &Passage, at: usize) -> Option<&'a str> {
-    let symbol = &passage.pieces[at];
-    let next = passage.pieces[at + 1..].iter().find(|piece| is_code(piece));
-    let previous = passage.pieces[..at].iter().rfind(|piece| is_code(piece));
-    next.and_then(|file| joined_file(document, symbol, file, BEFORE_FILE))
-        .or_else(|| joined_file(document, symbol, previous?, AFTER_FILE))
-}
-
-/// The source file that a piece names, if only one of `joints` stands between it and the symbol.
-fn joined_file<'a>(
-    document: &'a Document,
-    symbol: &Piece,
-    file: &Piece,
-    joints: &[&str],
-) -> Option<&'a str> {
-    let mention = Mention::parse(document.slice(&file.span))?;
-    let gap = symbol.span.end.min(file.span.end)..symbol.span.start.max(file.span.start);
-    let is_joined = joints.contains(&document.words(gap).without(FILLER).as_str());
-    (is_joined && mention.shape == Shape::File && is_source(mention.path)).then_some(mention.path)
-}
-
-/// Whether `word` occurs with no letter or digit on either side.
-fn has_word(text: &str, word: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
-        !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
-            && !text[at + word.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
-    })
-}
-
-/// Searches every source file, those nearest to `near` first.
-fn is_in_any_source(repo: &Repo, near: &str, name: &str) -> bool {
-    let mut files: Vec<_> = repo.files().iter().filter(|file| is_source(file)).collect();
+/// Searches all the code of a small repository. In a large one it starts beside `near`, and stops
+/// once it has met the name.
+fn search(repo: &Repo, near: &str, name: &str) -> Search {
+    let mut search = Search::default();
+    if let Some(files) = repo.all_code() {
+        search.take(files, name);
+        return search;
+    }
+    let mut files: Vec<_> = repo.files().iter().map(String::as_str).collect();
+    files.retain(|file| is_source(file));
     files.sort_by_cached_key(|file| {
         Reverse(file.bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count())
     });
-    files.iter().any(|file| repo.read(file).is_some_and(|text| has_word(&text, name)))
+    for batch in files.chunks(BATCH) {
+        search.take(&repo.read_many(batch), name);
+        if search.is_mentioned {
+            break;
+        }
+    }
+    search
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use yaml_rust2::YamlLoader;
 
 use super::file_tree::FileTree;
-use super::manifests::PackageJson;
+use super::manifest_formats::PackageJson;
 use super::repo_path::{extension, name_of};
 
 /// A project with one of these generates its Makefile.
@@ -22,6 +22,7 @@ pub enum Runner {
     Make,
     Just,
     Task,
+    Composer,
 }
 
 /// What the manifests of one runner define.
@@ -37,7 +38,7 @@ pub struct Targets {
 }
 
 impl Runner {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 5;
 
     /// The runner that a command starts.
     pub fn of_program(program: &str) -> Option<Self> {
@@ -46,6 +47,7 @@ impl Runner {
             "make" => Some(Self::Make),
             "just" => Some(Self::Just),
             "task" => Some(Self::Task),
+            "composer" => Some(Self::Composer),
             _ => None,
         }
     }
@@ -57,6 +59,7 @@ impl Runner {
             Self::Make => "Makefile",
             Self::Just => "justfile",
             Self::Task => "Taskfile",
+            Self::Composer => "composer.json",
         }
     }
 
@@ -64,7 +67,7 @@ impl Runner {
         let name = name_of(file);
         let end = extension(file);
         match self {
-            Self::Node => name == "package.json",
+            Self::Node | Self::Composer => name == self.manifest_name(),
             Self::Make => {
                 end == "mk"
                     || name.starts_with("Makefile")
@@ -85,18 +88,21 @@ impl Targets {
     /// Reads every manifest of a runner in the tree.
     pub fn read(tree: &FileTree, runner: Runner) -> Self {
         let mut targets = Self::default();
-        for file in tree.files().iter().filter(|file| runner.reads(file)) {
-            let Some(text) = tree.read(file) else { continue };
+        let files = tree.files().iter().map(String::as_str);
+        for (file, text) in
+            tree.read_many(&files.filter(|file| runner.reads(file)).collect::<Vec<_>>())
+        {
             let known = targets.names.len();
             match runner {
-                Runner::Node => targets.add_package(&text),
+                // Composer keeps its scripts under the same key.
+                Runner::Node | Runner::Composer => targets.add_package(&text),
                 Runner::Make => targets.add_makefile(&text, tree),
                 Runner::Just => targets.add_justfile(&text),
                 Runner::Task => targets.add_taskfile(&text),
             }
             // Any YAML file in a `tasks` folder is tried, and only one with tasks is a Taskfile.
             if runner != Runner::Task || targets.names.len() > known {
-                targets.manifests.push(file.clone());
+                targets.manifests.push(file);
             }
         }
         if runner == Runner::Make && MAKEFILE_GENERATORS.iter().any(|name| tree.has_ending(name)) {

@@ -4,9 +4,9 @@ use super::manifests::{Declared, package_key};
 use super::stated_version::StatedVersion;
 
 /// A number that is further than this from the declared version is a port, a count or a year.
-const MOST_MAJORS_APART: u64 = 12;
+const MOST_MAJORS_APART: u64 = 13;
 /// A lower bound for one of these is a requirement, so one that is too low is wrong.
-const LANGUAGES: &[&str] = &["python", "node", "go", "rust"];
+const LANGUAGES: &[&str] = &["python", "node", "go", "rust", "ruby", "php", "java", "dotnet"];
 
 /// The numbers of the first version in a text: `^1.20.x` gives 1 and 20.
 fn parts(version: &str) -> Vec<u64> {
@@ -24,7 +24,8 @@ pub fn is_plausible(stated: &StatedVersion, declared: &Declared) -> bool {
 
 /// Whether the manifest bears the text out.
 pub fn agrees(stated: &StatedVersion, declared: &Declared) -> bool {
-    let mut alternatives = declared.range.split("||").map(str::trim);
+    let mut alternatives =
+        declared.range.split('|').map(str::trim).filter(|range| !range.is_empty());
     alternatives.any(|range| is_in_range(stated, range, declared.caret))
 }
 
@@ -49,7 +50,7 @@ fn is_in_range(stated: &StatedVersion, range: &str, caret_by_default: bool) -> b
         0
     } else if range.starts_with('^') || (caret_by_default && !range.starts_with(['=', '~'])) {
         lowest.iter().position(|part| *part > 0).map_or(1, |at| at + 1)
-    } else if range.starts_with("~=") {
+    } else if range.starts_with("~=") || range.starts_with("~>") {
         lowest.len() - 1
     } else if range.starts_with('~') {
         2

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::contradiction::{Claim, Contradiction, Replacement};
-use super::manifests::{Declared, OWN_VERSION, package_key};
+use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
+use super::manifest_formats::OWN_VERSION;
+use super::manifests::{Declared, package_key};
 use super::repo::Repo;
 use super::repo_path::{ancestors, is_under, name_of, parent_of};
 use super::stated_version::{self, StatedVersion};
@@ -27,7 +28,7 @@ const NOT_NOW_AFTER: &[&str] = &[
     "introduced", "added", "removed", "dropped", "changed", "deprecated", "broke", "breaks", "was",
     "has", "had", "does", "doesnt", "is", "and earlier", "or earlier", "or older", "and below", "→",
     "to", "support", "compatible", "compatibility", "migration", "upgrade", "style", "syntax",
-    "features", "feature", "api", "apis", "will", "would", "bug",
+    "features", "feature", "api", "apis", "will", "would", "bug", "projects", "users",
 ];
 #[rustfmt::skip]
 const NOT_NOW_HEADINGS: &[&str] = &[
@@ -98,7 +99,7 @@ fn contradiction(
         subject: format!("{} {operator}{}", stated.name, stated.number),
         evidence: format!("contradicts {}, which has {}", nearest.file, nearest.range),
         replacement: Some(Replacement { text, certain }),
-        doubtful: false,
+        certainty: Certainty::Likely,
     })
 }
 
@@ -127,7 +128,7 @@ fn is_about_the_present(document: &Document, passage: &Passage, stated: &StatedV
     let before_name = before.without(&["v"]).last(Words::new(stated.name).count() + 1).first(1);
     let just_after = after.without(&["x", "_"]);
     let is_another_time = before.last(9).has(NOT_NOW_BEFORE)
-        || (before_name.has(&["in", "on", "to"]) && !before.has(IN_USE_BEFORE))
+        || (before_name.has(&["in", "on", "to", "en", "em"]) && !before.has(IN_USE_BEFORE))
         || (just_after.starts_with(NOT_NOW_AFTER) && !just_after.starts_with(IN_USE_AFTER))
         || heading.has(NOT_NOW_HEADINGS);
     !is_another_time

@@ -11,16 +11,19 @@ use crate::audit::{Audit, Severity, fix};
 use crate::sys::dirs;
 use crate::ui::output::{stderr, stdout};
 
-/// Check a project's instruction files for dead paths, broken imports, secrets and size
+/// Check a project's instruction files, skills and agents for dead paths, broken imports, secrets and size
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   inctx audit
   inctx audit --fix
-  inctx audit --format github --fail-on warning")]
+  inctx audit --base origin/main --fail-on warning")]
 pub struct Args {
     /// The folder in which Claude Code is started
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Compare with this git revision: fail only on new findings, and show the change in tokens
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -76,6 +79,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     if changed {
         audit = Audit::of(&args.dir)?;
+    }
+    if let Some(base) = &args.base {
+        audit.compare_with(base)?;
     }
     if args.run_commands {
         audit.run_commands()?;

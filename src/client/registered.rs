@@ -81,6 +81,28 @@ pub fn hooks(settings: &Value) -> Vec<Hook> {
     hooks
 }
 
+/// One hook that runs a command.
+pub struct HookCommand<'a> {
+    pub event: &'a str,
+    /// A line for the shell, or a program if there are `args`.
+    pub command: &'a str,
+    pub args: Option<Vec<&'a str>>,
+}
+
+/// The command of every hook in a settings file, whoever wrote it.
+pub fn hook_commands(settings: &Value) -> Vec<HookCommand<'_>> {
+    let mut commands = Vec::new();
+    for Entry { event, value: entry, .. } in entries(settings) {
+        if let Some(command) = entry[COMMAND].as_str() {
+            let args = entry["args"]
+                .as_array()
+                .map(|args| args.iter().filter_map(Value::as_str).collect());
+            commands.push(HookCommand { event, command, args });
+        }
+    }
+    commands
+}
+
 /// The events on which a command of the user's own making runs our hook among other things.
 pub fn composed_hooks(settings: &Value) -> Vec<&str> {
     let mut events = Vec::new();

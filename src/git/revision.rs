@@ -23,6 +23,10 @@ pub struct Blob {
 /// One commit. Every path is absolute, as if the commit were checked out at `root`.
 pub struct Revision {
     pub root: PathBuf,
+    /// The full id of the commit.
+    pub id: String,
+    /// The paths of its submodules, from the root.
+    pub submodules: Vec<String>,
     blobs: BTreeMap<PathBuf, Blob>,
     /// The files and folders of the work tree about which no commit knows anything.
     unversioned: Vec<PathBuf>,
@@ -44,6 +48,7 @@ impl Revision {
             .with_context(|| format!("git cannot list the files of `{name}`"))?;
 
         let mut blobs = BTreeMap::new();
+        let mut submodules = Vec::new();
         let mut unversioned = ignored_paths(&root);
         unversioned.push(root.join(".git"));
         for line in listing.split_terminator('\0') {
@@ -51,6 +56,7 @@ impl Revision {
             let [mode, _, id] = details.split(' ').collect::<Vec<_>>()[..] else { continue };
             if mode == SUBMODULE_MODE {
                 unversioned.push(root.join(path));
+                submodules.push(path.to_owned());
             } else {
                 let blob = Blob { is_link: mode == LINK_MODE, id: id.to_owned() };
                 blobs.insert(root.join(path), blob);
@@ -64,7 +70,7 @@ impl Revision {
             }
         }
         let fetched = fetch(&root, &ids);
-        Ok(Self { root, blobs, unversioned, fetched })
+        Ok(Self { root, id: id.trim().to_owned(), submodules, blobs, unversioned, fetched })
     }
 
     /// The file or link at `path`. Links on the way to it are not followed.
@@ -90,6 +96,18 @@ impl Revision {
             || path.ancestors().any(|folder| {
                 self.unversioned.binary_search_by(|own| own.as_path().cmp(folder)).is_ok()
             })
+    }
+
+    /// The bytes of many files, in one run of git. Links, and paths that are no files, are left out.
+    pub fn read_many(&self, paths: Vec<PathBuf>) -> Vec<(PathBuf, Vec<u8>)> {
+        let blobs = paths.into_iter().filter_map(|path| Some((self.blob(&path)?, path)));
+        let files: Vec<_> = blobs.filter(|(blob, _)| !blob.is_link).collect();
+        let ids: String = files.iter().flat_map(|(blob, _)| [blob.id.as_str(), "\n"]).collect();
+        let contents = fetch(&self.root, &ids);
+        files
+            .into_iter()
+            .filter_map(|(blob, path)| Some((path, contents.get(&blob.id)?.clone())))
+            .collect()
     }
 
     /// The bytes of a file of at most `limit` bytes, or the target of a link.

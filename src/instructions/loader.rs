@@ -72,7 +72,6 @@ impl Loader {
     }
 
     /// The same once these folders have been touched, and a file for each scoped skill.
-    #[allow(dead_code)]
     pub fn listing_in(&self, folders: &BTreeSet<PathBuf>) -> Vec<Definition> {
         listing::everywhere(&self.setup, folders)
     }

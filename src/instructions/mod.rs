@@ -43,7 +43,6 @@ pub use loader::Loader;
 pub use loads::{Governs, Instruction, Loads, Reason, Scope};
 pub use setup::Options;
 pub use skipped::{Cause, Skipped};
-#[allow(unused_imports)]
 pub use tree::Tree;
 
 #[cfg(test)]

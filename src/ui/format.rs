@@ -11,6 +11,11 @@ pub fn format_tokens(tokens: u64) -> String {
     }
 }
 
+/// A whole number with commas: "7,200".
+pub fn format_count(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
 /// Dollars to the cent, and to two more places below a cent, where most single files are.
 pub fn format_usd(usd: f64) -> String {
     match usd {

@@ -8,6 +8,9 @@ use crate::ui::term::printable;
 
 /// A longer line is cut around its subject.
 const WIDTH: usize = 110;
+/// Only so many bytes on each side of the subject are laid out, or a line with many findings would
+/// be laid out whole for each of them.
+const REACH: usize = 600;
 
 pub fn render(project: &Project, finding: &Finding) -> String {
     let level = match finding.severity {
@@ -33,9 +36,14 @@ pub fn render(project: &Project, finding: &Finding) -> String {
 
 /// The finding's line, before, at and after its subject.
 fn pieces(project: &Project, finding: &Finding) -> Option<[String; 3]> {
-    let (file, span) = (project.file_named(&finding.path)?, finding.span.as_ref()?);
-    let (text, line) = (file.text(), file.document.lines.span(finding.line));
-    let (from, to) = (span.start.min(line.end), span.end.min(line.end));
-    let shown = |part: &str| printable(&part.replace('\t', "    ")).into_owned();
-    Some([line.start..from, from..to, to..line.end].map(|part| shown(&text[part])))
+    let file = project.file_named(&finding.path)?;
+    let span = finding.span.as_ref()?;
+    let text = file.text();
+    let line = file.document.lines.span(finding.line);
+    let from = span.start.min(line.end);
+    let to = span.end.min(line.end);
+    let start = text.ceil_char_boundary(from.saturating_sub(REACH)).max(line.start);
+    let end = text.floor_char_boundary(to + REACH).min(line.end);
+    let parts = [start..from, from..to, to..end];
+    Some(parts.map(|part| printable(&text[part].replace('\t', "    ")).into_owned()))
 }

@@ -2,51 +2,90 @@
 
 use serde_json::{Value, json};
 
-use crate::audit::file::AuditedFile;
+use crate::audit::actions;
+use crate::audit::assessment::Audit;
+use crate::audit::comparison::Weights;
+use crate::audit::file::{AuditedFile, Level};
 use crate::audit::finding::Finding;
 use crate::audit::load_map::Load;
-use crate::audit::{Audit, actions};
+use crate::audit::project::Project;
+use crate::instructions::listing::Definition;
 
 pub fn report(audit: &Audit) -> Value {
-    let (project, score) = (&audit.project, audit.score());
-    let file = |file: &AuditedFile| {
-        json!({
-            "path": file.path,
-            "level": file.level,
-            "lines": file.lines(),
-            "tokens": file.tokens(),
-            "modified": project.date_of(file),
-            "imported_by": file.loaded.parent().map(|parent| project.shown(parent)),
-        })
-    };
-    let load = |load: &Load| {
-        json!({
-            "folder": load.folder,
-            "lines": load.lines,
-            "tokens": load.tokens(&project.files),
-            "files": load.files.iter().map(|at| &project.files[*at].path).collect::<Vec<_>>(),
-            "other_folders": load.others,
-        })
-    };
-    let finding = |finding: &Finding| {
-        json!({
-            "rule": finding.rule,
-            "severity": finding.severity,
-            "path": finding.path,
-            "line": finding.line,
-            "message": finding.message,
-            "fix": finding.fix,
-            "fixable": finding.edit.is_some(),
-        })
-    };
-    json!({
+    let project = &audit.project;
+    let score = audit.score();
+    let weights = Weights::of(project);
+    let longest = project.load_map.most(|load| load.lines);
+    let mut report = json!({
         "score": score.points,
         "health": score.health(),
-        "max_loaded": project.load_map.most_lines(),
-        "max_loaded_in": project.load_map.heaviest().folder,
-        "files": project.files.iter().map(file).collect::<Vec<_>>(),
-        "load_map": project.load_map.0.iter().map(load).collect::<Vec<_>>(),
-        "findings": audit.findings.iter().map(finding).collect::<Vec<_>>(),
+        "lost_to_faults": score.lost_to_faults,
+        "lost_to_size": score.lost_to_size,
+        "launch_tokens": weights.launch,
+        "listing_tokens": weights.listing,
+        "max_loaded_tokens": weights.heaviest,
+        "max_loaded_tokens_in": project.load_map.heaviest().folder,
+        "max_loaded": longest.lines,
+        "max_loaded_in": longest.folder,
+        "files": Value::from_iter(project.instruction_files().iter().map(|one| file(project, one))),
+        "definitions": Value::from_iter(project.definitions.iter().map(|one| definition(project, one))),
+        "load_map": Value::from_iter(project.load_map.0.iter().map(|one| load(project, one))),
+        "findings": Value::from_iter(audit.findings.iter().map(|one| finding(audit, one))),
         "actions": actions::recommended(audit),
+    });
+    if let Some(base) = &audit.base {
+        report["base"] = json!({
+            "ref": base.name,
+            "launch_tokens": base.weights.launch,
+            "listing_tokens": base.weights.listing,
+            "max_loaded_tokens": base.weights.heaviest,
+        });
+    }
+    report
+}
+
+fn file(project: &Project, file: &AuditedFile) -> Value {
+    json!({
+        "path": file.path,
+        "level": file.level,
+        "lines": file.lines(),
+        "tokens": file.tokens(),
+        "modified": project.date_of(file),
+        "imported_by": file.imported_by.last().map(|site| project.shown(&site.file)),
     })
+}
+
+fn definition(project: &Project, definition: &Definition) -> Value {
+    json!({
+        "path": project.shown(&definition.path),
+        "kind": Level::of_definition(definition),
+        "name": project.secrets.mask(&definition.name),
+        "listed": definition.entry.is_some(),
+    })
+}
+
+fn load(project: &Project, load: &Load) -> Value {
+    json!({
+        "folder": load.folder,
+        "lines": load.lines,
+        "tokens": load.tokens,
+        "files": Value::from_iter(load.files.iter().map(|at| project.files[*at].path.as_str())),
+        "other_folders": load.others,
+    })
+}
+
+fn finding(audit: &Audit, finding: &Finding) -> Value {
+    let mut object = json!({
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "message": finding.message,
+        "fix": finding.fix,
+        "fixable": finding.edit.is_some(),
+    });
+    if audit.base.is_some() {
+        object["new"] = finding.is_new.into();
+    }
+    object
 }

@@ -2,8 +2,12 @@
 
 mod excerpt;
 mod github;
+mod inventory;
 mod json;
+mod markdown;
 mod sarif;
+mod style;
+mod summary;
 mod text;
 
 use std::io::Write;
@@ -19,14 +23,17 @@ pub enum Format {
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
+/// Writes the whole report in one format.
 pub fn write(audit: &Audit, format: Format, out: &mut impl Write) -> Result<()> {
     match format {
         Format::Text => text::write(audit, out)?,
         Format::Json => term::write_json(out, &json::report(audit))?,
         Format::Sarif => term::write_json(out, &sarif::log(audit))?,
         Format::Github => github::write(audit, out)?,
+        Format::Markdown => markdown::write(audit, out)?,
     }
     Ok(out.flush()?)
 }

@@ -2,25 +2,14 @@
 
 use serde_json::{Value, json};
 
+use crate::audit::assessment::Audit;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::{Audit, rules};
+use crate::audit::identity;
+use crate::audit::rules::{self, Rule};
 
 pub fn log(audit: &Audit) -> Value {
-    let rules = rules::ALL;
-    let describe = |rule: &rules::Rule| json!({ "id": rule.id, "shortDescription": { "text": rule.finds }, "help": { "text": rule.action } });
-    let result = |finding: &Finding| {
-        let uri = percent_encoded(&audit.project.path_from_root(&finding.path));
-        json!({
-            "ruleId": finding.rule,
-            "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule),
-            "level": if finding.severity == Severity::Info { "note" } else { finding.severity.name() },
-            "message": { "text": format!("{}. {}", finding.message, finding.fix) },
-            "locations": [{ "physicalLocation": {
-                "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
-                "region": { "startLine": finding.line },
-            }}],
-        })
-    };
+    let fingerprints = identity::fingerprints(&audit.project, &audit.findings);
+    let results = audit.findings.iter().zip(fingerprints);
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -28,16 +17,54 @@ pub fn log(audit: &Audit) -> Value {
             "tool": { "driver": {
                 "name": "inctx",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.iter().map(describe).collect::<Vec<_>>(),
+                "rules": Value::from_iter(rules::ALL.iter().map(descriptor)),
             }},
-            "results": audit.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": Value::from_iter(results.map(|(one, print)| result(audit, one, &print))),
         }],
     })
 }
 
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": { "text": rule.finds },
+        "fullDescription": { "text": format!("{} {}.", rule.finds, rule.action) },
+        "help": { "text": rule.action },
+    })
+}
+
+fn result(audit: &Audit, finding: &Finding, fingerprint: &str) -> Value {
+    let uri = percent_encoded(&audit.project.path_from_root(&finding.path));
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rules::ALL.iter().position(|rule| rule.id == finding.rule),
+        "level": if finding.severity == Severity::Info { "note" } else { finding.severity.name() },
+        "message": { "text": escaped(&format!("{}. {}", finding.message, finding.fix)) },
+        "partialFingerprints": { "inctxFinding/v1": fingerprint },
+        "locations": [{ "physicalLocation": {
+            "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
+            "region": { "startLine": finding.line },
+        }}],
+    });
+    if audit.base.is_some() {
+        result["baselineState"] = if finding.is_new { "new" } else { "unchanged" }.into();
+    }
+    result
+}
+
+/// In a message, SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
+fn escaped(message: &str) -> String {
+    message.replace('{', "{{").replace('}', "}}").replace("](", "\\](")
+}
+
 fn percent_encoded(path: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    let encode =
-        |byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
-    path.bytes().map(encode).collect()
+    let mut encoded = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            encoded.push(char::from(byte));
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
 }

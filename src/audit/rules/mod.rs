@@ -3,6 +3,7 @@
 //! To add a rule, write its file with a [`Rule`] in it, add that to [`ALL`], and give it a row in
 //! `docs/audit.md`.
 
+mod conflict;
 mod content;
 mod definition;
 mod file;
@@ -12,6 +13,7 @@ mod repeats;
 mod rule;
 mod secret;
 mod size;
+mod skill;
 mod stale;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -23,6 +25,8 @@ use super::project::Project;
 
 /// The ids of the rules that code outside this folder treats specially.
 pub const LOADED: &str = size::loaded::RULE.id;
+pub const BUDGET: &str = size::budget::RULE.id;
+pub const SECRET: &str = secret::RULE.id;
 pub const COMMAND: &str = stale::command::RULE.id;
 
 /// Every rule, in the order of the manual.
@@ -32,13 +36,21 @@ pub const ALL: &[Rule] = &[
     file::git::RULE,
     file::outside::RULE,
     file::name::RULE,
+    file::shadowed::RULE,
+    content::hidden::RULE,
+    skill::unlisted::RULE,
+    skill::description::RULE,
     import::missing::RULE,
     import::cycle::RULE,
     import::depth::RULE,
     stale::path::RULE,
     stale::command::RULE,
     stale::version::RULE,
+    stale::skill::RULE,
+    stale::agent::RULE,
+    stale::hook::RULE,
     stale::age::RULE,
+    conflict::RULE,
     rule::frontmatter::RULE,
     rule::dead_glob::RULE,
     rule::one_module::RULE,
@@ -56,6 +68,7 @@ pub const ALL: &[Rule] = &[
     size::module::RULE,
     size::rule::RULE,
     size::loaded::RULE,
+    size::budget::RULE,
 ];
 
 /// Whether `name` is the rule `id` or its family.
@@ -69,7 +82,7 @@ pub fn check(project: &Project, is_on: &dyn Fn(&str) -> bool) -> Vec<Finding> {
     let rules: Vec<_> = ALL.iter().filter(|rule| is_on(rule.id)).collect();
     let mut files = Vec::new();
     if rules.iter().any(|rule| is_named(rule.id, "stale")) {
-        files.extend(project.own_files());
+        files.extend(project.own_files_and_definitions());
     }
     let next_file = AtomicUsize::new(0);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity, quote};
 use crate::claims::documented_commands;
+use crate::text::markdown::PassageKind;
 use crate::ui::term::plural;
 
 /// A line with fewer words is the same by chance.
@@ -100,7 +101,11 @@ impl<'a> LinesByText<'a> {
 fn compared_lines(file: &AuditedFile) -> Vec<ComparedLine> {
     let document = &file.document;
     let mut lines = Vec::new();
-    for line in file.prose().flat_map(|passage| document.lines_in(passage)) {
+    // Two tables of the same shape have the same headings, and say different things.
+    let passages: Vec<_> = file.prose().collect();
+    let groups = passages.chunk_by(|a, b| a.group == b.group);
+    let bodies = groups.flat_map(|group| &group[usize::from(group[0].kind == PassageKind::Row)..]);
+    for line in bodies.flat_map(|passage| document.lines_in(passage)) {
         let words: Vec<_> =
             line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         if words.len() >= LEAST_WORDS || (!line.is_ascii() && words.concat().len() >= LEAST_BYTES) {

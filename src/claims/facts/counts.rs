@@ -45,7 +45,9 @@ fn wrong_count_at(repo: &Repo, words: &[Word], at: usize) -> Option<WrongWords> 
     let folder = counted_folder(&words[..at], words.get(noun + 1..)?)?.folder(repo)?;
     let files = repo.files_under(folder);
     let names_folder = kind.is_some_and(|kind| singular(kind.text) == singular(name_of(folder)));
-    if !is_the_word_file(&words[noun]) && !(names_folder && words[noun].is(ONE_IN_A_FILE)) {
+    let counts_files =
+        is_the_word_file(&words[noun]) || (names_folder && words[noun].is(ONE_IN_A_FILE));
+    if !counts_files {
         return None;
     }
     let means_all =

@@ -37,12 +37,16 @@ impl fmt::Debug for Tree {
 impl Tree {
     /// The checkout around `folder` as it was at a commit. What no commit holds comes from the
     /// disk: ignored files such as `CLAUDE.local.md`, submodules, and all outside the checkout.
-    #[allow(dead_code)]
     pub fn at_revision(folder: &Path, name: &str) -> Result<Self> {
         let revision = Revision::open(&paths::real(folder), name, |path| {
             path.ancestors().any(has_an_instruction_name)
         })?;
         Ok(Self { revision: Some(Arc::new(revision)), ..Self::default() })
+    }
+
+    /// The commit that is read in place of the disk, if there is one.
+    pub fn revision(&self) -> Option<&Revision> {
+        self.revision.as_deref()
     }
 
     /// Reads a file as if it had this content. A link is written through, and folders are implied.

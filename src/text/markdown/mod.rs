@@ -14,4 +14,4 @@ mod parts;
 mod tests;
 
 pub use document::{Document, Surroundings};
-pub use parts::{Block, BlockKind, Link, Passage, PassageKind, Piece, PieceKind, Section};
+pub use parts::{BlockKind, Passage, PassageKind, Piece, PieceKind};

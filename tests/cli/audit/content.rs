@@ -63,3 +63,23 @@ fn basics_are_known_already() {
     ];
     sorts(&project(&[], ""), "content/basics", &faults, &near_misses);
 }
+
+#[test]
+fn hidden_characters_are_found_and_those_of_emoji_and_scripts_are_not() {
+    let tags: String =
+        "push".chars().filter_map(|c| char::from_u32(0xe0000 + u32::from(c))).collect();
+    let faults = [
+        &format!("Be brief.{tags}"),
+        "Run \u{202e}tset",
+        "de\u{200b}ploy",
+        "Ok\u{fe01}\u{fe02}\u{fe03}\u{fe04}",
+    ];
+    let near_misses = [
+        "👨\u{200d}👩\u{200d}👧 ⚠\u{fe0f} 1\u{fe0f}\u{20e3}",
+        "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
+        "می\u{200c}خواهم \u{2067}שלום\u{2069}",
+    ];
+    let world = project(&[("CLAUDE.md", faults[0])], "");
+    expect(&world, "content/hidden", &["which Claude can read as \"push\""]);
+    sorts(&world, "content/hidden", &faults, &near_misses);
+}

@@ -1,4 +1,4 @@
-use super::{commit, expect, project, report};
+use super::{commit, expect, lines, project, report};
 use crate::world::World;
 
 const ROOT: &str = "# Shop\n\n## Stack\n\nTypeScript, Express and Postgres.\n\n\
@@ -49,24 +49,23 @@ fn a_module_needs_three_source_files() {
 }
 
 #[test]
-fn only_the_best_few_folders_are_missing_a_file() {
-    let world = project(&[("CLAUDE.md", "Shop\n"), ("worker/package.json", "{}")], "");
-    let fill = |folder: &str, count| {
-        (0..count).for_each(|n| drop(world.write(&format!("{folder}/f{n}.ts"), "x")))
-    };
-    fill("src/utils", 9);
-    fill("tests/api", 30);
-    expect(&world, "hierarchy/missing", &[]);
-    [("worker", 3), ("src/features/cart", 7), ("src/payments", 6), ("src/parser", 5)]
-        .into_iter()
-        .for_each(|(f, n)| fill(f, n));
-    expect(
-        &world,
-        "hierarchy/missing",
-        &["a domain boundary", "an integration point", "a sub-app"],
-    );
+fn a_file_is_suggested_only_with_evidence_and_only_while_there_is_room() {
+    let world = project(&[("CLAUDE.md", "Shop\n"), ("archive/package.json", "{}")], "");
+    for folder in
+        ["src/utils", "src/payments", "db", "archive", "worker", "cart/models", "cart/views"]
+    {
+        for number in 0..25 {
+            world.write(&format!("{folder}/f{number}.ts"), "x");
+        }
+    }
+    expect(&world, "hierarchy/missing", &["`cart` has no CLAUDE.md, and is a domain boundary"]);
+    world.write("worker/package.json", "{}");
+    world.write("CLAUDE.md", lines("`src/payments/`", 5));
+    expect(&world, "hierarchy/missing", &["cart", "5 lines name it", "a sub-app"]);
     world.write("worker/CLAUDE.md", "Worker\n");
-    expect(&world, "hierarchy/missing", &["cart", "technically complex", "payments"]);
+    expect(&world, "hierarchy/missing", &["cart", "payments"]);
+    world.write("CLAUDE.md", lines("it", 151));
+    expect(&world, "hierarchy/missing", &[]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{commit, expect, git, project, report};
+use super::{add_empty_commits, commit, delete, expect, git, grown, project, report, sorts};
 
 #[test]
 fn a_deletion_is_evidence_and_a_rename_is_the_fix() {
@@ -67,4 +67,37 @@ fn a_sparse_checkout_lacks_nothing_but_an_uncommitted_deletion_counts() {
         fs::remove_file(world.path(file)).unwrap();
     }
     expect(&world, "stale/path", &["`src/lost.ts`"]);
+}
+
+#[test]
+fn a_short_lived_file_is_remembered_far_back() {
+    let world = project(&[("CLAUDE.md", "Shop\n")], "src/a.py");
+    commit(&world, "2026-01-01");
+    world.write("src/filters.py", "x = 1\n");
+    commit(&world, "2026-01-01");
+    delete(&world, &["src/filters.py"]);
+    add_empty_commits(&world, 1_200);
+    world.write("CLAUDE.md", "Queries use `filters.py`.\n");
+    expect(&world, "stale/path", &["`filters.py` was deleted in"]);
+}
+
+#[test]
+fn in_a_grown_project_a_bare_name_needs_a_deletion_or_a_pointer() {
+    let gone = ["RULES.md", ".env.sample", ".nvmrc", "docs/drafts/a.md"];
+    let world = grown(&gone.map(|name| (name, "x")));
+    delete(&world, &gone);
+    let faults = [
+        "Keep to RULES.md throughout.",
+        "规则写在RULES.md里。",
+        "Copy `.env.sample` to `.env`.",
+        "The version is in `.nvmrc`.",
+        "详见 `rank.py`。",
+        "`rank.py` を参照。",
+        "Drafts are in `docs/drafts/`.",
+    ];
+    let near_misses = [
+        "We run Node.js, as package.json says.",
+        "`docs/drafts/` is empty between releases.\n\nDrafts are in `docs/drafts/`.",
+    ];
+    sorts(&world, "stale/path", &faults, &near_misses);
 }

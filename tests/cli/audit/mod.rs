@@ -1,6 +1,9 @@
 //! `inctx audit`: a planted fault and a near miss for each rule, then the report and its options.
 
+mod base;
+mod conflict;
 mod content;
+mod definitions;
 mod fix;
 mod hierarchy;
 mod history;
@@ -10,6 +13,7 @@ mod report;
 mod rules;
 mod safety;
 mod stale;
+mod symbols;
 
 use serde_json::Value;
 
@@ -25,6 +29,31 @@ fn project(files: &[(&str, &str)], sources: &str) -> World {
         world.write(name, text);
     }
     world
+}
+
+/// A committed project that is too large and too old to count as new, with these files on top.
+fn grown(files: &[(&str, &str)]) -> World {
+    let sources: String = (0..110).map(|number| format!("lib/part{number}.py ")).collect();
+    let world = project(files, &sources);
+    commit(&world, "2026-01-01");
+    add_empty_commits(&world, 10);
+    world
+}
+
+fn add_empty_commits(world: &World, count: usize) {
+    let commit = "commit refs/heads/longer\ncommitter T <t@example.org> 1767268800 +0000\ndata 0\n";
+    let head = crate::world::run(world.program("git").args(["rev-parse", "HEAD"]), b"").ok();
+    let stream =
+        format!("{commit}from {}\n\n{}", head.trim(), format!("{commit}\n").repeat(count - 1));
+    crate::world::run(world.program("git").args(["fast-import", "--quiet"]), stream.as_bytes())
+        .ok();
+    git(world, &["symbolic-ref", "HEAD", "refs/heads/longer"]);
+}
+
+/// Deletes files, and commits that with every other change.
+fn delete(world: &World, files: &[&str]) {
+    git(world, &[&["rm", "-q"], files].concat());
+    commit(world, "2026-01-02");
 }
 
 fn report(world: &World) -> Value {

@@ -168,3 +168,14 @@ fn a_path_that_leaves_out_many_folders_may_be_short_for_the_real_one() {
         &["warning CLAUDE.md:3 `web/page.tsx`", "info CLAUDE.md:1 `web/emoji.ts`"],
     );
 }
+
+#[test]
+fn a_path_must_go_up_the_right_number_of_folders() {
+    let world = shop();
+    world.write("web/src/CLAUDE.md", "See `../docs/guide.md` and `../../scripts/build.sh`.\n");
+    expect(
+        &world,
+        "stale/path",
+        &["wrong number of folders | Did you mean `../../docs/guide.md`?"],
+    );
+}

@@ -132,3 +132,38 @@ fn commands_and_versions_are_read_in_plain_sentences() {
         ],
     );
 }
+
+#[test]
+fn the_manifests_of_ruby_php_java_and_dotnet_are_read() {
+    let pom = "<parent><artifactId>spring-boot-starter-parent</artifactId><version>3.4.1</version></parent><java.version>21</java.version>";
+    let files = [
+        ("Gemfile", "ruby '3.4.1'\ngem 'rails', '~> 8.1'\n"),
+        (
+            "composer.json",
+            r#"{"require":{"php":"^8.2","laravel/framework":"^11.0|^12.0"},"scripts":{"test":"x"}}"#,
+        ),
+        ("api/pom.xml", pom),
+        ("app/build.gradle.kts", "plugins {\n  kotlin(\"jvm\") version \"2.1.0\"\n}\n"),
+        (
+            "web/Web.csproj",
+            r#"<TargetFramework>net9.0</TargetFramework><PackageReference Include="Serilog" Version="4.2.0" />"#,
+        ),
+    ];
+    let faults = [
+        "- Rails 7",
+        "- Ruby 3.2",
+        "- PHP 7.4",
+        "- Laravel 10",
+        "- Spring Boot 2.7",
+        "- Java 17",
+        "- Kotlin 1.9",
+        "Built with .NET 8.",
+        "- Serilog 3.1",
+        "Run `composer lint`.",
+    ];
+    let near_misses = [
+        "Rails 8.2, Ruby 3.4, PHP 8.3, Laravel 12, Spring Boot 3, Java 21, Kotlin 2.1, .NET 9.",
+        "Run `composer install`, `composer validate` and `composer run-script test`.",
+    ];
+    sorts(&project(&files, ""), "stale/", &faults, &near_misses);
+}

@@ -3,4 +3,5 @@
 pub mod git;
 pub mod name;
 pub mod outside;
+pub mod shadowed;
 pub mod unreadable;

@@ -36,6 +36,9 @@ fn orphan(project: &Project, module: &AuditedFile) -> Option<Finding> {
         return None;
     }
     let message = format!("`{}` has {} under it", module.path, plural(sources, "source file"));
+    // A folder that never held anything else is one that its file keeps for later, or as a note.
+    let folder = module.folder.as_deref()?;
+    let was_emptied = files.is_empty() && project.repo.once_held(folder).contains(&folder);
     let fix = "Move what still matters to the file above, and delete this one.";
-    Some(Finding::about(&module.path, Severity::warning_if(files.is_empty()), message, fix))
+    Some(Finding::about(&module.path, Severity::warning_if(was_emptied), message, fix))
 }

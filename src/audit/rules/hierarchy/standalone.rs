@@ -13,7 +13,7 @@ use crate::text::prose::Words;
 pub const RULE: Rule = Rule {
     id: "hierarchy/standalone",
     finds: "A module file that restates the whole project.",
-    action: "Rewrite the standalone module files to build on the root, with `/inctx:audit`",
+    action: "Rewrite the standalone module files to build on the root",
     check,
 };
 

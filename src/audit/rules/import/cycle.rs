@@ -4,7 +4,6 @@ use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
-use crate::sys::paths;
 
 pub const RULE: Rule = Rule {
     id: "import/cycle",
@@ -14,14 +13,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    project.files.iter().flat_map(|file| in_file(project, file)).collect()
+    project.instruction_files().iter().flat_map(|file| in_file(project, file)).collect()
 }
 
 fn in_file(project: &Project, file: &AuditedFile) -> Vec<Finding> {
     let chain: Vec<_> =
-        file.loaded.imported_by.iter().map(|site| &site.file).chain([file.real()]).collect();
+        file.imported_by.iter().map(|site| &site.file).chain([file.real()]).collect();
     let closing = file.imports.iter().filter_map(|import| {
-        let target = paths::real(&import.target(file.real()));
+        let target = project.tree.real(&import.target(file.real()));
         let start = chain.iter().position(|link| **link == target)?;
         let names: Vec<_> =
             chain[start..].iter().chain([&&target]).map(|link| project.shown(link)).collect();

@@ -1,11 +1,12 @@
 //! The client follows four imports from the file that it found by itself, and drops the fifth.
 
-use super::site::import_of;
+use super::site::failed_imports;
+use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
-use crate::instructions::imports::MAX_HOPS;
-use crate::instructions::{Cause, Skipped};
+use crate::instructions::Cause;
+use crate::instructions::imports::{Import, MAX_HOPS};
 
 pub const RULE: Rule = Rule {
     id: "import/depth",
@@ -15,13 +16,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let skipped = project.skipped.iter().filter(|skipped| skipped.cause == Cause::TooDeep);
-    skipped.filter_map(|skipped| too_deep(project, skipped)).collect()
+    let failed =
+        failed_imports(project).into_iter().filter(|(skipped, ..)| skipped.cause == Cause::TooDeep);
+    failed.filter_map(|(_, file, import)| too_deep(project, file, import)).collect()
 }
 
-fn too_deep(project: &Project, skipped: &Skipped) -> Option<Finding> {
-    let (file, import) = import_of(project, skipped)?;
-    let top = project.shown(&file.loaded.imported_by.first()?.file);
+fn too_deep(project: &Project, file: &AuditedFile, import: &Import) -> Option<Finding> {
+    let top = project.shown(&file.imported_by.first()?.file);
     let message = format!(
         "`@{}` never loads: it is hop {} from {top}, and the client follows {MAX_HOPS}",
         import.path,

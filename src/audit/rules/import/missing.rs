@@ -1,19 +1,21 @@
 //! The client drops a broken import in silence, so its instructions are simply never seen.
 //! `@alice`, `@scope/package` and anything in code or a comment are not imports.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use super::site::import_of;
+use super::site::failed_imports;
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::relative_path::relative_path;
 use crate::audit::rules::definition::Rule;
-use crate::edit::{Splice, spliced};
+use crate::claims::{ancestors, is_asserted, is_stand_in, join, parent_of};
+use crate::edit::Splice;
 use crate::instructions::imports::{self, Import};
-use crate::instructions::near_miss::{self, Miss};
-use crate::instructions::{Cause, Skipped};
+use crate::instructions::near_miss::{self, Miss, NearMiss};
+use crate::instructions::{Cause, Site, Skipped};
 use crate::sys::paths;
 
 pub const RULE: Rule = Rule {
@@ -23,21 +25,74 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+/// A longer passage is offered no edit.
+const LONGEST_RESCANNED: usize = 4_000;
+
 fn check(project: &Project) -> Vec<Finding> {
-    let mut findings: Vec<_> =
-        project.skipped.iter().filter_map(|skipped| not_loaded(project, skipped)).collect();
+    let mut findings = misspelled(project);
+    for (skipped, file, import) in failed_imports(project) {
+        findings.extend(not_loaded(project, skipped, file, import));
+    }
     for file in &project.files {
-        findings.extend(before_punctuation(project, file));
-        findings.extend(link_saved_as_text(file));
+        if file.level.is_definition() {
+            findings.extend(
+                file.imports
+                    .iter()
+                    .filter_map(|import| absent_from_definition(project, file, import)),
+            );
+        } else {
+            findings.extend(before_punctuation(project, file));
+            if !file.is_sample() {
+                findings.extend(link_saved_as_text(project, file));
+            }
+        }
     }
     findings
 }
 
-fn not_loaded(project: &Project, skipped: &Skipped) -> Option<Finding> {
-    if let Cause::NotAnImport(_) = skipped.cause {
-        return misspelled(project, skipped);
+/// A skill or a command names a file from the project's folder, or from its own.
+fn absent_from_definition(
+    project: &Project,
+    file: &AuditedFile,
+    import: &Import,
+) -> Option<Finding> {
+    let repo = &project.repo;
+    let written = import.path.trim_end_matches(|c: char| c.is_ascii_punctuation());
+    let is_plain = !written.starts_with(['~', '/']) && !written.contains(['$', '<', '{', '[', '*']);
+    if file.is_sample() || !import.looks_like_a_file() || !is_plain || is_stand_in(written) {
+        return None;
     }
-    let (file, import) = import_of(project, skipped)?;
+    let own = repo.relative(file.real())?;
+    let places: Vec<_> = [file.folder.as_deref()?, parent_of(&own)]
+        .iter()
+        .filter_map(|base| join(base, written))
+        .collect();
+    if places.iter().any(|path| repo.exists(path) || repo.is_ignored(path)) {
+        return None;
+    }
+    let passages = &file.document.passages;
+    let passage = passages
+        [..passages.partition_point(|passage| passage.span.start <= import.span.start)]
+        .last()?;
+    if !is_asserted(&file.document, passage, &import.span) {
+        return None;
+    }
+    // A command may name a file that an earlier command writes, in a folder that is not there yet.
+    let is_sure = places.iter().any(|path| {
+        repo.once_held(path).contains(&path.as_str())
+            || (written.contains('/') && repo.is_folder(parent_of(path)))
+    });
+    let message = format!("`@{}` loads nothing: the file does not exist", import.path);
+    let fix = "Create the file, correct the path, or remove the mention.";
+    Some(Finding::at(file, import.span.clone(), Severity::warning_if(is_sure), message, fix))
+}
+
+fn not_loaded(
+    project: &Project,
+    skipped: &Skipped,
+    file: &AuditedFile,
+    import: &Import,
+) -> Option<Finding> {
     let (severity, fix) = match skipped.cause {
         Cause::Missing => return absent(project, file, import),
         Cause::Folder if import.path.contains('/') => (
@@ -64,13 +119,21 @@ fn edit_that_loads(
     text: String,
     target: &Path,
 ) -> Option<Splice> {
-    let line = file.document.line_of(span.start);
-    let edit = Splice { bytes: span, text };
-    let imports = imports::scan(&spliced(file.text(), [&edit]));
-    imports
-        .iter()
-        .any(|import| import.line == line && import.target(file.real()) == target)
-        .then_some(edit)
+    // Only the passage is scanned again, or a file with many imports would be scanned for each.
+    let document = &file.document;
+    let above = &document.passages
+        [..document.passages.partition_point(|passage| passage.span.start <= span.start)];
+    let first_line =
+        document.line_of(above.last().map_or(span.start, |passage| passage.span.start));
+    let start = document.lines.span(first_line).start;
+    let end = document.lines.span(document.line_of(span.end)).end;
+    if end - start > LONGEST_RESCANNED {
+        return None;
+    }
+    let before = document.text[start..span.start].trim_start();
+    let edited = [before, &text, &document.text[span.end..end]].concat();
+    let loads = imports::scan(&edited).iter().any(|import| import.target(file.real()) == target);
+    loads.then_some(Splice { bytes: span, text })
 }
 
 fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Finding> {
@@ -78,11 +141,11 @@ fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Find
     let span = import.span.clone();
     let inside = repo.relative(&import.target(file.real()));
     let message = format!("`@{}` loads nothing: the file does not exist", import.path);
-    let homes = file.folder.iter().flat_map(|folder| crate::claims::ancestors(folder));
+    let homes = file.folder.iter().flat_map(|folder| ancestors(folder));
     let mut meant =
         homes.map(|home| repo.root().join(home).join(import.path.trim_start_matches('/')));
     let target = meant
-        .find(|path| path.is_file())
+        .find(|path| project.tree.is_file(path))
         .or_else(|| Some(repo.root().join(repo.renamed(inside.as_ref()?)?)));
     let Some(target) = target else {
         // Each person has their own copy of such a file, or none.
@@ -102,12 +165,30 @@ fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Find
     )
 }
 
-fn misspelled(project: &Project, skipped: &Skipped) -> Option<Finding> {
-    let site = skipped.importer.as_ref()?;
-    let file = project.file_at(&site.file)?;
-    let mut misses = near_miss::scan(file.text()).into_iter();
-    let miss =
-        misses.find(|miss| miss.line == site.line && miss.target(file.real()) == skipped.path)?;
+/// The `@` words that name a file which exists, and that the client does not read as imports.
+fn misspelled(project: &Project) -> Vec<Finding> {
+    let mut confirmed: HashSet<_> = project
+        .skipped
+        .iter()
+        .filter(|skipped| matches!(skipped.cause, Cause::NotAnImport(_)))
+        .filter_map(|skipped| Some((skipped.importer.clone()?, skipped.path.clone())))
+        .collect();
+    let mut findings = Vec::new();
+    for file in project.instruction_files() {
+        if confirmed.is_empty() {
+            break;
+        }
+        for miss in near_miss::scan(file.text()) {
+            let site = Site { file: file.real().clone(), line: miss.line };
+            if confirmed.remove(&(site, miss.target(file.real()))) {
+                findings.push(respelled(file, miss));
+            }
+        }
+    }
+    findings
+}
+
+fn respelled(file: &AuditedFile, miss: NearMiss) -> Finding {
     let mut spaced = miss.spelling();
     if file.text()[..miss.span.start].ends_with(|c: char| !c.is_whitespace()) {
         spaced.insert(0, ' ');
@@ -122,15 +203,15 @@ fn misspelled(project: &Project, skipped: &Skipped) -> Option<Finding> {
         "with white space on both sides"
     };
     let fix = format!("Write `{}`, {place}.", miss.spelling());
-    let edit = edit_that_loads(file, miss.span.clone(), spaced, &skipped.path);
-    Some(Finding::at(file, miss.span, Severity::Warning, message, fix).with_edit(edit))
+    let edit = edit_that_loads(file, miss.span.clone(), spaced, &miss.target(file.real()));
+    Finding::at(file, miss.span, Severity::Warning, message, fix).with_edit(edit)
 }
 
 fn before_punctuation(project: &Project, file: &AuditedFile) -> Vec<Finding> {
     let mut findings = Vec::new();
     for import in file.imports.iter().filter(|import| import.before_punctuation) {
         let target = import.target(file.real());
-        if project.file_at(&paths::real(&target)).is_none() {
+        if project.file_at(&project.tree.real(&target)).is_none() {
             continue;
         }
         let written = file.document.slice(&import.span);
@@ -146,10 +227,13 @@ fn before_punctuation(project: &Project, file: &AuditedFile) -> Vec<Finding> {
 }
 
 /// Where symlinks are off, git makes a link into a file that holds its target's name.
-fn link_saved_as_text(file: &AuditedFile) -> Option<Finding> {
+fn link_saved_as_text(project: &Project, file: &AuditedFile) -> Option<Finding> {
     let name = file.text().trim();
     let target = paths::normalize(&file.real().parent()?.join(name));
-    if name.contains(['\n', '@']) || name.len() > 255 || !target.is_file() || target == *file.real()
+    if name.contains(['\n', '@'])
+        || name.len() > 255
+        || !project.tree.is_file(&target)
+        || target == *file.real()
     {
         return None;
     }

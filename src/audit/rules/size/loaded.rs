@@ -4,30 +4,40 @@
 
 use std::cmp::Reverse;
 
-use super::excess::over;
+use super::excess::Excess;
 use crate::audit::finding::Finding;
-use crate::audit::limits::{Limit, Measure};
+use crate::audit::limits::Measure;
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
-use crate::audit::score::BUDGET;
+use crate::ui::format::format_count;
 
 pub const RULE: Rule = Rule {
     id: "size/loaded",
-    finds: "More than 200 lines, or 250, loaded at once in one folder.",
-    action: "Cut what loads at once to under 150 lines with `/inctx:audit`",
+    finds: "More than 200 lines, or 250, loaded at once in one folder, or as long in tokens.",
+    action: "Cut what loads at once to under 150 lines",
     check,
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.limits.of(Measure::Loaded, Limit { warning: 200, error: BUDGET });
-    let load = project.load_map.heaviest();
-    let Some((severity, most)) = over(load.lines, limit) else { return Vec::new() };
+    let limit = project.limits.of(Measure::Loaded);
+    let load = project.load_map.largest();
+    let Some(excess) = Excess::of(load.size, load.lines, load.tokens, limit) else {
+        return Vec::new();
+    };
     let mut files: Vec<_> = load.files.iter().map(|at| &project.files[*at]).collect();
-    files.sort_by_key(|file| Reverse(file.lines()));
-    let largest: Vec<_> =
-        files.iter().take(3).map(|file| format!("{} ({})", file.path, file.lines())).collect();
-    let message =
-        format!("{} lines load at once {}, over the limit of {most}", load.lines, load.place());
-    let fix = format!("Aim for under 150. Shorten or scope the largest: {}.", largest.join(", "));
-    vec![Finding::about(&files[0].path, severity, message, fix)]
+    files.sort_by_key(|file| Reverse(file.size()));
+    let largest: Vec<_> = files
+        .iter()
+        .take(3)
+        .map(|file| format!("{} ({} tokens)", file.path, format_count(file.tokens())))
+        .collect();
+    let message = format!(
+        "{} load at once {}, over the limit of {}",
+        excess.amount,
+        load.place(),
+        excess.limit
+    );
+    let fix =
+        format!("Aim for under 150 lines. Shorten or scope the largest: {}.", largest.join(", "));
+    vec![Finding::about(&files[0].path, excess.severity, message, fix)]
 }

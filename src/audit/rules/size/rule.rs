@@ -3,19 +3,19 @@
 use super::excess::too_long;
 use crate::audit::file::Level;
 use crate::audit::finding::Finding;
-use crate::audit::limits::{Limit, Measure};
+use crate::audit::limits::Measure;
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
 
 pub const RULE: Rule = Rule {
     id: "size/rule",
-    finds: "A rule above 50 lines, or above 80.",
-    action: "Shorten or split the long rules with `/inctx:audit`",
+    finds: "A rule above 50 lines, or above 80, or as long in tokens.",
+    action: "Shorten or split the long rules",
     check,
 };
 
 fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.limits.of(Measure::Rule, Limit { warning: 50, error: 80 });
+    let limit = project.limits.of(Measure::Rule);
     let fix = "Aim for 15–30 lines: split it by topic with narrower `paths`, and move long examples to a skill.";
     too_long(project.with_role(Level::Rule), limit, fix)
 }

@@ -11,7 +11,7 @@ use crate::ui::term::plural;
 pub const RULE: Rule = Rule {
     id: "stale/age",
     finds: "A file that its code or manifests have long left behind.",
-    action: "Bring the old files up to date with `/inctx:audit`",
+    action: "Bring the old files up to date",
     check,
 };
 
@@ -51,7 +51,7 @@ fn left_behind(project: &Project, file: &AuditedFile) -> Option<Finding> {
     let date = written.time.strftime("%Y-%m-%d");
     let message =
         format!("`{}` last changed on {date}; {what} changed up to {days} days later", file.path);
-    let fix = "Compare it with the code, or run `/inctx:audit` in Claude Code.";
+    let fix = "Compare it with the code.";
     (days >= DAYS).then(|| Finding::about(&file.path, Severity::Info, message, fix))
 }
 

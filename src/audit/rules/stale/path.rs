@@ -10,7 +10,7 @@ use crate::claims::Claim;
 pub const RULE: Rule = Rule {
     id: "stale/path",
     finds: "A file, folder, function or type that is gone.",
-    action: "Correct the dead paths; `/inctx:audit` checks the architecture described around them",
+    action: "Correct the dead paths and names",
     check,
 };
 

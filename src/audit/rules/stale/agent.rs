@@ -1,0 +1,34 @@
+//! A call of an agent that is not defined fails, and Claude does the work without its instructions.
+
+use super::named_definitions::{self, DefinitionKind};
+use crate::audit::file::Level;
+use crate::audit::finding::Finding;
+use crate::audit::project::Project;
+use crate::audit::rules::definition::Rule;
+
+pub const RULE: Rule = Rule {
+    id: "stale/agent",
+    finds: "An agent that is named and missing.",
+    action: "Correct the names of agents that are gone",
+    check,
+};
+
+const AGENTS: DefinitionKind = DefinitionKind {
+    level: Level::Agent,
+    nouns: &[
+        "agent",
+        "subagent",
+        "sub agent",
+        "エージェント",
+        "サブエージェント",
+        "子代理",
+        "에이전트",
+    ],
+    has_slash_form: false,
+    built_in: &["general-purpose", "explore", "plan", "claude-code-guide", "statusline-setup"],
+    paths: |name| vec![format!(".claude/agents/{name}.md")],
+};
+
+fn check(project: &Project) -> Vec<Finding> {
+    named_definitions::missing(project, &AGENTS)
+}
