@@ -4,6 +4,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::client::transcript::ToolCall;
 use crate::lifecycle::{Edit, Load, State, reason};
@@ -22,6 +23,8 @@ pub(super) struct CarryOver {
     /// Instruction files that Claude has written whole since the last compaction. Their text is in
     /// the conversation, and the client does not load them.
     authored: Vec<String>,
+    /// The files that were loaded on demand since the last compaction.
+    loaded: Vec<LoadedName>,
     /// For each result that showed an instruction file, the key of its call and the id of its row.
     results: Vec<(u64, String)>,
     /// The nested folders of skills that the client has found.
@@ -30,6 +33,13 @@ pub(super) struct CarryOver {
     pub runs: Vec<FinishedRun>,
     /// When the last tool ended, and the file that it was about. The next cannot have begun sooner.
     last_result: Option<(i64, Option<String>)>,
+}
+
+/// The hashes of a loaded file's path: as the client spelled it, and from its folder's real path.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct LoadedName {
+    spelled: u64,
+    in_real_folder: u64,
 }
 
 /// A shell command that has ended.
@@ -56,6 +66,7 @@ impl CarryOver {
     pub fn start_afresh(&mut self) {
         self.begin_request();
         self.authored.clear();
+        self.loaded.clear();
     }
 
     pub fn note_touch(&mut self, path: &str) {
@@ -70,6 +81,21 @@ impl CarryOver {
 
     pub fn note_authored(&mut self, path: String) {
         push_new(&mut self.authored, path);
+    }
+
+    /// Notes a load on demand, and says whether the file came before under another name of its folder.
+    pub fn note_load(&mut self, spelled: &str, in_real_folder: &str) -> bool {
+        let name = LoadedName {
+            spelled: xxh3_64(spelled.as_bytes()),
+            in_real_folder: xxh3_64(in_real_folder.as_bytes()),
+        };
+        match self.loaded.iter().find(|known| known.in_real_folder == name.in_real_folder) {
+            Some(first) => first.spelled != name.spelled,
+            None => {
+                push_new(&mut self.loaded, name);
+                false
+            }
+        }
     }
 
     pub fn note_result(&mut self, call: u64, row: &str) {

@@ -75,6 +75,9 @@ class Play:
         scenario = json.dumps(self.scenario, ensure_ascii=False)
         for item in document.get("items", []):
             name = f"{item['kind']}:{item['name']}"
+            if item["kind"] == "skill_entry" and f"RIGMARK[{name}]" not in scenario:
+                # The client puts a folder before a nested skill's name when the name is taken.
+                name = f"skill_entry:{item['name'].rpartition(':')[2]}"
             if f"RIGMARK[{name}]" in scenario:
                 entries.append((name, item))
         return entries

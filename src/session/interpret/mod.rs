@@ -164,6 +164,16 @@ impl<'f> Interpreter<'f> {
         Ok(Some(Verification { sent_before: verdict.sent_before }))
     }
 
+    /// Whether the text is a file that came before, under another name that a link gives its folder.
+    fn is_second_name(&mut self, session: &mut Session, injected: &Injected) -> bool {
+        let (Arrival::OnDemand, [file]) = (injected.arrival, &injected.files[..]) else {
+            return false;
+        };
+        let Some((folder, name)) = file.path.rsplit_once(['/', '\\']) else { return false };
+        let in_real_folder = format!("{}/{name}", self.scales.real(session, folder));
+        session.now.cursor.carry_over.note_load(&file.path, &in_real_folder)
+    }
+
     fn inject(
         &mut self,
         session: &mut Session,
@@ -174,6 +184,7 @@ impl<'f> Interpreter<'f> {
             session.now.cursor.carry_over.note_skill_folder(folder);
         }
         let (arrival, is_message) = (injected.arrival, injected.is_message);
+        let is_second_name = self.is_second_name(session, &injected);
         let wire = injected.wire.clone();
         let known = wire.first().and_then(|text| session.now.cursor.catalog.bundles_of(text.key));
         let measured = match known {
@@ -187,6 +198,14 @@ impl<'f> Interpreter<'f> {
             origin.offset.unwrap_or(0),
         );
         let Measured { mut loads, bundles, .. } = measured;
+        if is_second_name {
+            // The row has the whole file, but the request will have a line that points to the first.
+            let state = session.state();
+            loads.retain(|load| {
+                let copies = state.file(&load.path).map_or(&[][..], |file| &file.copies);
+                copies.iter().all(|copy| copy.is_leaving || copy.hash != load.hash)
+            });
+        }
         if arrival == Arrival::OnDemand {
             for load in &mut loads {
                 let carry_over = &session.now.cursor.carry_over;
