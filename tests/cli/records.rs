@@ -233,6 +233,27 @@ fn a_skills_body_is_placed_by_its_hash_and_is_cut_after_a_compaction() {
 }
 
 #[test]
+fn a_read_of_a_file_counts_beside_its_other_copy_in_the_first_record_of_a_fork() {
+    let world = monorepo();
+    let mut client = Recorded::new(&world);
+    client.talk.hook_start();
+    client.talk.prompt();
+    let text = client.nested(API);
+    let (path, content) = (world.path(API), world.read(API));
+    let call = json!({"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": path}});
+    let reply = json!({"id": "copied", "model": client.talk.model, "usage": client.talk.usage, "content": [call]});
+    client
+        .talk
+        .row(json!({"type": "assistant", "requestRef": "in another file", "message": reply}));
+    let result = json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t", "content": content}]});
+    let file = json!({"filePath": path, "content": content, "numLines": 1, "totalLines": 1});
+    client.talk.row(json!({"type": "user", "message": result, "toolUseResult": {"file": file}}));
+    let tail = [client.blob(&user(&[&text])), "a reply".to_owned(), hash(&result)];
+    client.request(0, &tail);
+    assert_eq!((client.talk.file(API)["copies"].clone(), client.checks()), (json!(2), [2, 1, 0]));
+}
+
+#[test]
 fn a_new_tool_leaves_the_others_resident() {
     let world = monorepo();
     let mut client = after_a_load(&world);

@@ -103,6 +103,14 @@ class Stage:
         if has_subagent:
             # A scenario may have the client refuse the subagent, so this is no failure.
             holds_soon(lambda: self.subagent_was_answered(first), seconds=30)
+        if step.get("subagent") == "fork":
+            # A fork that ends within the turn that began it still causes a request of its own.
+            holds_soon(lambda: self.was_notified(first), seconds=5)
+
+    def was_notified(self, first_request: int) -> bool:
+        """Whether the main conversation has been told that a background task ended."""
+        requests = [r for r in self.api.requests[first_request:] if r.kind == "main"]
+        return any("<task-notification>" in json.dumps(r.body["messages"][-2:]) for r in requests)
 
     def subagent_was_answered(self, first_request: int) -> bool:
         """Whether a turn ended after the subagent did. One in the background outlives its own."""

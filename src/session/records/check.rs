@@ -114,13 +114,13 @@ impl Catalog {
                 None => unknown.push(key),
             }
         }
-        let placed = self.place_plain_rows(&record.tail, &unknown, check.transcript)?;
+        let is_certain = self.place_plain_rows(&record.tail, &unknown, check.transcript)?;
         if is_damaged {
             branch.doubt();
         }
         let last = record.tail.len().saturating_sub(1);
         for (position, &key) in record.tail.iter().enumerate() {
-            if position == last && placed.has_unhashable_row {
+            if position == last && !is_certain {
                 branch.doubt();
             }
             let Some(message) = self.messages.get_mut(&key) else {

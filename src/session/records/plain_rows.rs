@@ -10,44 +10,36 @@ use crate::client::transcript::message::UserRows;
 /// No more runs of rows than this are hashed between two replies.
 const MAX_RUNS_TRIED: usize = 64;
 
-#[derive(Default)]
-pub(super) struct Placed {
-    /// The keys of the messages that are made of plain rows.
-    pub messages: Vec<u64>,
-    /// A row could not be hashed, so the record cannot say whether it was sent.
-    pub has_unhashable_row: bool,
-}
-
 impl Catalog {
     /// Finds the messages that the waiting rows make up, among the `unknown` keys of a record's tail.
+    /// It is false if a row could not be hashed, so that the record cannot say whether it was sent.
     pub(super) fn place_plain_rows(
         &mut self,
         tail: &[u64],
         unknown: &[u64],
         transcript: &File,
-    ) -> io::Result<Placed> {
-        let mut placed = Placed::default();
-        if self.plain_rows.is_empty() {
-            return Ok(placed);
-        }
+    ) -> io::Result<bool> {
+        let mut unhashable = Vec::new();
         let mut rows = std::mem::take(&mut self.plain_rows);
-        self.drop_rows_in_messages(&mut rows, tail);
         for group in rows.chunk_by(|a, b| a.after == b.after) {
             let end = group[0].before.unwrap_or(self.reply_offset);
             let user_rows = UserRows::read(transcript, group[0].after..end)?;
-            self.place_group(group, &user_rows, unknown, &mut placed);
+            unhashable.extend(self.place_group(group, &user_rows, unknown));
         }
+        // This comes after the hashing, since a blob can hold another copy of a row's text.
+        self.drop_rows_in_messages(&mut rows, tail);
+        let is_certain = rows.iter().all(|row| !unhashable.contains(&row.offset));
         // A record of another process or a later one may yet have the rows of the latest reply.
-        rows.retain(|row| {
-            let is_placed = placed.messages.iter().any(|key| self.holds(*key, row));
-            !is_placed && row.before >= Some(self.reply_offset)
-        });
+        rows.retain(|row| row.before >= Some(self.reply_offset));
         self.plain_rows = rows;
-        Ok(placed)
+        Ok(is_certain)
     }
 
     /// Drops the rows whose text a message of the tail is known to hold.
     fn drop_rows_in_messages(&self, rows: &mut Vec<PlainRow>, tail: &[u64]) {
+        if rows.is_empty() {
+            return;
+        }
         let messages = tail.iter().filter_map(|key| self.messages.get(key));
         let contents = messages.flat_map(|message| &message.contents);
         let mut digests: Vec<_> = contents.map(|(content, _)| content.digest()).collect();
@@ -58,19 +50,15 @@ impl Catalog {
         });
     }
 
-    fn holds(&self, key: u64, row: &PlainRow) -> bool {
-        let contents = self.messages.get(&key).map_or(&[][..], |message| &message.contents);
-        contents.iter().any(|(content, _)| row.contents.first() == Some(content))
-    }
-
     /// Tries the runs of rows between two replies, the longest first, since that is nearly always it.
+    /// It gives the offsets of the rows that could not be hashed.
     fn place_group(
         &mut self,
         group: &[PlainRow],
         user_rows: &UserRows,
         unknown: &[u64],
-        placed: &mut Placed,
-    ) {
+    ) -> Vec<u64> {
+        let mut unhashable = Vec::new();
         let offsets = user_rows.offsets();
         let mut waiting: Vec<_> = group.iter().collect();
         let is_in = |row: &PlainRow, run: &Range<usize>| offsets[run.clone()].contains(&row.offset);
@@ -87,7 +75,7 @@ impl Catalog {
                 break;
             }
             let Some(key) = user_rows.key(run.clone()) else {
-                placed.has_unhashable_row = true;
+                unhashable.extend_from_slice(&offsets[run]);
                 continue;
             };
             if !unknown.contains(&key) {
@@ -101,10 +89,10 @@ impl Catalog {
                     .extend(row.contents.iter().map(|content| (content.clone(), false)));
             }
             self.messages.insert(key, message);
-            placed.messages.push(key);
             if waiting.is_empty() {
                 break;
             }
         }
+        unhashable
     }
 }
