@@ -30,5 +30,6 @@ mod text;
 mod ui;
 mod view;
 mod watch;
+mod why;
 
 pub use cli::run;

@@ -17,6 +17,7 @@ mod statusline;
 mod tail;
 mod uninstall;
 mod watch;
+mod why;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -41,6 +42,7 @@ enum Command {
     Status(status::Args),
     Tail(tail::Args),
     Report(report::Args),
+    Why(why::Args),
     Watch(watch::Args),
     Explain(explain::Args),
     Dream(dream::Args),
@@ -86,6 +88,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Status(args) => status::run(args),
         Command::Tail(args) => tail::run(args),
         Command::Report(args) => report::run(args),
+        Command::Why(args) => why::run(args),
         Command::Watch(args) => watch::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Dream(args) => dream::run(args),

@@ -3,12 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::outcome::Outcome;
 use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::pricing;
 use crate::config::Config;
-use crate::report::{Report, Since};
-use crate::sys::dirs;
+use crate::report::Report;
+use crate::session::many;
+use crate::sys::error::Hint;
+use crate::sys::{dirs, when};
 use crate::ui::{output, term};
 
 /// Show what each instruction file has cost over many sessions, past ones included.
@@ -17,8 +21,8 @@ use crate::ui::{output, term};
     inctx report --all-projects --html report.html\n  inctx report --csv > files.csv")]
 pub struct Args {
     /// Only what happened since then: 12h, 30d, 8w, yesterday, or a date such as 2026-06-01 [default: all]
-    #[arg(long, value_name = "WHEN")]
-    since: Option<Since>,
+    #[arg(long, value_name = "WHEN", value_parser = when::parse)]
+    since: Option<Timestamp>,
     /// Every project on this machine, and not only this one
     #[arg(long)]
     all_projects: bool,
@@ -52,6 +56,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     } else if args.html.is_none() {
         report.write_text(&mut out)?;
     }
-    report.check_whole()?;
+    many::check_whole(&report.left_out).hint("The report covers all the others.")?;
     Ok(Outcome::Fine)
 }

@@ -61,10 +61,20 @@ pub(super) fn output_bytes(root: &Path, args: &[&str], input: &str) -> Option<Ve
 
 /// Like [`output`], for a caller with a budget of its own. Running out of it is not held against git.
 pub fn output_within(root: &Path, args: &[&str], input: &str, time: Duration) -> Option<String> {
+    Some(String::from_utf8_lossy(&bytes_within(root, args, input, time)?).into_owned())
+}
+
+/// [`output_within`], for a command that prints a file's content.
+pub(super) fn bytes_within(
+    root: &Path,
+    args: &[&str],
+    input: &str,
+    time: Duration,
+) -> Option<Vec<u8>> {
     let mut running = start(root, args, input, Capture::Stdout(MAX_OUTPUT_BYTES)).ok()?;
     running.set_timeout(time);
     let finished = running.finish().ok()?;
-    finished.status.success().then(|| String::from_utf8_lossy(&finished.output).into_owned())
+    finished.status.success().then_some(finished.output)
 }
 
 /// What a command prints, as it comes. Dropping the reader stops git.

@@ -5,7 +5,9 @@ mod checkout;
 mod command;
 pub mod ignore;
 mod revision;
+mod versions;
 
 pub use checkout::Checkout;
 pub use command::{Refusal, output, output_within, refusal, stream};
 pub use revision::Revision;
+pub use versions::{Version, versions_of};

@@ -77,7 +77,6 @@ impl Loader {
     }
 
     /// The folders that [`Self::discover`] looks in, for a caller that needs them more than once.
-    #[allow(dead_code)]
     pub fn folders_with_instructions(&self) -> BTreeSet<PathBuf> {
         discover::folders_with_instructions(&self.setup).0
     }

@@ -78,7 +78,7 @@ pub fn body(text: &str) -> String {
 }
 
 /// Trims and cuts a file's [`body`] as the client does.
-pub(super) fn shape(body: &str, kind: Kind, when: When) -> Sent {
+pub fn shape(body: &str, kind: Kind, when: When) -> Sent {
     let trimmed = body.trim_matches(is_space);
     if kind == Kind::Memory {
         return Sent::start_of(trimmed, memory_start(trimmed));

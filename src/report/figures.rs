@@ -14,6 +14,7 @@ use super::timeline::Timeline;
 use crate::cost::prices::Prices;
 use crate::instructions::Kind;
 use crate::lifecycle::Usage;
+use crate::session::many::LeftOut;
 use crate::ui::term::short_path;
 
 #[derive(Default, Serialize)]
@@ -140,12 +141,6 @@ pub struct BlindEdit {
     pub missing: Vec<String>,
     pub by: Option<String>,
     pub agent: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct LeftOut {
-    pub session_id: String,
-    pub why: String,
 }
 
 /// What some requests paid for a file.

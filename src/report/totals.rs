@@ -8,14 +8,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::account::{Account, Rules};
-use super::figures::{
-    BlindEdit, Counts, DayRow, FileRow, LeftOut, Reach, Report, SessionRow, Spend, Today,
-};
+use super::figures::{BlindEdit, Counts, DayRow, FileRow, Reach, Report, SessionRow, Spend, Today};
 use super::inherited::Counted;
 use super::items::ItemTotals;
-use super::read::ReadSession;
 use crate::cost::prices::Prices;
-use crate::session::find::Target;
+use crate::session::many::ReadSession;
 use crate::session::{Health, Recording, Surveys};
 use crate::ui::term::plural;
 use crate::view::Snapshot;
@@ -70,11 +67,6 @@ impl<'p> Totals<'p> {
             with_known_cost: 0,
             not_recording: None,
         }
-    }
-
-    pub fn leave_out(&mut self, target: &Target, error: &anyhow::Error) {
-        let (session_id, why) = (target.id.clone(), format!("{error:#}"));
-        self.report.left_out.push(LeftOut { session_id, why });
     }
 
     pub fn add(&mut self, session: &ReadSession) {

@@ -14,6 +14,7 @@ pub mod find;
 pub mod follow;
 mod hooks;
 mod interpret;
+pub mod many;
 mod past;
 mod paths;
 mod reading;
@@ -29,6 +30,7 @@ pub use budget::Budget;
 pub use discovery::{Survey, Surveys, describe};
 pub use edits::changed_paths;
 pub use hooks::{on_hook, open_for_hook, open_for_prompt};
+pub use interpret::hash_of_part;
 pub use reading::{Glimpse, Recording, Redraw, glimpse};
 #[cfg(any(fuzzing, test))]
 pub use records::fuzzing::check_every_record;

@@ -26,6 +26,11 @@ pub fn format_usd(usd: f64) -> String {
     }
 }
 
+/// A moment in the local time zone, in a format of `strftime`.
+pub fn local_time(time: jiff::Timestamp, format: &str) -> String {
+    jiff::tz::TimeZone::system().to_datetime(time).strftime(format).to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

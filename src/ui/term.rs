@@ -49,6 +49,33 @@ pub fn columns() -> Option<usize> {
     (columns > 0).then_some(columns)
 }
 
+/// Breaks printable text between words, into lines that fit the terminal after `indent` cells.
+/// In a pipe the text stays one line.
+pub fn wrap(text: &str, indent: usize) -> Vec<String> {
+    let room = columns().map_or(usize::MAX, |columns| columns.saturating_sub(indent));
+    let mut lines: Vec<String> = Vec::new();
+    for word in printable(text).split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + 1 + word.width() <= room => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Writes a paragraph that [`wrap`] has broken, with each line indented.
+pub fn write_wrapped(
+    out: &mut impl Write,
+    style: anstyle::Style,
+    indent: usize,
+    text: &str,
+) -> io::Result<()> {
+    for line in wrap(text, indent) {
+        writeln!(out, "{:indent$}{style}{line}{style:#}", "")?;
+    }
+    Ok(())
+}
+
 /// A printable path: relative to `base` if under it, else from `~`, else absolute.
 pub fn short_path(path: &Path, base: &Path) -> String {
     let from_home = || Some(Path::new("~").join(path.strip_prefix(dirs::home()?).ok()?));

@@ -34,3 +34,4 @@ mod transcripts;
 mod usage;
 #[cfg(unix)]
 mod watch;
+mod why;

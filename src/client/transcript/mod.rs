@@ -18,6 +18,7 @@ mod record;
 mod replies;
 pub mod result;
 mod row;
+mod strings;
 mod tools;
 
 pub use fact::{Fact, Place, Ran, Span};
@@ -25,10 +26,11 @@ pub use files::{first_cwd, has_row, is_forked, is_subagent_name, subagent_file, 
 pub use finder::RowFinder;
 pub use injected::{Arrival, Injected, Part, PartSource, SentFile, WireText};
 pub use meter::{Meter, Request};
-pub use prompts::is_notification;
+pub use prompts::{is_notification, written_part_of_skill};
 pub use reader::Reader;
 pub use record::{Record, RecordRow};
 pub use row::row_id;
+pub use strings::strings_at;
 pub use tools::ToolCall;
 
 use super::version::Version;

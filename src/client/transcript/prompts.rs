@@ -119,3 +119,12 @@ pub(super) fn skill_body(name: &str, text: &str) -> Part {
     let source = folder.map_or(PartSource::Unknown, PartSource::SkillFolder);
     Part { source, ..Part::new(ItemKind::Skill, name, text) }
 }
+
+/// A skill's text without the lines that the client puts before and after what its file says.
+pub fn written_part_of_skill(sent: &str) -> &str {
+    let body = match sent.strip_prefix(SKILL_FOLDER) {
+        Some(rest) => rest.split_once('\n').map_or("", |(_, body)| body),
+        None => sent,
+    };
+    body.rsplit_once("\n\nARGUMENTS: ").map_or(body, |(body, _)| body)
+}

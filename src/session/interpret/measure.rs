@@ -61,8 +61,7 @@ impl Scales {
         self.owners.begin_text();
         for part in injected.parts.iter().filter(|part| !part.text.trim().is_empty()) {
             let item = self.item(session, part)?;
-            let part_hash =
-                xxh3_64_with_seed(part.name.as_bytes(), tokens::fingerprint(&part.text));
+            let part_hash = hash_of_part(&part.name, &part.text);
             if part.kind == ItemKind::Skill {
                 let skill = Some(part.name.clone());
                 let bundle = Bundle {
@@ -193,6 +192,11 @@ impl Scales {
         self.real_paths.insert(path.to_owned(), name.clone());
         name
     }
+}
+
+/// The hash of one item's text. A skill's bundle has this hash.
+pub fn hash_of_part(name: &str, text: &str) -> u64 {
+    xxh3_64_with_seed(name.as_bytes(), tokens::fingerprint(text))
 }
 
 fn estimate(text: &str) -> u64 {

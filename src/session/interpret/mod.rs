@@ -18,6 +18,7 @@ use crate::client::transcript::{Arrival, Fact, Injected, Place, Request, Span};
 use crate::lifecycle::{Event, Observation, Origin, Source, Verification, reason};
 use crate::sys::clock;
 use measure::Scales;
+pub use measure::hash_of_part;
 
 /// Lives for one read, and remembers what is slow to find out.
 pub(super) struct Interpreter<'f> {
