@@ -1,4 +1,4 @@
-//! `inctx report`: what the instruction files have cost over many sessions.
+//! `inctx report`: what the injected text has cost over many sessions.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -9,16 +9,17 @@ use super::outcome::Outcome;
 use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::pricing;
 use crate::config::Config;
-use crate::report::Report;
+use crate::report::{Breakdown, Report};
 use crate::session::many;
 use crate::sys::error::Hint;
 use crate::sys::{dirs, when};
 use crate::ui::{output, term};
 
-/// Show what each instruction file has cost over many sessions, past ones included.
+/// Show what each instruction file, skill, hook and plugin has cost over many sessions, past ones included.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inctx report --since 30d\n  \
-    inctx report --all-projects --html report.html\n  inctx report --csv > files.csv")]
+    inctx report --all-projects --html report.html\n  inctx report --csv > files.csv\n  \
+    inctx report --csv --by item > items.csv")]
 pub struct Args {
     /// Only what happened since then: 12h, 30d, 8w, yesterday, or a date such as 2026-06-01 [default: all]
     #[arg(long, value_name = "WHEN", value_parser = when::parse)]
@@ -29,7 +30,10 @@ pub struct Args {
     /// Print JSON
     #[arg(long, conflicts_with = "csv")]
     json: bool,
-    /// Print CSV, one row for each file
+    /// Print only this table, with all its rows
+    #[arg(long, value_name = "WHAT", conflicts_with = "json")]
+    by: Option<Breakdown>,
+    /// Print CSV: one row for each file, unless --by names another table
     #[arg(long)]
     csv: bool,
     /// Write a self-contained page with charts and each session's timeline
@@ -52,9 +56,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.json {
         term::write_json(&mut out, &report)?;
     } else if args.csv {
-        report.write_csv(&mut out)?;
-    } else if args.html.is_none() {
-        report.write_text(&mut out)?;
+        report.write_csv(&mut out, args.by.unwrap_or(Breakdown::File))?;
+    } else if args.html.is_none() || args.by.is_some() {
+        report.write_text(&mut out, args.by)?;
     }
     many::check_whole(&report.left_out).hint("The report covers all the others.")?;
     Ok(Outcome::Fine)

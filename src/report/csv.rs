@@ -1,14 +1,15 @@
-//! The report's files as CSV.
+//! One table of the report as CSV. Each kind of row has a table of its own, so that a program can
+//! take every row for a file, or add a column up.
 
 use std::io::Write;
 
 use anyhow::Result;
-use csv::{QuoteStyle, WriterBuilder};
+use csv::{QuoteStyle, Writer, WriterBuilder};
 
-use super::figures::Report;
+use super::figures::{Breakdown, Report};
 use crate::ui::term::printable;
 
-const HEADINGS: [&str; 18] = [
+const FILE_HEADINGS: [&str; 18] = [
     "path",
     "name",
     "kind",
@@ -29,26 +30,95 @@ const HEADINGS: [&str; 18] = [
     "billed_tokens",
 ];
 
+const ITEM_HEADINGS: [&str; 16] = [
+    "kind",
+    "name",
+    "owner",
+    "path",
+    "tokens",
+    "sessions",
+    "loads",
+    "repeats",
+    "uses",
+    "never_used",
+    "requests",
+    "cost_usd",
+    "subagent_requests",
+    "subagent_cost_usd",
+    "billed_tokens",
+    "remedy",
+];
+const OWNER_HEADINGS: [&str; 7] =
+    ["owner", "files", "items", "billed_tokens", "cost_usd", "unused_tokens", "unused_cost_usd"];
+
 impl Report {
-    pub fn write_csv(&self, out: &mut impl Write) -> Result<()> {
+    /// Writes a line of headings, and one row for each file, item or owner.
+    pub fn write_csv(&self, out: &mut impl Write, breakdown: Breakdown) -> Result<()> {
         // A spreadsheet that splits at semicolons must not find a formula inside a name.
         let mut table =
             WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(Vec::new());
-        let usd = |usd: Option<f64>| usd.map(|usd| format!("{usd:.6}"));
+        let headings: &[&str] = match breakdown {
+            Breakdown::File => {
+                self.add_files(&mut table)?;
+                &FILE_HEADINGS
+            }
+            Breakdown::Item => {
+                self.add_items(&mut table)?;
+                &ITEM_HEADINGS
+            }
+            Breakdown::Owner => {
+                self.add_owners(&mut table)?;
+                &OWNER_HEADINGS
+            }
+        };
+        writeln!(out, "{}", headings.join(","))?;
+        Ok(out.write_all(&table.into_inner()?)?)
+    }
+
+    // Serde takes tuples of at most 16 fields, and the writer flattens those that are nested.
+    fn add_files(&self, table: &mut Writer<Vec<u8>>) -> csv::Result<()> {
         for file in &self.files {
             let counts = file.counts;
             table.serialize((
                 (as_text(&file.path), as_text(&self.name(&file.path)), file.kind, file.tokens),
                 (file.never_loaded, file.sessions, counts.loads, counts.rebills, counts.reloads),
                 (file.requests, format!("{:.4}", file.request_share)),
-                (counts.turns_dropped, counts.blind_edits, usd(file.cost_usd)),
-                (counts.subagent_loads, file.subagent_requests, usd(file.subagent_cost_usd)),
+                (counts.turns_dropped, counts.blind_edits, as_usd(file.cost_usd)),
+                (counts.subagent_loads, file.subagent_requests, as_usd(file.subagent_cost_usd)),
                 file.billed_tokens,
             ))?;
         }
-        writeln!(out, "{}", HEADINGS.join(","))?;
-        Ok(out.write_all(&table.into_inner()?)?)
+        Ok(())
     }
+
+    fn add_items(&self, table: &mut Writer<Vec<u8>>) -> csv::Result<()> {
+        for item in &self.items {
+            table.serialize((
+                (as_text(item.kind.name()), as_text(&item.name), as_text(&item.owner)),
+                (item.path.as_deref().map(as_text), item.tokens, item.sessions, item.loads),
+                (item.repeats, item.uses, item.never_used, item.requests, as_usd(item.cost_usd)),
+                (item.subagent_requests, as_usd(item.subagent_cost_usd), item.billed_tokens),
+                item.remedy.as_deref().map(as_text),
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn add_owners(&self, table: &mut Writer<Vec<u8>>) -> csv::Result<()> {
+        for owner in &self.owners {
+            table.serialize((
+                (as_text(&owner.owner), owner.files, owner.items),
+                (owner.billed_tokens, as_usd(owner.cost_usd)),
+                (owner.unused_tokens, as_usd(owner.unused_cost_usd)),
+            ))?;
+        }
+        Ok(())
+    }
+}
+
+/// A cost that is not known is an empty cell.
+fn as_usd(usd: Option<f64>) -> Option<String> {
+    usd.map(|usd| format!("{usd:.6}"))
 }
 
 /// A spreadsheet runs a cell that begins like a formula, even a quoted one, unless `'` comes first.

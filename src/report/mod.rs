@@ -1,19 +1,21 @@
-//! Many sessions added up: what each instruction file cost, and what to do about it.
+//! Many sessions added up: what each instruction file, item and owner cost, and what to change.
 //!
-//! [`read`] brings each session's ledger up to date, [`account`] turns one ledger into figures,
-//! less what [`inherited`] has seen in another, and [`totals`] adds those up into a [`Report`].
+//! 1. `account` turns one session's ledger into figures, without what a fork inherited.
+//! 2. `totals` adds the accounts up into a [`Report`], whose parts are in `rows`.
+//! 3. `advice` reads the report, and says what to change.
+//! 4. `text`, `csv` and `html` show it, with the wording that `labels` holds.
 
 mod account;
 mod advice;
 mod csv;
 mod figures;
 mod html;
-mod inherited;
-mod items;
+mod labels;
+mod rows;
+mod spend;
 mod text;
 mod timeline;
 mod totals;
-mod words;
 
 use std::path::Path;
 
@@ -23,7 +25,7 @@ use jiff::Timestamp;
 use crate::cost::prices::Prices;
 use crate::session::{Surveys, find, many};
 use crate::sys::clock;
-pub use figures::Report;
+pub use figures::{Breakdown, Report};
 use totals::Totals;
 
 impl Report {
@@ -33,16 +35,21 @@ impl Report {
         since: Option<Timestamp>,
         prices: &Prices,
     ) -> Result<Self> {
-        let (root, targets) = match folder.map(find::project).transpose()? {
-            Some(own) => (Some(own.root), [own.sessions, own.unplaced].concat()),
-            None => (None, find::all()?),
+        let mut report = Self { since, until: clock::now(), ..Self::default() };
+        let targets = match folder {
+            Some(folder) => {
+                let project = find::project(folder)?;
+                report.project = Some(project.root.to_string_lossy().into_owned());
+                [project.sessions, project.unplaced].concat()
+            }
+            None => find::all()?,
         };
         let surveys = Surveys::default();
-        let mut totals = Totals::new(Self::empty(root, since, clock::now()), prices);
+        let mut totals = Totals::new(report, prices);
         let left_out = many::oldest_first(targets, since, &surveys, |session| totals.add(&session));
         let mut report = totals.finish(&surveys);
         report.left_out = left_out;
-        report.advice = advice::on(&report);
+        advice::add_to(&mut report);
         Ok(report)
     }
 }

@@ -1,27 +1,32 @@
-//! One session's lifecycle, laid out along its main conversation's requests.
+//! One session's lifecycle, laid out along its main conversation's requests. Every number here is
+//! a place: the count of the requests that came before.
 
 use std::ops::Range;
 
+/// What the page draws for one session.
 #[derive(Default)]
 pub struct Timeline {
-    /// All requests, those that were inherited or precede the period included.
+    /// The number of all requests, with those that were inherited or precede the period.
     pub length: u64,
-    /// How many came before the first that counts here.
+    /// The place of the first request that the report counts.
     pub counted_from: u64,
     pub compactions: Vec<u64>,
     pub rewinds: Vec<u64>,
+    /// Each lane comes with its file's path.
     pub lanes: Vec<(String, Lane)>,
 }
 
+/// What happened to one file along a timeline.
 #[derive(Default)]
 pub struct Lane {
-    /// The runs of requests that carried the file. From the first on, a gap is time spent dropped.
+    /// The runs of requests that carried the file.
     pub carried: Vec<Range<u64>>,
     pub loads: Vec<u64>,
     pub blind_edits: Vec<u64>,
 }
 
 impl Lane {
+    /// Notes that these requests carried the file.
     pub fn carry(&mut self, requests: Range<u64>) {
         match self.carried.last_mut() {
             Some(last) if last.end == requests.start => last.end = requests.end,
@@ -30,13 +35,15 @@ impl Lane {
     }
 
     /// The runs of requests that went without the file after it had been in context.
-    pub fn dropped(&self, length: u64) -> impl Iterator<Item = Range<u64>> {
-        let returns = self.carried.iter().skip(1).map(|run| run.start).chain([length]);
-        self.carried
-            .iter()
-            .zip(returns)
-            .map(|(run, end)| run.end..end)
-            .filter(|gap| !gap.is_empty())
+    pub fn dropped(&self, length: u64) -> Vec<Range<u64>> {
+        let mut gaps = Vec::new();
+        for (index, run) in self.carried.iter().enumerate() {
+            let back = self.carried.get(index + 1).map_or(length, |next| next.start);
+            if run.end < back {
+                gaps.push(run.end..back);
+            }
+        }
+        gaps
     }
 
     pub fn is_empty(&self) -> bool {

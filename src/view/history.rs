@@ -41,13 +41,15 @@ impl Moment {
 impl History {
     /// Applies the ledger's next entry.
     pub fn advance(&mut self, entry: &Entry) -> Moment {
-        self.advance_counting(entry, |bill| bill.requests)
+        self.advance_counting(entry, true, |bill| bill.requests)
     }
 
-    /// Like [`Self::advance`], but the items pay only for the last `counted(bill)` requests of a bill.
+    /// Like [`Self::advance`], but the items pay only for the last `counted(bill)` requests of a bill,
+    /// and an injection adds to their loads and uses only if `injection_counts`.
     pub fn advance_counting(
         &mut self,
         entry: &Entry,
+        injection_counts: bool,
         counted: impl FnOnce(&Bill) -> u64,
     ) -> Moment {
         self.inventory.apply(&entry.event);
@@ -68,7 +70,7 @@ impl History {
         match &entry.event {
             Event::Injected(injection) if has(Change::Items) => {
                 self.definitions.learn(injection);
-                items.add(injection, entry, &self.definitions);
+                items.add(injection, entry, injection_counts, &self.definitions);
             }
             Event::Removed { copies, reason } if has(Change::Items) => {
                 moment.removed = items.remove(copies, reason, entry);

@@ -4,6 +4,7 @@
 //! takes one from the checkpoint. All other commands replay the ledger as a [`History`], which says
 //! what each entry changed, and take their snapshots from its end as an [`Overview`].
 
+mod file_owners;
 mod history;
 mod items;
 pub mod narrate;
@@ -11,6 +12,7 @@ mod notes;
 mod overview;
 mod snapshot;
 
+pub use file_owners::FileOwners;
 pub use history::{History, Moment};
 pub use items::ItemView;
 pub use notes::verification;

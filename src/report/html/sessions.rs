@@ -5,14 +5,17 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::section;
-use crate::report::figures::{Report, SessionRow};
+use super::parts::section;
+use crate::report::figures::Report;
+use crate::report::labels::counted;
+use crate::report::rows::SessionRow;
 use crate::report::timeline::{Lane, Timeline};
-use crate::report::words::{self, count, counted};
-use crate::ui::format::format_tokens;
+use crate::ui::format::{format_count, format_tokens, format_usd, local_time};
 use crate::ui::term::{printable, short_path};
 
+/// This many of the latest sessions are unfolded when the page opens.
 const OPEN_AT_FIRST: usize = 3;
+/// Each mark's class in the style sheet, with its meaning.
 const LEGEND: [(&str, &str); 7] = [
     ("carried", "in context"),
     ("dropped", "dropped"),
@@ -23,6 +26,7 @@ const LEGEND: [(&str, &str); 7] = [
     ("elsewhere", "inherited, or before the period"),
 ];
 
+/// The section that lists every session.
 pub fn all(report: &Report) -> Markup {
     let list = html! {
         p.legend.marks { @for (class, label) in LEGEND { span.key.(class) { (label) } } }
@@ -34,7 +38,7 @@ pub fn all(report: &Report) -> Markup {
     };
     section(
         "Sessions",
-        "The latest first. A timeline runs from the first request to the last.",
+        "The latest first, each with the cost of its files. A timeline runs from the first request to the last.",
         list,
     )
 }
@@ -42,20 +46,23 @@ pub fn all(report: &Report) -> Markup {
 fn summary(report: &Report, session: &SessionRow) -> Markup {
     let id: String = printable(&session.session_id).chars().take(8).collect();
     let is_elsewhere = report.project.as_ref() != Some(&session.project);
-    let tokens = || format!("{} tokens", format_tokens(session.billed_tokens));
+    let cost = match session.cost_usd {
+        Some(usd) => format_usd(usd),
+        None => format!("{} tokens", format_tokens(session.billed_tokens)),
+    };
     html! {
         summary {
-            time { (words::local(session.started, "%F %R")) }
+            time { (local_time(session.started, "%F %R")) }
             code title=(printable(&session.session_id)) { (id) }
             span.facts {
                 @if is_elsewhere { (report.name(&session.project)) " · " }
                 (counted(session.turns, "turn")) " · " (counted(session.requests, "request"))
-                @if session.inherited_requests > 0 { " · " (count(session.inherited_requests)) " inherited" }
-                @if session.subagent_requests > 0 { " · " (count(session.subagent_requests)) " by subagents" }
+                @if session.inherited_requests > 0 { " · " (format_count(session.inherited_requests)) " inherited" }
+                @if session.subagent_requests > 0 { " · " (format_count(session.subagent_requests)) " by subagents" }
                 @if session.compactions > 0 { " · " (counted(session.compactions, "compaction")) }
             }
             @if session.blind_edits > 0 { span.badge.harm { (counted(session.blind_edits, "blind edit")) } }
-            b { (session.cost_usd.map_or_else(tokens, crate::ui::format::format_usd)) }
+            b { (cost) }
         }
     }
 }
@@ -71,40 +78,39 @@ fn timeline(session: &SessionRow) -> Markup {
             p.empty { "No instruction file was loaded." }
         } @else {
             div.lanes {
-                @for (path, own) in lanes {
+                @for (path, lane) in lanes {
                     span { (short_path(Path::new(path), Path::new(&session.project))) }
-                    (lane(timeline, own))
+                    (draw_lane(timeline, lane))
                 }
-                p.scale { span { "request 1" } span { (count(timeline.length)) } }
+                p.scale { span { "request 1" } span { (format_count(timeline.length)) } }
             }
         }
     }
 }
 
 /// One unit is one request wide. Marks are strokes, which keep their size when the lane stretches.
-fn lane(timeline: &Timeline, lane: &Lane) -> Markup {
+fn draw_lane(timeline: &Timeline, lane: &Lane) -> Markup {
     let length = timeline.length;
     let carried: u64 = lane.carried.iter().map(|run| run.end - run.start).sum();
     let about = format!(
         "In context for {} of {}; {}, {}",
-        count(carried),
+        format_count(carried),
         counted(length, "request"),
         counted(lane.loads.len() as u64, "load"),
         counted(lane.blind_edits.len() as u64, "blind edit"),
     );
-    let bar = |run: Range<u64>| format!("M{} 7H{}v10H{0}z", run.start, run.end);
-    let marks = |places: &[u64], shape: &str| -> String {
-        places.iter().map(|place| format!("M{place}{shape}")).collect()
-    };
-    let elsewhere = Some(timeline.counted_from).filter(|end| *end > 0);
+    let mut veil = String::new();
+    if timeline.counted_from > 0 {
+        veil = format!("M0 0H{}v24H0z", timeline.counted_from);
+    }
     let shapes = [
-        ("dropped", lane.dropped(length).map(bar).collect()),
-        ("carried", lane.carried.iter().cloned().map(bar).collect()),
+        ("dropped", bars(&lane.dropped(length))),
+        ("carried", bars(&lane.carried)),
         ("compaction", marks(&timeline.compactions, " 0v24")),
         ("rewind", marks(&timeline.rewinds, " 0v24")),
         ("load", marks(&lane.loads, " 5v14")),
         ("blind", marks(&lane.blind_edits, ".5 12h0")),
-        ("elsewhere", elsewhere.map(|end| format!("M0 0H{end}v24H0z")).unwrap_or_default()),
+        ("elsewhere", veil),
     ];
     html! {
         svg viewBox={ "0 0 " (length) " 24" } preserveAspectRatio="none" role="img" {
@@ -112,4 +118,14 @@ fn lane(timeline: &Timeline, lane: &Lane) -> Markup {
             @for (class, shape) in shapes { @if !shape.is_empty() { path.(class) d=(shape) {} } }
         }
     }
+}
+
+/// An SVG path with a rectangle over each run of requests.
+fn bars(runs: &[Range<u64>]) -> String {
+    runs.iter().map(|Range { start, end }| format!("M{start} 7H{end}v10H{start}z")).collect()
+}
+
+/// An SVG path with a mark at each place. `shape` is what follows the x of the mark's start.
+fn marks(places: &[u64], shape: &str) -> String {
+    places.iter().map(|place| format!("M{place}{shape}")).collect()
 }

@@ -105,6 +105,7 @@ impl ItemBook {
         &mut self,
         injection: &Injection,
         entry: &Entry,
+        counts: bool,
         definitions: &Definitions,
     ) {
         let members = definitions.members(injection.hash);
@@ -116,7 +117,10 @@ impl ItemBook {
             let has_stayed = injection.header
                 && track.left.as_ref().is_some_and(|(time, _)| *time == entry.time);
             if !is_back && !has_stayed {
-                track.load(injection.hash, self.turn, is_restore);
+                if counts {
+                    track.load(injection.hash, self.turn, is_restore);
+                }
+                track.last_bundle = injection.hash;
             }
             track.copies += 1;
             track.tokens = tokens;
@@ -282,8 +286,7 @@ impl Track {
             self.fresh = Some((turn, if is_reload { Stage::Reloaded } else { Stage::Loaded }));
             self.reloads += u32::from(is_reload);
         }
-        self.repeats += u32::from(self.loads > 0 && self.last_bundle == bundle);
-        self.last_bundle = bundle;
+        self.repeats += u32::from(self.last_bundle == bundle);
         self.loads += 1;
         self.uses += u64::from(!is_restore);
     }

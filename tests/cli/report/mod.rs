@@ -3,6 +3,7 @@
 mod advice;
 mod figures;
 mod forks;
+mod items;
 mod output;
 mod sessions;
 
