@@ -1,6 +1,6 @@
 //! A snapshot holds the old bytes of every file that one run changes, and how far that run got.
 //!
-//! Its format is a promise, which `docs/dream.md` describes.
+//! [`Snapshot`] is the format of `snapshot.json`, which later releases must read.
 
 use std::collections::BTreeSet;
 use std::fs;
