@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use crate::ledger::{self, Ledger, ReadError, SessionFile, checkpoint};
 use crate::sys::error::Hint;
 use crate::sys::lines::Mark;
+use crate::sys::paths;
 use crate::ui::consent::{Consent, Ending};
 use crate::ui::output::{self, say};
 use crate::ui::table::Table;
@@ -68,7 +69,7 @@ fn show(out: &mut impl Write, old: &[&SessionFile]) -> Result<()> {
 
 fn delete(file: &SessionFile) -> Result<()> {
     fs::remove_file(&file.path)
-        .with_context(|| format!("cannot delete {}", file.path.display()))?;
+        .with_context(|| format!("cannot delete {}", paths::spell(&file.path)))?;
     // The lock file exists on Windows alone, and checkpoints are a cache.
     let _ = fs::remove_file(file.path.with_extension("lock"));
     let _ = checkpoint::folder_of(&file.id).map(fs::remove_dir_all);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
 use crate::sys::error::Hint;
-use crate::sys::{dirs, read};
+use crate::sys::{dirs, paths, read};
 
 const WAY_OUT: &str = "Correct the file, or delete it to get the defaults.";
 
@@ -25,9 +25,9 @@ impl Config {
         match read::text(&path, read::MIB) {
             Ok(text) => Self::parse(path, &text.content),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => {
-                Err(error).with_context(|| format!("cannot read {}", path.display())).hint(WAY_OUT)
-            }
+            Err(error) => Err(error)
+                .with_context(|| format!("cannot read {}", paths::spell(&path)))
+                .hint(WAY_OUT),
         }
     }
 
@@ -38,7 +38,8 @@ impl Config {
             Err(error) => {
                 let before = content.get(..error.span().map_or(0, |span| span.start));
                 let line = before.unwrap_or("").matches('\n').count() + 1;
-                Err(anyhow!("{}, line {line}: {}", path.display(), error.message())).hint(WAY_OUT)
+                Err(anyhow!("{}, line {line}: {}", paths::spell(&path), error.message()))
+                    .hint(WAY_OUT)
             }
         }
     }
@@ -48,7 +49,7 @@ impl Config {
         let Some(value) = self.table.get(key) else { return Ok(T::default()) };
         value.clone().try_into().or_else(|error: toml::de::Error| {
             let cause = error.to_string().trim().replace('\n', " ");
-            Err(anyhow!("{}, `{key}`: {cause}", self.path.display())).hint(WAY_OUT)
+            Err(anyhow!("{}, `{key}`: {cause}", paths::spell(&self.path))).hint(WAY_OUT)
         })
     }
 }

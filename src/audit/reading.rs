@@ -19,6 +19,7 @@ use crate::instructions::listing::Definition;
 use crate::instructions::{Governs, Instruction, Loader, Loads, Options, Site, Tree};
 use crate::instructions::{frontmatter, imports, sent};
 use crate::sys::error::Hint;
+use crate::sys::platform::Platform;
 use crate::sys::{paths, read};
 use crate::text::markdown::Document;
 
@@ -29,7 +30,7 @@ const MOST_DEFINITION_BYTES: usize = 16 * read::MIB as usize;
 /// Reads the project in `dir` as `tree` has it, and runs nothing of it.
 pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
     if let Err(error) = std::fs::read_dir(dir) {
-        let error = anyhow!("cannot audit {}: {error}", dir.display());
+        let error = anyhow!("cannot audit {}: {error}", paths::spell(&dir));
         return Err(error).hint("Name the project's folder, as in `inctx audit .`.");
     }
     let options = Options { project_only: true, tree: tree.clone(), ..Options::default() };
@@ -93,9 +94,15 @@ pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
 
 /// The folders under the audited one that hold a name which the client looks for.
 fn holders(repo: &Repo, folder: &str) -> BTreeSet<PathBuf> {
-    ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"]
+    let names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"];
+    let mut named: Vec<_> = names.into_iter().flat_map(|name| repo.ending_with(name)).collect();
+    if Platform::THIS.has_many_spellings() {
+        let files = repo.files_under(folder).iter().map(String::as_str);
+        named.extend(files.filter(|file| paths::is_named(Path::new(file), &names)));
+    }
+    named
         .into_iter()
-        .flat_map(|name| repo.ending_with(name).map(parent_of))
+        .map(parent_of)
         .filter(|holder| claims::is_under(holder, folder))
         .filter(|holder| {
             let mut names = holder[folder.len()..].split('/');

@@ -14,7 +14,7 @@ use super::rules;
 use crate::config::Config;
 use crate::git;
 use crate::sys::error::Hint;
-use crate::sys::read;
+use crate::sys::{paths, read};
 
 const PROJECT_FILE: &str = ".inctx.toml";
 const MAX_EXCLUDES: usize = 1000;
@@ -69,7 +69,7 @@ impl Settings {
         let path = dir.join(PROJECT_FILE);
         if path.exists() {
             let read = read::text(&path, read::MIB)
-                .with_context(|| format!("cannot read {}", path.display()));
+                .with_context(|| format!("cannot read {}", paths::spell(&path)));
             let own: AuditTable =
                 Config::parse(path, &read.hint("Correct the file, or delete it.")?.content)?
                     .get("audit")?;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::sys::paths;
+
 const SOURCE_EXTENSIONS: &[&str] = &[
     "rs", "go", "py", "pyi", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue", "svelte",
     "astro", "java", "kt", "kts", "scala", "groovy", "swift", "m", "mm", "c", "h", "cc", "cpp",
@@ -12,7 +14,7 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 
 /// A relative path of this platform as a path of the repository.
 pub fn from_native(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    paths::spell(path)
 }
 
 /// The last segment of a path.

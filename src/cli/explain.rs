@@ -8,7 +8,7 @@ use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
 use crate::explain::{self, Question};
-use crate::sys::dirs;
+use crate::sys::{dirs, paths};
 use crate::ui::{output, term};
 
 const EXAMPLES: &str = "Examples:
@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let cwd = dirs::working()?;
     for dir in &args.add_dir {
-        ensure!(dir.is_dir(), "--add-dir needs a folder, and {} is not one", dir.display());
+        ensure!(dir.is_dir(), "--add-dir needs a folder, and {} is not one", paths::spell(dir));
     }
     let question =
         Question { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };

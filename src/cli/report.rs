@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::report::{Breakdown, Report};
 use crate::session::many;
 use crate::sys::error::Hint;
-use crate::sys::{dirs, when};
+use crate::sys::{dirs, paths, when};
 use crate::ui::{output, term};
 
 /// Show what each instruction file, skill, hook and plugin has cost over many sessions, past ones included.
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let boundary = Boundary::around(&dirs::working().unwrap_or_default());
         boundary.permit(page, ChosenBy::User, way_out)?;
         report.save_html(page)?;
-        writeln!(output::stderr(), "Wrote {}", term::printable(&page.to_string_lossy()))?;
+        writeln!(output::stderr(), "Wrote {}", term::printable(&paths::spell(&page)))?;
     }
     let mut out = output::stdout();
     if args.json {

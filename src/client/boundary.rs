@@ -47,7 +47,7 @@ impl Boundary {
     /// The real path of `path`, if the repository leads it outside. The file need not exist.
     pub fn escape(&self, path: &Path, chosen_by: ChosenBy) -> Result<Option<PathBuf>> {
         let route = paths::follow_links(path)
-            .with_context(|| format!("cannot follow {}", path.display()))
+            .with_context(|| format!("cannot follow {}", paths::spell(path)))
             .hint("Nothing was changed. Remove or correct the link.")?;
         let is_led_by_project = chosen_by == ChosenBy::Project
             || route.links.iter().any(|link| self.is_link_of_project(link));
@@ -66,8 +66,10 @@ impl Boundary {
     pub fn permit(&self, path: &Path, chosen_by: ChosenBy, way_out: &str) -> Result<()> {
         let Some(real) = self.escape(path, chosen_by)? else { return Ok(()) };
         let fact = match chosen_by {
-            ChosenBy::User => format!("{} is a link to {}", path.display(), real.display()),
-            ChosenBy::Project => format!("this project's files name {}", real.display()),
+            ChosenBy::User => {
+                format!("{} is a link to {}", paths::spell(path), paths::spell(&real))
+            }
+            ChosenBy::Project => format!("this project's files name {}", paths::spell(&real)),
         };
         let fact = format!("{fact}, which is outside the project");
         if term::confirm(&term::printable(&format!("Careful: {fact}. Write there?")))? {

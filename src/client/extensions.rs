@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::object::Object;
 use super::{command, folders};
-use crate::sys::dirs;
+use crate::sys::{dirs, paths};
 
 /// The kinds of file that declare something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,12 +121,11 @@ impl Declared {
     fn global_state(file: &Object, project: Project) -> Self {
         let projects = file.object("projects");
         let entry = |folder: &Path| -> Option<Object> {
-            let key = folder.to_str()?;
-            // On Windows the keys are written with forward slashes.
-            projects.get(key).or_else(|| projects.get(&key.replace('\\', "/")))
+            // On Windows the keys have forward slashes, and a drive letter in either case.
+            projects.get(projects.keys().find(|key| paths::same_name(key, folder))?)
         };
         let real_entry =
-            |folder: &Path| entry(folder).or_else(|| entry(&folder.canonicalize().ok()?));
+            |folder: &Path| entry(folder).or_else(|| entry(&paths::canonical(folder)?));
         let entry = real_entry(project.repository).or_else(|| real_entry(project.dir));
         let (user, private) =
             (Self::servers_of(file), Self::servers_of(&entry.unwrap_or_default()));

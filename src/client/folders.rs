@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::sys::dirs;
+use crate::sys::platform::Platform;
 
 /// A longer slug is cut here, and a hash of the path is added.
 const MAX_SLUG: usize = 200;
@@ -59,8 +60,12 @@ fn chosen_project_name() -> Option<String> {
 
 /// The name that the client derives for a project's subfolder in [`projects_dir`].
 pub fn slug(project: &Path) -> String {
+    slug_on(Platform::THIS, &project.to_string_lossy())
+}
+
+fn slug_on(platform: Platform, project: &str) -> String {
     let keep = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
-    let path = project.to_string_lossy();
+    let path = platform.as_the_client_names(project);
     let slug: String = path.encode_utf16().map(|unit| keep(unit).map_or('-', char::from)).collect();
     if slug.len() <= MAX_SLUG {
         return slug;
@@ -77,6 +82,14 @@ fn base36(number: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_slug_has_no_verbatim_prefix_and_on_macos_joined_accents() {
+        assert_eq!(slug_on(Platform::Windows, r"\\?\C:\shop"), "C--shop");
+        assert_eq!(slug_on(Platform::Windows, r"\\?\UNC\host\shop"), "--host-shop");
+        assert_eq!(slug_on(Platform::MacOs, "/cafe\u{301}s"), "-caf-s");
+        assert_eq!(slug_on(Platform::Linux, "/cafe\u{301}s"), "-cafe-s");
+    }
 
     #[test]
     fn a_long_slug_is_cut_and_hashed_as_the_client_does() {

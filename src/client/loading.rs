@@ -248,5 +248,7 @@ pub fn external_imports_approved(cwd: &Path) -> bool {
     let root = Checkout::find(cwd).map_or_else(|| cwd.to_owned(), |checkout| checkout.main_root());
     let state =
         folders::global_state_file().and_then(|file| settings::read::<State>(&file).ok()?);
-    state.and_then(|state| state.projects.get(&root)?.approved).unwrap_or(false)
+    let mut projects = state.into_iter().flat_map(|state| state.projects);
+    projects
+        .any(|(folder, project)| paths::same_name(folder, &root) && project.approved == Some(true))
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::folders;
 use crate::git::Checkout;
-use crate::sys::read;
+use crate::sys::{paths, read};
 
 /// `.claude.json` grows with every project that the user opens.
 const MAX_USER_BYTES: u64 = 256 * read::MIB;
@@ -109,10 +109,11 @@ pub fn parse<T: DeserializeOwned>(path: &Path, bytes: io::Result<Vec<u8>>) -> Re
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }
-        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        read => read.with_context(|| format!("cannot read {}", paths::spell(path)))?,
     };
     if text.content.trim().is_empty() {
         return Ok(None);
     }
-    serde_json::from_str(&text.content).with_context(|| format!("cannot parse {}", path.display()))
+    serde_json::from_str(&text.content)
+        .with_context(|| format!("cannot parse {}", paths::spell(path)))
 }

@@ -82,6 +82,8 @@ fn starts(scope: Scope, call: &Call) -> Check {
     let trusted = matches!(scope, Scope::User | Scope::Managed);
     let is_this = found.as_ref().is_some_and(|found| paths::real(found) == paths::real(&this));
     let answer = match (&call.spelled, found) {
+        // PowerShell can take longer to start than we wait.
+        (_, Some(found)) if trusted && cfg!(windows) => probe::version_of(&found),
         (Some((word, _)), _) if trusted => {
             probe::first_line(shell::command(format!("{word} --version").as_ref()))
         }

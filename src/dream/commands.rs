@@ -189,7 +189,7 @@ fn note_named(memory: &Memory, file: &Path) -> Result<String> {
             return Ok(note.name.clone());
         }
     }
-    Err(anyhow!("{} is not a note in {}", file.display(), memory.dir.display()))
+    Err(anyhow!("{} is not a note in {}", paths::spell(file), paths::spell(&memory.dir)))
         .hint("`inctx dream audit` lists the notes.")
 }
 

@@ -49,7 +49,7 @@ impl Place {
             _ => cwd.join(given),
         };
         if !path.is_dir() {
-            return Err(anyhow!("there is no memory folder at {}", path.display()))
+            return Err(anyhow!("there is no memory folder at {}", paths::spell(&path)))
                 .hint(NAME_THE_FOLDER);
         }
         let dir = paths::real(&path);
@@ -72,7 +72,7 @@ impl Place {
                 .hint("Set HOME or CLAUDE_CONFIG_DIR, or name the folder with --dir.");
         };
         if !path.is_dir() {
-            return Err(anyhow!("there is no memory folder at {}", path.display()))
+            return Err(anyhow!("there is no memory folder at {}", paths::spell(&path)))
                 .hint(why_it_may_be_missing(&found, &cwd));
         }
         let chosen_by = if found.is_chosen_by_project { ChosenBy::Project } else { ChosenBy::User };
@@ -83,7 +83,7 @@ impl Place {
     pub fn permit_writing(&self) -> Result<()> {
         let Some((path, chosen_by)) = &self.found_as else { return Ok(()) };
         let way_out =
-            format!("If that is your memory folder, name it: --dir {}", self.dir.display());
+            format!("If that is your memory folder, name it: --dir {}", paths::spell(&self.dir));
         Boundary::around(&self.project).permit(path, *chosen_by, &way_out)
     }
 
@@ -150,11 +150,11 @@ fn refuse_other_folders(dir: &Path) -> Result<()> {
         .ancestors()
         .any(|folder| folder.ends_with("rules") && folder.parent().is_some_and(is_config_folder));
     if is_config_folder(dir) || is_in_rules {
-        bail!("{} holds instruction files, not auto memory", dir.display());
+        bail!("{} holds instruction files, not auto memory", paths::spell(dir));
     }
     let is_project = [".git", ".claude", "CLAUDE.md"].iter().any(|name| dir.join(name).exists());
     if is_project && !dir.join(INDEX).exists() {
-        bail!("{} is a project, not a memory folder", dir.display());
+        bail!("{} is a project, not a memory folder", paths::spell(dir));
     }
     Ok(())
 }
@@ -180,7 +180,9 @@ fn why_it_may_be_missing(found: &AutoMemory, cwd: &Path) -> String {
     let stranded = stranded::memory_folders(&root);
     if !stranded.is_empty() {
         lines.push("If this project was moved or renamed, its memory may be stranded in:".into());
-        lines.extend(stranded.iter().take(MOST_STRANDED).map(|dir| format!("  {}", dir.display())));
+        lines.extend(
+            stranded.iter().take(MOST_STRANDED).map(|dir| format!("  {}", paths::spell(dir))),
+        );
     }
     lines.join("\n")
 }

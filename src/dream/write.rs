@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::memory::{INDEX, Memory, Note, is_note_name};
 use crate::edit::{FileChange, History, Tool};
 use crate::sys::error::Hint;
-use crate::sys::{dirs, read};
+use crate::sys::{dirs, paths, read};
 
 /// The file that holds the time of the last apply, in UTC.
 pub const STAMP: &str = ".last-dream";
@@ -28,7 +28,7 @@ pub const TOOL: Tool = Tool {
 pub fn history(dir: &Path) -> Result<History> {
     let history = History::open(&TOOL, dir)?;
     if history.lies_inside_its_root() {
-        return Err(anyhow!("snapshots would lie inside {}", dir.display()))
+        return Err(anyhow!("snapshots would lie inside {}", paths::spell(dir)))
             .hint("Nothing was changed. Set INCTX_STATE_DIR to a folder outside it.");
     }
     Ok(history)

@@ -77,14 +77,18 @@ impl History {
         let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(false);
         let lock = write::open_private(&self.snapshot_dir.join("lock"), &mut options, true)
-            .with_context(|| format!("cannot keep snapshots in {}", self.snapshot_dir.display()))
+            .with_context(|| {
+                format!("cannot keep snapshots in {}", paths::spell(&self.snapshot_dir))
+            })
             .hint("Nothing was changed. Set INCTX_STATE_DIR to a folder that you can write to.")?;
         match lock.try_lock() {
             Ok(()) => Ok(LockedHistory { history: self, _lock: lock }),
-            Err(TryLockError::WouldBlock) => {
-                Err(anyhow!("another `{}` is changing {}", self.tool.command, self.root.display()))
-                    .hint("Nothing was changed by this run. Try again when the other has ended.")
-            }
+            Err(TryLockError::WouldBlock) => Err(anyhow!(
+                "another `{}` is changing {}",
+                self.tool.command,
+                paths::spell(&self.root)
+            ))
+            .hint("Nothing was changed by this run. Try again when the other has ended."),
             Err(TryLockError::Error(error)) => Err(error).context("cannot lock the snapshots"),
         }
     }
@@ -100,7 +104,7 @@ impl History {
         Err(anyhow!("undoing would overwrite newer {files_noun}: {names} changed after the {run_noun}"))
             .hint(format!(
                 "Nothing was changed. Move them out of the folder and undo again, or copy what you need from {}.",
-                snapshot.copies().display()
+                paths::spell(&snapshot.copies())
             ))
     }
 
@@ -123,14 +127,14 @@ impl History {
     /// The path of a file, unless the way to it leads through a link.
     fn path_of(&self, name: &str) -> Result<PathBuf> {
         if let Some(link) = disk::linked_parent(&self.root, name) {
-            bail!("{} is a link", link.display());
+            bail!("{} is a link", paths::spell(&link));
         }
         Ok(self.root.join(name))
     }
 
     fn read(&self, name: &str) -> Result<Option<Content>> {
         let path = self.path_of(name)?;
-        disk::read(&path).with_context(|| format!("cannot read {}", path.display()))
+        disk::read(&path).with_context(|| format!("cannot read {}", paths::spell(&path)))
     }
 
     fn put(
@@ -141,7 +145,7 @@ impl History {
     ) -> Result<bool> {
         let path = self.path_of(name)?;
         disk::put(&path, content, is_expected)
-            .with_context(|| format!("cannot write {}", path.display()))
+            .with_context(|| format!("cannot write {}", paths::spell(&path)))
     }
 
     /// Compares a change with the disk, and adds what only the disk knows.
@@ -172,7 +176,7 @@ impl LockedHistory<'_> {
         let transitions = transitions.collect::<Result<Vec<_>>>().hint(AGAIN)?;
         let mut snapshot = Snapshot::take(&history.snapshot_dir, &history.root, &transitions, now)
             .with_context(|| {
-                format!("cannot take a snapshot in {}", history.snapshot_dir.display())
+                format!("cannot take a snapshot in {}", paths::spell(&history.snapshot_dir))
             })
             .hint("Nothing was changed.")?;
 

@@ -76,7 +76,7 @@ impl PlanFile {
 
     /// Reads a file that may have comments, since people edit it.
     pub fn read(path: &Path, tool: &Tool) -> Result<Self> {
-        Self::parse(path).with_context(|| format!("cannot read the plan {}", path.display())).hint(format!(
+        Self::parse(path).with_context(|| format!("cannot read the plan {}", paths::spell(path))).hint(format!(
             "Nothing was changed. Start from the output of `{} plan --json`; new text goes in `writes`.",
             tool.command
         ))
@@ -102,7 +102,7 @@ impl PlanFile {
         let hint =
             format!("Nothing was changed. Make a new plan with `{} plan --json`.", P::TOOL.command);
         if paths::real(&self.dir) != plan.root() {
-            let (theirs, ours) = (self.dir.display(), plan.root().display());
+            let (theirs, ours) = (paths::spell(&self.dir), paths::spell(plan.root()));
             return Err(anyhow!("the plan is for {theirs}, not for {ours}")).hint(hint);
         }
         let now = written_base(plan);

@@ -150,7 +150,7 @@ impl Snapshot {
         for number in numbers(snapshot_dir).into_iter().rev() {
             let path = numbered(snapshot_dir, number);
             let snapshot = Self::read(&path, tool)
-                .with_context(|| format!("cannot use the snapshot {}", path.display()))
+                .with_context(|| format!("cannot use the snapshot {}", paths::spell(&path)))
                 .hint(
                     "Nothing was changed. Use the inctx that wrote it, or move that folder away.",
                 )?;
@@ -185,7 +185,7 @@ impl Snapshot {
         disk::kill_point();
         let manifest = self.path.join(MANIFEST);
         write::replace(&manifest, &serde_json::to_vec_pretty(self)?)
-            .with_context(|| format!("cannot write {}", manifest.display()))?;
+            .with_context(|| format!("cannot write {}", paths::spell(&manifest)))?;
         disk::kill_point();
         Ok(())
     }
@@ -199,10 +199,15 @@ impl Snapshot {
     pub fn old_content(&self, file: &SavedFile) -> Result<Option<Content>> {
         let Some(old) = &file.before else { return Ok(None) };
         let path = self.copies().join(&file.name);
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes =
+            fs::read(&path).with_context(|| format!("cannot read {}", paths::spell(&path)))?;
         let content =
             Content { bytes, modified: SystemTime::try_from(old.modified)?, mode: old.mode };
-        ensure!(content.hash() == old.hash, "the snapshot's copy {} is damaged", path.display());
+        ensure!(
+            content.hash() == old.hash,
+            "the snapshot's copy {} is damaged",
+            paths::spell(&path)
+        );
         Ok(Some(content))
     }
 }

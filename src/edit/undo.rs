@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::history::{History, Restored};
 use super::snapshot::Snapshot;
+use crate::sys::paths;
 use crate::ui::output;
 use crate::ui::term::{self, printable};
 
@@ -17,7 +18,7 @@ use crate::ui::term::{self, printable};
 pub fn run(history: &History, yes: bool, json: bool, out: &mut impl Write) -> Result<bool> {
     let tool = history.tool;
     let Some(shown) = history.latest()? else {
-        bail!("there is no {} to undo in {}", tool.run_noun, history.root.display());
+        bail!("there is no {} to undo in {}", tool.run_noun, paths::spell(&history.root));
     };
     history.check_undoable(&shown)?;
     if !json {
@@ -76,7 +77,7 @@ fn show_left(out: &mut impl Write, restored: &Restored) -> io::Result<()> {
     let message = format!(
         "Changed meanwhile, and left as they are: {}. Their old text is in {}.",
         restored.left.join(", "),
-        restored.snapshot.copies().display()
+        paths::spell(&restored.snapshot.copies())
     );
     let yellow = AnsiColor::Yellow.on_default();
     writeln!(out, "{yellow}{}{yellow:#}", printable(&message))

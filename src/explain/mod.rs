@@ -112,7 +112,7 @@ fn warnings(loader: &Loader, touched: &[PathBuf]) -> Vec<String> {
     }
     for path in touched {
         if !loader.cwd().join(path).exists() {
-            warnings.push(format!("{} does not exist; taken as a new file", path.display()));
+            warnings.push(format!("{} does not exist; taken as a new file", paths::spell(path)));
         }
     }
     warnings

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::read;
+use crate::sys::{paths, read};
 
 /// A work tree: a repository's main one, a linked one, or a submodule's.
 pub struct Checkout {
@@ -54,7 +54,7 @@ impl Checkout {
     /// A linked worktree names the shared git folder in `commondir`. A submodule has no such file.
     fn root_of_common_dir(&self) -> Option<PathBuf> {
         let common = self.git_dir.join(first_line(&self.git_dir.join("commondir"))?);
-        let common = common.canonicalize().ok()?;
+        let common = paths::canonical(&common)?;
         // A bare repository has no work tree of its own, and stands for itself.
         if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::checkout::Checkout;
 use super::command::{output, output_bytes};
-use crate::sys::read;
+use crate::sys::{paths, read};
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
@@ -39,7 +39,7 @@ impl Revision {
     /// One run of git fetches its links and the files that are `wanted`. Any other takes a run each.
     pub fn open(folder: &Path, name: &str, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
         let root = Checkout::find(folder)
-            .with_context(|| format!("{} is not in a git repository", folder.display()))?
+            .with_context(|| format!("{} is not in a git repository", paths::spell(folder)))?
             .root;
         let commit = format!("{name}^{{commit}}");
         let id = output(&root, &["rev-parse", "--verify", "--end-of-options", &commit], "")

@@ -42,7 +42,7 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
         "This edit was not made, because the instructions that govern this file are not in the \
          context. They are in {}, which the Read tool can open. The same edit will not be held a \
          second time.",
-        missing.join(" and ")
+        missing.iter().map(|file| paths::spell(file.as_ref())).collect::<Vec<_>>().join(" and ")
     );
     session.record_found(governing.iter().map(session::describe).collect());
     session.record(Source::Guard, [Observation::Plain(Event::Held { path, missing })]);

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use crate::client::context_text::{self, MAX_UNITS};
+use crate::sys::paths;
+use crate::sys::platform::Platform;
 use crate::ui::term::printable;
 
 /// The client's docs advise statements of fact: a hook's command can be taken for a prompt injection.
@@ -33,14 +35,15 @@ impl Message {
 /// The whole file, unless no message could hold it.
 pub fn whole(path: &Path, text: &str) -> Option<String> {
     let name = path.to_str().filter(|name| !name.contains('\n'))?;
-    Some(context_text::guard_file(name, text)).filter(|block| Message::default().add(block))
+    Some(context_text::guard_file(&Platform::THIS.spell(name), text))
+        .filter(|block| Message::default().add(block))
 }
 
 /// What stands in for a file that no message could hold.
 pub fn too_large(path: &Path) -> String {
     format!(
         "{} applies too, and is too large to include here. The Read tool can open it.",
-        printable(&path.to_string_lossy())
+        printable(&paths::spell(path))
     )
 }
 

@@ -53,7 +53,7 @@ pub fn carry_out(
         if consent != Consent::DryRun {
             boundary.permit(path, ChosenBy::User, LINK_HINT)?;
         } else if let Some(real) = boundary.escape(path, ChosenBy::User)? {
-            say(&format!("{name} is a link to {}, outside the project.", real.display()));
+            say(&format!("{name} is a link to {}, outside the project.", paths::spell(&real)));
         }
     }
     if consent != Consent::DryRun

@@ -70,7 +70,7 @@ impl CopyChange {
     /// Makes the copy, which must be there before any settings name it.
     pub fn before_settings(&self) -> Result<()> {
         let Self::Make { from, to } = self else { return Ok(()) };
-        make(from, to).with_context(|| format!("cannot copy inctx to {}", to.display())).hint(
+        make(from, to).with_context(|| format!("cannot copy inctx to {}", paths::spell(to))).hint(
             "Your settings are as they were. Make that folder writable, or set XDG_DATA_HOME.",
         )
     }

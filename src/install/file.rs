@@ -9,7 +9,7 @@ use super::document::Document;
 use crate::edit;
 use crate::sys::error::Hint;
 use crate::sys::read::{self, Encoding};
-use crate::sys::{draft, write};
+use crate::sys::{draft, paths, write};
 
 /// Every edit parses the file again, and real settings are a thousandth of this.
 pub const MAX_BYTES: u64 = 8 * read::MIB;
@@ -32,7 +32,8 @@ impl SettingsFile {
     pub fn from_bytes(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
         let text = read::decode(bytes.clone().unwrap_or_default());
         let content = if text.content.trim().is_empty() { "{}\n".into() } else { text.content };
-        let document = parse(content).with_context(|| format!("cannot parse {}", path.display()));
+        let document =
+            parse(content).with_context(|| format!("cannot parse {}", paths::spell(path)));
         let document = document.hint(MEND_IT)?;
         Ok(Self { path: path.to_owned(), bytes, document, encoding: text.encoding })
     }
@@ -52,7 +53,7 @@ impl SettingsFile {
         let new_mode = if shared { None } else { Some(draft::PRIVATE) };
         write::link_target(&self.path)
             .and_then(|target| edit::replace_file(&target, self.bytes.as_deref(), bytes, new_mode))
-            .with_context(|| format!("cannot write {}", self.path.display()))
+            .with_context(|| format!("cannot write {}", paths::spell(&self.path)))
             .hint("Make its folder writable, or make the change above by hand.")
     }
 }
@@ -60,9 +61,10 @@ impl SettingsFile {
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match read::bytes(path, MAX_BYTES) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => {
-            read.map(Some).with_context(|| format!("cannot read {}", path.display())).hint(MEND_IT)
-        }
+        read => read
+            .map(Some)
+            .with_context(|| format!("cannot read {}", paths::spell(path)))
+            .hint(MEND_IT),
     }
 }
 

@@ -24,8 +24,8 @@ use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
 use crate::client::settings::Scope;
 use crate::client::version::Version;
-use crate::sys::dirs;
 use crate::sys::error::Hint;
+use crate::sys::{dirs, paths};
 use crate::ui::consent::{Consent, Ending};
 
 /// With no word on the `guard`, it stays as it is.
@@ -68,7 +68,7 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
         }
         let guard = guard || wider.iter().any(Hook::guards);
         let mut document = file.document.clone();
-        entries::add(&mut document, &wanted).context(path.display().to_string()).hint(MEND_IT)?;
+        entries::add(&mut document, &wanted).context(paths::spell(&path)).hint(MEND_IT)?;
         let bytes = Some(file.encode(&document));
         let keeping = if entries::any(settings) {
             Keeping::Backup

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use crate::client::command::{self, Call, PROGRAM};
 use crate::client::package::{self, Package};
 use crate::sys::error::Hint;
+use crate::sys::paths;
 
 /// How an entry in the settings names inctx.
 pub enum Program {
@@ -43,8 +44,9 @@ impl ThisProgram {
 impl Program {
     /// The name for the program at `path`.
     pub fn at(path: &Path) -> Result<Self> {
-        let text = path.to_str().ok_or_else(|| anyhow!("{} is not UTF-8", path.display()));
-        Ok(Self::At(text.hint("Move inctx to a folder whose name JSON can hold.")?.to_owned()))
+        let text = path.to_str().ok_or_else(|| anyhow!("{} is not UTF-8", paths::spell(path)));
+        text.hint("Move inctx to a folder whose name JSON can hold.")?;
+        Ok(Self::At(paths::spell(path)))
     }
 
     /// The full path, unless the program is to be looked for on each person's PATH.
@@ -70,7 +72,7 @@ fn as_started() -> Option<PathBuf> {
     let path = if bare { command::find_on_path(name.to_str()?)? } else { name };
     // `a/../b` stops working once `a` is gone.
     if path.components().any(|part| part == Component::ParentDir) {
-        return Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        return Some(paths::canonical(path.parent()?)?.join(path.file_name()?));
     }
     std::path::absolute(path).ok()
 }

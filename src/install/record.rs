@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{MAX_BYTES, SettingsFile};
 use crate::sys::error::Hint;
-use crate::sys::{clock, dirs, draft, read, write};
+use crate::sys::{clock, dirs, draft, paths, read, write};
 
 const VERSION: u64 = 1;
 const WAY_OUT: &str = "Make the folder writable, or name another in INCTX_STATE_DIR.";
@@ -65,7 +65,7 @@ impl Store {
     pub fn lock(&self) -> Result<File> {
         let lock = write::create_private_dir(&self.folder)
             .and_then(|()| File::create(self.folder.join("lock")))
-            .with_context(|| format!("cannot keep a backup in {}", self.folder.display()))
+            .with_context(|| format!("cannot keep a backup in {}", paths::spell(&self.folder)))
             .hint(WAY_OUT)?;
         // Some network file systems have no locks; the file is compared before the write anyway.
         let _ = lock.lock();
@@ -88,8 +88,11 @@ impl Store {
         let bytes = read::bytes(&path, read::MIB).unwrap_or_default();
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION) {
-            return Err(anyhow!("{} has format {version}, from a later inctx", path.display()))
-                .hint("Nothing was changed. Use that later version.");
+            return Err(anyhow!(
+                "{} has format {version}, from a later inctx",
+                paths::spell(&path)
+            ))
+            .hint("Nothing was changed. Use that later version.");
         }
         let with_original = |record: Record| {
             let read = |name| read::bytes(&self.folder.join(name), MAX_BYTES);
@@ -114,7 +117,7 @@ impl Store {
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         write::replace_with(path, bytes, None)
-            .with_context(|| format!("cannot write {}", path.display()))
+            .with_context(|| format!("cannot write {}", paths::spell(path)))
             .hint(WAY_OUT)
     }
 }

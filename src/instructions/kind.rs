@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::sys::paths;
+
 /// The role of an instruction file. An import keeps none of its importer's.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -27,9 +29,9 @@ impl Kind {
     /// The role that a path's spelling alone gives it. Touches no file.
     pub fn by_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
-        if name.ends_with(".md") && path.ancestors().any(|above| above.ends_with(".claude/rules")) {
+        if name.ends_with(".md") && path.ancestors().any(is_rules_folder) {
             Some(Self::Rule)
-        } else if matches!(name, "CLAUDE.md" | "CLAUDE.local.md") {
+        } else if paths::is_named(path, &["CLAUDE.md", "CLAUDE.local.md"]) {
             Some(Self::ClaudeMd)
         } else {
             None
@@ -37,10 +39,13 @@ impl Kind {
     }
 }
 
+fn is_rules_folder(folder: &Path) -> bool {
+    paths::is_named(folder, &["rules"]) && paths::is_named(paths::folder_of(folder), &[".claude"])
+}
+
 /// Whether a path ends in one of the names under which a folder can hold instructions.
 pub fn has_an_instruction_name(path: &Path) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str());
-    matches!(name, Some("CLAUDE.md" | "CLAUDE.local.md" | "AGENTS.md" | ".claude"))
+    paths::is_named(path, &["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"])
 }
 
 #[cfg(test)]
@@ -52,7 +57,8 @@ mod tests {
         let kind = |path: &str| Kind::by_name(Path::new(path));
         assert_eq!(kind("/r/api/CLAUDE.local.md"), Some(Kind::ClaudeMd));
         assert_eq!(kind("/r/.claude/rules/deep/a.md"), Some(Kind::Rule));
-        for other in ["/r/claude.md", "/r/rules/a.md", "/r/.claude/rules/a.mdc"] {
+        assert_eq!(kind("/r/claude.md").is_some(), cfg!(any(windows, target_os = "macos")));
+        for other in ["/r/rules/a.md", "/r/.claude/rules/a.mdc"] {
             assert_eq!(kind(other), None, "{other}");
         }
     }

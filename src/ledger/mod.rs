@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use crate::lifecycle::{Entry, FORMAT};
 use crate::sys::lines::{Lines, Mark};
 use crate::sys::scan::Scanner;
-use crate::sys::{read, write};
+use crate::sys::{paths, read, write};
 pub use names::{SessionFile, list, path_of};
 
 const LINE_START: &[u8] = br#"{"v":"#;
@@ -35,7 +35,7 @@ impl From<io::Error> for ReadError {
 impl ReadError {
     /// The error to show for the ledger at `path`.
     pub fn explain(self, path: &Path) -> anyhow::Error {
-        let path = path.display();
+        let path = paths::spell(path);
         match self {
             Self::Io(error) => anyhow::Error::new(error).context(format!("cannot read {path}")),
             Self::Replaced => anyhow::anyhow!("{path} was replaced while it was being read"),

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::sys::dirs;
+use crate::sys::{dirs, paths};
 
 /// A ledger or a transcript on disk.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub fn list() -> Result<Vec<SessionFile>> {
     let folder = dirs::sessions()?;
     let entries = match folder.read_dir() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-        read => read.with_context(|| format!("cannot list {}", folder.display()))?,
+        read => read.with_context(|| format!("cannot list {}", paths::spell(&folder)))?,
     };
     let mut ledgers: Vec<_> =
         entries.flatten().filter_map(|entry| SessionFile::at(&entry.path())).collect();

@@ -7,6 +7,7 @@ use anyhow::Result;
 use csv::{QuoteStyle, Writer, WriterBuilder};
 
 use super::figures::{Breakdown, Report};
+use crate::sys::paths;
 use crate::ui::term::printable;
 
 const FILE_HEADINGS: [&str; 18] = [
@@ -80,7 +81,7 @@ impl Report {
         for file in &self.files {
             let counts = file.counts;
             table.serialize((
-                (as_text(&file.path), as_text(&self.name(&file.path)), file.kind, file.tokens),
+                (as_path(&file.path), as_text(&self.name(&file.path)), file.kind, file.tokens),
                 (file.never_loaded, file.sessions, counts.loads, counts.rebills, counts.reloads),
                 (file.requests, format!("{:.4}", file.request_share)),
                 (counts.turns_dropped, counts.blind_edits, as_usd(file.cost_usd)),
@@ -95,7 +96,7 @@ impl Report {
         for item in &self.items {
             table.serialize((
                 (as_text(item.kind.name()), as_text(&item.name), as_text(&item.owner)),
-                (item.path.as_deref().map(as_text), item.tokens, item.sessions, item.loads),
+                (item.path.as_deref().map(as_path), item.tokens, item.sessions, item.loads),
                 (item.repeats, item.uses, item.never_used, item.requests, as_usd(item.cost_usd)),
                 (item.subagent_requests, as_usd(item.subagent_cost_usd), item.billed_tokens),
                 item.remedy.as_deref().map(as_text),
@@ -126,4 +127,8 @@ fn as_text(name: &str) -> String {
     let name = printable(name);
     let is_formula = name.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if is_formula { format!("'{name}") } else { name.into_owned() }
+}
+
+fn as_path(path: &str) -> String {
+    as_text(&paths::spell(path.as_ref()))
 }

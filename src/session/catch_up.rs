@@ -12,8 +12,8 @@ use super::budget::{Budget, Stop};
 use super::interpret::Interpreter;
 use super::store::{Health, Session};
 use crate::client::transcript::RowFinder;
-use crate::sys::log;
 use crate::sys::read::{self, MIB};
+use crate::sys::{log, paths};
 
 /// Progress is saved after this much, and then after twice as much each time, since a process that
 /// is killed early must still get somewhere.
@@ -54,7 +54,7 @@ impl Session {
             Ok(()) => true,
             Err(Stop::Later) => false,
             Err(Stop::Io(error)) => {
-                log::error(&format_args!("cannot read {}: {error}", path.display()));
+                log::error(&format_args!("cannot read {}: {error}", paths::spell(&path)));
                 false
             }
         }

@@ -13,6 +13,8 @@ use crate::cost::tokens;
 use crate::instructions::{Governs, Instruction, Kind, Loader};
 use crate::ledger::checkpoint::CheckpointFile;
 use crate::lifecycle::{Event, FoundFile, Hash, Inventory, Observation, Source, State};
+use crate::sys::paths;
+use crate::sys::platform::Platform;
 
 /// A session is taken to have been open this long after its last row.
 const STILL_OPEN: Duration = Duration::from_secs(600);
@@ -216,7 +218,10 @@ fn knows_rules(state: &State, folder: &Path) -> bool {
 }
 
 fn is_known(state: &State, path: &Path) -> bool {
-    state.disk.kind_of(&path.to_string_lossy()).is_some()
+    let is_listed = |path: &Path| state.disk.kind_of(&path.to_string_lossy()).is_some();
+    is_listed(path)
+        || (Platform::THIS.has_many_spellings()
+            && paths::canonical(path).is_some_and(|real| is_listed(&real)))
 }
 
 fn load_inventory(file: &CheckpointFile, revision: u64) -> Option<Inventory> {

@@ -14,6 +14,7 @@ use crate::git::ignore::Ignores;
 use crate::instructions::Coverage;
 use crate::lifecycle::{Edit, Event, reason};
 use crate::sys::paths;
+use crate::sys::platform::Platform;
 use crate::text::shell;
 
 /// A file's time comes from a coarser clock than a row's.
@@ -98,7 +99,8 @@ impl Session {
         let name = path.to_string_lossy();
         let rest = self.state().project().and_then(|project| name.strip_prefix(project));
         let is_in_project = rest.is_some_and(|rest| rest.starts_with(std::path::is_separator));
-        in_project(self.state(), if is_in_project { name.into_owned() } else { real(&name) })
+        let is_real = is_in_project && !Platform::THIS.has_many_spellings();
+        in_project(self.state(), if is_real { name.into_owned() } else { real(&name) })
     }
 }
 

@@ -43,10 +43,15 @@ impl Target {
         Some(self.transcript.as_ref()?.parent()?.to_owned())
     }
 
+    /// A slug starts with the drive letter in whichever case the client was given it.
+    fn is_filed_under(&self, folder: Option<&Path>) -> bool {
+        self.filed_under().zip(folder).is_some_and(|(own, folder)| paths::same_name(own, folder))
+    }
+
     /// Whether the transcript is filed under another folder than the one in which it began.
     fn has_moved(&self) -> bool {
         self.project().is_some_and(|began| {
-            began.is_absolute() && folders::project_dir(&began) != self.filed_under()
+            began.is_absolute() && !self.is_filed_under(folders::project_dir(&began).as_deref())
         })
     }
 }
@@ -120,8 +125,7 @@ pub fn project(folder: &Path) -> Result<Project> {
     // After a `/cd` a session is filed under its new folder, and belongs to that project too.
     let own_folder = folders::project_dir(&root);
     placed.retain(|(project, target)| {
-        let has_moved_here =
-            own_folder.is_some() && target.filed_under() == own_folder && target.has_moved();
+        let has_moved_here = target.is_filed_under(own_folder.as_deref()) && target.has_moved();
         *project == root || (with_below && project.starts_with(&root)) || has_moved_here
     });
     let sessions: Vec<_> = placed.into_iter().map(|(_, target)| target).collect();
@@ -140,7 +144,7 @@ pub fn of_project(folder: &Path) -> Result<Vec<Target>> {
 /// The session with this id or unique start of an id, or else the latest of this project.
 pub fn one(id: Option<&str>, folder: &Path) -> Result<Target> {
     let Some(id) = id else {
-        let none = || anyhow!("no session has been seen in {}", folder.display());
+        let none = || anyhow!("no session has been seen in {}", paths::spell(folder));
         let hint = "Start Claude Code there after `inctx install`, or name one with --session ID. \
                     `inctx explain` shows what would load.";
         return of_project(folder)?.into_iter().next().ok_or_else(none).hint(hint);

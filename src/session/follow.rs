@@ -16,7 +16,7 @@ use crate::ledger;
 use crate::lifecycle::{Entry, Event, reason};
 use crate::sys::lines::Lines;
 use crate::sys::stamp::Stamp;
-use crate::sys::{dirs, read, write};
+use crate::sys::{dirs, paths, read, write};
 
 /// A turn's rows come in a burst, which is read once.
 pub const SETTLE: Duration = Duration::from_millis(50);
@@ -35,7 +35,7 @@ pub struct Changes {
 impl Changes {
     pub fn new(mut changed: impl FnMut() + Send + 'static) -> Result<Self> {
         let folder = dirs::sessions()?;
-        let cannot = || format!("cannot watch {}", folder.display());
+        let cannot = || format!("cannot watch {}", paths::spell(&folder));
         write::create_private_dir(&folder).with_context(cannot)?;
         // Opening a ledger is an event too, and must not wake its reader.
         let writes = notify::Config::default().with_event_kinds(EventKindMask::CORE);

@@ -6,6 +6,7 @@ use crate::client::folders;
 use crate::instructions::Kind;
 use crate::lifecycle::State;
 use crate::sys::paths;
+use crate::sys::platform::Platform;
 
 /// Where the client makes a worktree for an agent, below the top of the checkout.
 const WORKTREES: [&str; 2] = ["/.claude/worktrees/", r"\.claude\worktrees\"];
@@ -46,11 +47,12 @@ pub fn kind_by_name(path: &str) -> Option<Kind> {
 
 /// Whether a path ends in this whole file name.
 pub fn is_named(path: &str, name: &str) -> bool {
-    path.rsplit(['/', '\\']).next() == Some(name)
+    path.rsplit(['/', '\\']).next().is_some_and(|own| paths::same_name(own, name))
 }
 
 /// Whether a file that was opened like any other is an instruction file.
 pub fn is_instruction(state: &State, path: &str) -> bool {
     state.kind_of(path).is_some()
+        || (Platform::THIS.has_many_spellings() && state.kind_of(&real(path)).is_some())
         || (path.ends_with(".md") && (is_named(path, "AGENTS.md") || kind_by_name(path).is_some()))
 }

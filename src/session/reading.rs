@@ -15,7 +15,7 @@ use crate::client::transcript;
 use crate::ledger::{self, Ledger, ReadError};
 use crate::lifecycle::{Entry, Source, State};
 use crate::sys::lines::Mark;
-use crate::sys::{dirs, write};
+use crate::sys::{dirs, paths, write};
 
 /// What the statusline's input says of its session.
 #[derive(Clone, Copy, Debug)]
@@ -111,13 +111,13 @@ impl Recording {
         let mut session = session.rederived_if_due();
         session.survey_if_due(survey);
         let path = session.transcript_path().unwrap_or_default();
-        ensure!(session.catch_up(Budget::COMMAND), "cannot read {}", path.display());
+        ensure!(session.catch_up(Budget::COMMAND), "cannot read {}", paths::spell(&path));
         // The rows may have moved the session to another folder.
         session.survey_if_due(survey);
         let changed_on_disk = session.changed_on_disk();
         session.commit();
         let is_whole = session.catch_up_subagents(Budget::COMMAND);
-        ensure!(is_whole, "cannot read a subagent's transcript beside {}", path.display());
+        ensure!(is_whole, "cannot read a subagent's transcript beside {}", paths::spell(&path));
         session.commit();
         let unrecorded = std::mem::take(&mut session.unsaved);
         session.close_bill();

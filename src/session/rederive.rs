@@ -16,7 +16,7 @@ use crate::client::transcript;
 use crate::ledger::{self, Ledger, checkpoint};
 use crate::lifecycle::{Entry, Event, READER, RowRef, reason};
 use crate::sys::lines::{Lines, Mark};
-use crate::sys::{log, read};
+use crate::sys::{log, paths, read};
 
 /// A line of the old ledger, and its entry if we can read it.
 type OldLine = (Vec<u8>, Option<Entry>);
@@ -40,7 +40,10 @@ impl Session {
             }
             Ok(false) => self,
             Err(error) => {
-                log::error(&format_args!("cannot derive {} again: {error}", old.path.display()));
+                log::error(&format_args!(
+                    "cannot derive {} again: {error}",
+                    paths::spell(&old.path)
+                ));
                 let _ = fs::remove_file(&draft);
                 self
             }

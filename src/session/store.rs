@@ -16,7 +16,7 @@ use crate::ledger::checkpoint::CheckpointFile;
 use crate::ledger::{self, Ledger, ReadError};
 use crate::lifecycle::{Entry, Inventory, Lifecycle, Observation, Origin, Source, State};
 use crate::sys::lines::Mark;
-use crate::sys::{clock, log};
+use crate::sys::{clock, log, paths};
 
 /// Postcard does not describe its fields, so any change to a type that a checkpoint holds must
 /// change this number. A test notices if it does not.
@@ -282,7 +282,10 @@ impl Session {
                 }
             }
             Err(error) => {
-                log::error(&format_args!("cannot append to {}: {error}", ledger.path.display()));
+                log::error(&format_args!(
+                    "cannot append to {}: {error}",
+                    paths::spell(&ledger.path)
+                ));
                 self.stop_recording(&describe(&error));
             }
         }

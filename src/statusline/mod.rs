@@ -27,7 +27,7 @@ use self::wrapped::Wrapped;
 use crate::client::status_input::{self, StatusInput};
 use crate::client::{command, registered};
 use crate::config::Config;
-use crate::sys::dirs;
+use crate::sys::{dirs, paths};
 use crate::ui::term::shorten;
 
 const MAX_NOTICE_CELLS: usize = 120;
@@ -153,7 +153,7 @@ fn config_notice(error: &anyhow::Error) -> String {
     let message = format!("{error:#}");
     let file = dirs::config_file().unwrap_or_default();
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    format!("bad config: {}", message.replacen(&*file.to_string_lossy(), &name, 1))
+    format!("bad config: {}", message.replacen(&paths::spell(&file), &name, 1))
 }
 
 /// The cells that a row may take. Inside another program's line the margin is that program's.

@@ -12,9 +12,10 @@ pub fn from_env(name: &str) -> Option<PathBuf> {
 }
 
 /// The home folder. On Unix an unset `HOME` means none: a guess from the user database would
-/// write into a home that the caller meant to keep us out of.
+/// write into a home that the caller meant to keep us out of. On Windows it is `USERPROFILE`, as it
+/// is for the client.
 pub fn home() -> Option<PathBuf> {
-    if cfg!(unix) { from_env("HOME") } else { dirs::home_dir() }
+    if cfg!(unix) { from_env("HOME") } else { std::env::home_dir() }
 }
 
 /// The folder in which the command was started. It is an error if that folder has been deleted.

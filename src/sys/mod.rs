@@ -10,6 +10,7 @@ pub mod escape;
 pub mod lines;
 pub mod log;
 pub mod paths;
+pub mod platform;
 pub mod probe;
 mod process_group;
 mod quotes;

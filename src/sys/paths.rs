@@ -1,9 +1,11 @@
 //! The spellings of a path, and where its links lead.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use super::dirs;
+use super::platform::Platform;
 
 /// Linux gives up after as many.
 pub const MAX_LINKS: usize = 40;
@@ -28,7 +30,7 @@ pub fn resolve(base: &Path, written: &str) -> PathBuf {
     {
         return normalize(&home.join(rest));
     }
-    normalize(&base.join(written))
+    normalize(&base.join(&*Platform::THIS.without_shell_drive(written)))
 }
 
 /// Whether a path is absolute on another system than this one, as in a transcript that was copied.
@@ -45,10 +47,45 @@ pub fn real(path: &Path) -> PathBuf {
     }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = path.ancestors().find_map(|start| {
-        let real_start = without_verbatim_prefix(start.canonicalize().ok()?);
+        let real_start = canonical(start)?;
         Some(real_start.join(path.strip_prefix(start).ok()?))
     });
     normalize(&resolved.unwrap_or(path))
+}
+
+/// Like [`real`], but only for a path that exists.
+pub fn canonical(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().map(without_verbatim_prefix)
+}
+
+/// A path as all our output spells it.
+pub fn spell(path: &Path) -> String {
+    Platform::THIS.spell(&path.to_string_lossy()).into_owned()
+}
+
+/// Whether two names or paths lead to one file by their spelling alone, on this platform.
+pub fn same_name(one: impl AsRef<OsStr>, other: impl AsRef<OsStr>) -> bool {
+    let (one, other) = (one.as_ref(), other.as_ref());
+    match (one.to_str(), other.to_str()) {
+        (Some(one), Some(other)) => Platform::THIS.same_name(one, other),
+        _ => one == other,
+    }
+}
+
+/// Whether the last part of a path is one of these names, as this platform compares names.
+pub fn is_named(path: &Path, names: &[&str]) -> bool {
+    path.file_name().is_some_and(|own| names.iter().any(|name| same_name(own, name)))
+}
+
+/// The rest of `path` after `base`, as this platform compares names.
+pub fn below<'a>(path: &'a Path, base: &Path) -> Option<&'a Path> {
+    let mut rest = path.components();
+    for part in base.components() {
+        if !same_name(rest.next()?, part) {
+            return None;
+        }
+    }
+    Some(rest.as_path())
 }
 
 /// The way that the system takes through a path.
@@ -99,15 +136,14 @@ pub fn folder_of(path: &Path) -> &Path {
     }
 }
 
-/// On Windows a resolved path starts with `\\?\`, which the client's paths never do.
 fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
-    match path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
-        Some(rest) if !rest.starts_with("UNC") => rest.into(),
+    match path.to_str() {
+        Some(text) if cfg!(windows) => (*Platform::THIS.without_verbatim_prefix(text)).into(),
         _ => path,
     }
 }
 
 /// Serializes a path for `serialize_with`. Serde's own way fails on a name that is not UTF-8.
 pub fn serialize<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
+    serializer.serialize_str(&spell(path))
 }

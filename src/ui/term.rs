@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::sys::dirs;
 use crate::sys::escape::acts;
 pub use crate::sys::escape::printable;
+use crate::sys::platform::Platform;
+use crate::sys::{dirs, paths};
 
 /// [`printable`] for several lines: line ends and tabs stay.
 pub fn printable_lines(text: &str) -> String {
@@ -78,13 +79,13 @@ pub fn write_wrapped(
 
 /// A printable path: relative to `base` if under it, else from `~`, else absolute.
 pub fn short_path(path: &Path, base: &Path) -> String {
-    let from_home = || Some(Path::new("~").join(path.strip_prefix(dirs::home()?).ok()?));
-    let short = match path.strip_prefix(base) {
-        Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
-        Ok(rest) if base.is_absolute() => rest.to_owned(),
+    let from_home = || Some(Path::new("~").join(paths::below(path, &dirs::home()?)?));
+    let short = match paths::below(path, base) {
+        Some(rest) if rest.as_os_str().is_empty() => ".".into(),
+        Some(rest) if base.has_root() => rest.to_owned(),
         _ => from_home().unwrap_or_else(|| path.to_owned()),
     };
-    printable(&short.to_string_lossy()).into_owned()
+    printable(&paths::spell(&short)).into_owned()
 }
 
 /// [`short_path`], or a path through `..` where that is shorter and stays below the home folder.
@@ -94,7 +95,7 @@ pub fn nearby_path(path: &Path, base: &Path) -> String {
     let relative = shared.find_map(|(ups, above)| {
         let parts = std::iter::repeat_n(Component::ParentDir, ups);
         let relative: PathBuf = parts.chain(path.strip_prefix(above).ok()?.components()).collect();
-        (ups > 0).then(|| printable(&relative.to_string_lossy()).into_owned())
+        (ups > 0).then(|| printable(&paths::spell(&relative)).into_owned())
     });
     let short = short_path(path, base);
     relative.filter(|relative| relative.len() < short.len()).unwrap_or(short)
@@ -141,7 +142,9 @@ pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow
 }
 
 /// The same JSON, with escapes for the characters that JSON allows raw and a terminal acts on.
+/// Its absolute paths are spelled as in all our output.
 pub fn printable_json(json: &str) -> String {
+    let json = Platform::THIS.spell_in_json(json);
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if c > '~' && acts(c) {

@@ -1,6 +1,6 @@
 //! Files as a tree, in which a folder with only one thing in it shares that thing's row.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use crate::ui::term::short_path;
 use crate::view::FileView;
@@ -24,7 +24,7 @@ struct Leaf<'a> {
 pub fn rows<'a>(files: impl Iterator<Item = &'a FileView>, project: &Path) -> Vec<Node<'a>> {
     let leaf = |file: &'a FileView| {
         let path = short_path(&file.path, project);
-        let mut folders: Vec<_> = path.split_inclusive(MAIN_SEPARATOR).map(str::to_owned).collect();
+        let mut folders: Vec<_> = path.split_inclusive('/').map(str::to_owned).collect();
         Leaf { name: folders.pop().unwrap_or_default(), folders, file }
     };
     let mut leaves: Vec<_> = files.map(leaf).collect();

@@ -202,8 +202,13 @@ impl<'w> Conversation<'w> {
     }
 
     pub fn ledger(&self) -> Vec<Value> {
+        self.ledger_text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The ledger's paths are the system's own, so on Windows they are respelled as output has them.
+    pub fn ledger_text(&self) -> String {
         let text = fs::read_to_string(self.ledger_path()).unwrap();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        if cfg!(windows) { text.replace(r"\\", "/") } else { text }
     }
 
     pub fn delete_cache(&self) {

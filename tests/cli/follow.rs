@@ -68,6 +68,7 @@ fn it_follows_its_own_clear_and_not_a_neighbours() {
     assert!(out.contains("ended") && !out.contains("neighbour"), "{out}");
 }
 
+// Only Unix tells a writer that its reader is gone.
 #[cfg(unix)]
 #[test]
 fn it_ends_quietly_when_its_reader_does_though_nothing_more_happens() {

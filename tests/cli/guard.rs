@@ -371,6 +371,7 @@ fn answers_in_web(talk: &Conversation, client: Option<u32>) -> [bool; 2] {
     )
 }
 
+// This reads the parent process's arguments as Unix shows them.
 #[cfg(unix)]
 #[test]
 fn a_client_that_was_told_to_leave_the_project_out_gets_none_of_it() {

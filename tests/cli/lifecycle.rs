@@ -262,10 +262,7 @@ fn status_and_tail_read_well() {
     talk.reply();
     insta::assert_snapshot!("status", world.redact(&world.run(&["status"]).ok()));
     insta::assert_snapshot!("tail", world.redact(&world.run(&["tail"]).ok()));
-    assert_eq!(
-        world.run(&["tail", "--json"]).ok(),
-        fs::read_to_string(talk.ledger_path()).unwrap()
-    );
+    assert_eq!(world.run(&["tail", "--json"]).ok(), talk.ledger_text());
 }
 
 #[test]
@@ -291,6 +288,7 @@ fn the_default_session_is_the_latest_of_this_project() {
     assert_eq!(serde_json::from_str::<Value>(&run.ok()).unwrap()["session_id"], "latest");
 }
 
+// Windows has no modes.
 #[cfg(unix)]
 #[test]
 fn the_ledger_is_private() {
@@ -301,6 +299,7 @@ fn the_ledger_is_private() {
     assert_eq!((mode(&world.state), mode(&talk.ledger_path())), (0o700, 0o600));
 }
 
+// The example is a shell script.
 #[cfg(unix)]
 #[test]
 fn the_example_plays_the_whole_lifecycle() {

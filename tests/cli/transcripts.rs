@@ -199,6 +199,7 @@ fn the_end_of_a_background_task_begins_no_turn() {
     assert_eq!(talk.status()["turns"], 1);
 }
 
+// The other system in this test is Windows.
 #[cfg(unix)]
 #[test]
 fn an_old_session_of_another_system_keeps_its_paths_and_its_cost_is_unknown() {

@@ -197,6 +197,7 @@ fn without_a_terminal_it_names_the_commands_that_need_none() {
     assert!(run.stderr.contains("stdout is not one") && run.stderr.contains("inctx tail -f"));
 }
 
+// This reads /proc.
 #[cfg(target_os = "linux")]
 #[test]
 fn no_thread_wakes_while_the_session_is_only_read() {

@@ -27,8 +27,8 @@ pub struct Run {
 impl World {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap();
-        let (home, repo, state) = (root.join("home"), root.join("repo"), root.join("state"));
+        let root = spelled(scratch.path().canonicalize().unwrap());
+        let [home, repo, state] = ["home", "repo", "state"].map(|name| spelled(root.join(name)));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&repo).unwrap();
         Self { _scratch: scratch, root, home, repo, state }
@@ -36,7 +36,10 @@ impl World {
 
     /// A name is relative to the repository, or to the home after `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.repo.join(name), |rest| self.home.join(rest))
+        match name.strip_prefix("~/") {
+            Some(rest) => spelled(self.home.join(rest)),
+            None => spelled(self.repo.join(name)),
+        }
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -70,6 +73,12 @@ impl World {
         command.env("HOME", &self.home).env("INCTX_STATE_DIR", &self.state).env("INCTX_NOW", NOW);
         command.env("INCTX_CONFIG", self.root.join("config.toml"));
         command.env("INCTX_MANAGED_DIR", self.root.join("managed"));
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.home).env("TEMP", std::env::temp_dir());
+            for name in ["PATH", "SystemRoot"] {
+                command.env(name, std::env::var_os(name).unwrap());
+            }
+        }
         command
     }
 
@@ -92,6 +101,14 @@ impl World {
     pub fn redact(&self, text: &str) -> String {
         text.replace(self.root.to_str().unwrap(), "[ROOT]")
     }
+}
+
+/// A path as inctx prints it, which on Windows is not as the system does.
+pub fn spelled(path: PathBuf) -> PathBuf {
+    if !cfg!(windows) {
+        return path;
+    }
+    path.to_str().unwrap().trim_start_matches(r"\\?\").replace('\\', "/").into()
 }
 
 pub fn run(command: &mut Command, stdin: &[u8]) -> Run {

@@ -10,6 +10,7 @@ use super::{excerpt, inventory, summary};
 use crate::audit::actions::{self, Action};
 use crate::audit::assessment::Audit;
 use crate::audit::finding::{Finding, Severity};
+use crate::sys::paths;
 use crate::ui::term::printable;
 
 /// So many actions stand on the first screen.
@@ -26,11 +27,7 @@ in inctx's source folder, run `claude plugin marketplace add ./` and `claude plu
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     let project = &audit.project;
     if project.instruction_files().is_empty() && audit.base.is_none() {
-        writeln!(
-            out,
-            "No instruction files load in {}.",
-            printable(&project.dir.to_string_lossy())
-        )?;
+        writeln!(out, "No instruction files load in {}.", printable(&paths::spell(&project.dir)))?;
         writeln!(out, "{HOW_TO_START}")?;
         return if audit.findings.is_empty() { Ok(()) } else { findings(audit, out) };
     }

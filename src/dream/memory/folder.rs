@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::note::Note;
 use crate::edit::{diff, linked_parent};
+use crate::sys::paths;
 
 /// The name of the file that the client loads at launch.
 pub const INDEX: &str = "MEMORY.md";
@@ -98,7 +99,7 @@ impl Memory {
             return Some("it is not the relative path of a note inside the memory folder".into());
         }
         if let Some(parent) = linked_parent(&self.dir, name) {
-            return Some(format!("{} is a link", parent.display()));
+            return Some(format!("{} is a link", paths::spell(&parent)));
         }
         if let Some(note) = self.get(name) {
             return note.locked.clone();

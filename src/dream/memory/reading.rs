@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use super::folder::{Memory, is_note_name};
 use super::note::Note;
 use crate::sys::error::Hint;
+use crate::sys::paths;
 use crate::sys::read::{self, Encoding, MIB};
 
 /// A larger file is listed, but neither read nor changed.
@@ -42,7 +43,7 @@ pub fn read_folder(dir: &Path, project: &Path, protected: &[&Path]) -> Result<Me
         let mut note = read_note(&path, &name);
         if !budget.admits(&note.text) {
             let limit = format!("{MAX_TOTAL_MIB} MiB or {MAX_TOTAL_LINES} lines");
-            return Err(anyhow!("the notes in {} are over {limit}", dir.display())).hint(
+            return Err(anyhow!("the notes in {} are over {limit}", paths::spell(dir))).hint(
                 "Give --dir the folder that holds MEMORY.md, or move the largest notes out.",
             );
         }
@@ -63,12 +64,12 @@ fn list_notes(dir: &Path) -> Result<Vec<String>> {
     let mut entries_seen = 0;
     while let Some(prefix) = prefixes.pop() {
         let folder = dir.join(&prefix);
-        let cannot_list = format!("cannot list {}", folder.display());
+        let cannot_list = format!("cannot list {}", paths::spell(&folder));
         for entry in fs::read_dir(&folder).context(cannot_list.clone())? {
             let entry = entry.context(cannot_list.clone())?;
             entries_seen += 1;
             if entries_seen > MAX_ENTRIES {
-                return Err(anyhow!("{} holds over {MAX_ENTRIES} files", dir.display()))
+                return Err(anyhow!("{} holds over {MAX_ENTRIES} files", paths::spell(dir)))
                     .hint("Give --dir the folder that holds MEMORY.md.");
             }
             let Ok(file_name) = entry.file_name().into_string() else { continue };

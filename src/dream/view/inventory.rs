@@ -9,6 +9,7 @@ use crate::dream::inventory::{
 use crate::dream::memory::{INDEX, LONG_LINES, SHORT_LINES};
 use crate::dream::signal::redundancy::Likeness;
 use crate::dream::signal::vocabulary::clip;
+use crate::sys::paths;
 use crate::ui::table::Table;
 use crate::ui::term::plural;
 
@@ -17,8 +18,8 @@ const QUOTED_CHARS: usize = 70;
 
 /// Prints both phases.
 pub fn show(out: &mut impl Write, inventory: &Inventory) -> io::Result<()> {
-    say(out, &format!("Memory      {}", inventory.dir.display()))?;
-    say(out, &format!("Project     {}", inventory.project.display()))?;
+    say(out, &format!("Memory      {}", paths::spell(&inventory.dir)))?;
+    say(out, &format!("Project     {}", paths::spell(&inventory.project)))?;
     let last_dream = inventory.last_dream.map_or("never".into(), |time| time.to_string());
     writeln!(out, "Last dream  {last_dream}")?;
     orient(out, inventory)?;

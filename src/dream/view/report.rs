@@ -6,6 +6,7 @@ use super::{BOLD, GREEN, RED, YELLOW, phase_title, say, say_in};
 use crate::dream::checks::ApplyCheck;
 use crate::dream::report::{ApplyReport, AwaitingAction, MergedNote};
 use crate::dream::signal::vocabulary::clip;
+use crate::sys::paths;
 use crate::ui::term::plural;
 
 const FAILURES_SHOWN: usize = 5;
@@ -52,7 +53,10 @@ fn summary(out: &mut impl Write, report: &ApplyReport) -> io::Result<()> {
         format!("{} and {} UTF-16 units", plural(after.index.lines, "line"), after.index.units);
     writeln!(out, "Index     {now}, from {} and {}", before.index.lines, before.index.units)?;
     if let Some(snapshot) = &report.snapshot {
-        say(out, &format!("Snapshot  {} (`inctx dream undo` restores it)", snapshot.display()))?;
+        say(
+            out,
+            &format!("Snapshot  {} (`inctx dream undo` restores it)", paths::spell(snapshot)),
+        )?;
     }
     writeln!(out, "Next run  {}", report.next_run)
 }

@@ -14,7 +14,7 @@ use super::figures::{Advice, AdviceKind, Report};
 use super::labels::{self, ESTIMATE, counted};
 use crate::session::many::LeftOut;
 use crate::sys::error::Hint;
-use crate::sys::write;
+use crate::sys::{paths, write};
 use crate::ui::format::{format_count, format_usd, local_time};
 use crate::ui::term::printable;
 
@@ -26,7 +26,7 @@ impl Report {
     pub fn save_html(&self, path: &Path) -> Result<()> {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md")) && path.exists()
         {
-            return Err(anyhow!("the page would overwrite {}", path.display()))
+            return Err(anyhow!("the page would overwrite {}", paths::spell(&path)))
                 .hint("--html names the file to write, such as report.html.");
         }
         let page = page(self).into_string();
@@ -39,7 +39,7 @@ impl Report {
         };
         saved
             .map_err(|error| std::io::Error::from(error.kind()))
-            .with_context(|| format!("cannot write {}", path.display()))
+            .with_context(|| format!("cannot write {}", paths::spell(&path)))
             .hint("Give --html a file in a folder that exists and that you can write to.")
     }
 }

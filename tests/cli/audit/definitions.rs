@@ -48,6 +48,7 @@ fn a_definition_is_checked_for_secrets_paths_commands_and_imports() {
     expect(&world, "import/missing", &["warning .claude/commands/c.md:3 `@lib/gone.md`"]);
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn a_skill_that_links_out_of_the_project_is_named_and_not_read() {

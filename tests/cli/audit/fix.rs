@@ -40,6 +40,7 @@ fn the_diff_stays_out_of_json() {
     assert_eq!(world.read("CLAUDE.md"), "@AGENTS.md\n");
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn a_link_stays_a_link_and_a_file_outside_is_left_alone() {
@@ -91,6 +92,7 @@ fn a_fix_that_was_killed_is_rolled_back_and_made_again() {
     }
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn a_link_does_not_lead_a_fix_into_the_folder_of_git() {

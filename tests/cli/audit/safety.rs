@@ -49,6 +49,7 @@ fn no_output_holds_a_secret_and_a_fix_keeps_it() {
     }
 }
 
+// The planted programs are shell scripts.
 #[cfg(unix)]
 #[test]
 fn nothing_of_the_repository_runs_not_even_through_git() {
@@ -78,6 +79,7 @@ fn nothing_of_the_repository_runs_not_even_through_git() {
     assert!(!world.path("ran").exists());
 }
 
+// This needs a FIFO and symlinks.
 #[cfg(unix)]
 #[test]
 fn a_file_that_cannot_be_used_is_a_finding_and_the_rest_is_audited() {

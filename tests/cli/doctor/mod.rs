@@ -1,4 +1,4 @@
-#![cfg(unix)]
+//! `doctor`.
 
 mod packages;
 

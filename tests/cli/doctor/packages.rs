@@ -32,7 +32,7 @@ fn the_plugin_alone_is_well_until_the_client_is_too_old_or_its_folder_is_gone() 
     let world = with_plugin();
     assert!(doctor(&world, &[]).ok().ends_with("All is well.\n"));
     expect(&world, "statusline", "ok", "above the prompt");
-    expect(&world, "command", "ok", "inctx-plugin/bin/inctx starts");
+    expect(&world, "command", "ok", "inctx-plugin/bin/inctx");
     script_at(&world, "~/bin/claude", "echo 2.1.240");
     expect(&world, "statusline", "fail", "no plugin can draw in Claude Code 2.1.240");
     fs::remove_dir_all(world.path(PLUGIN.0)).unwrap();

@@ -91,6 +91,7 @@ fn a_plan_cannot_reach_outside_by_path() {
     bed.refuses(&APPLY, "another kind, file or diff");
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn a_plan_cannot_reach_outside_by_link() {

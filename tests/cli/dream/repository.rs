@@ -67,6 +67,7 @@ fn a_repositorys_settings_cannot_aim_dream_at_other_files() {
     }
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn a_repositorys_link_cannot_either() {
@@ -91,6 +92,7 @@ fn the_users_own_settings_and_a_folder_in_the_project_need_no_consent() {
     assert!(world.path("notes/MEMORY.md").exists());
 }
 
+// This needs a FIFO.
 #[cfg(unix)]
 #[test]
 fn devices_and_pipes_among_the_notes_are_not_read() {

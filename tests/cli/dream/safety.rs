@@ -119,6 +119,7 @@ fn rules_and_projects_are_no_memory_folders() {
     }
 }
 
+// This needs modes and symlinks.
 #[cfg(unix)]
 #[test]
 fn snapshots_are_private_and_linked_or_unreadable_notes_are_left_alone() {

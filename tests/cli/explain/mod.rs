@@ -2,6 +2,7 @@
 
 mod agents;
 mod imports;
+// These need symlinks.
 #[cfg(unix)]
 mod links;
 mod listing;

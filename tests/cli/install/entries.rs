@@ -16,7 +16,7 @@ fn a_second_install_changes_nothing() {
     let first = world.read(SETTINGS);
     assert!(install(&world, &[]).contains("Already installed"));
     assert_eq!(world.read(SETTINGS), first);
-    let hook = json!({"type": "command", "command": BINARY, "args": ["hook"], "async": true});
+    let hook = json!({"type": "command", "command": binary(), "args": ["hook"], "async": true});
     assert_eq!(json(&world, SETTINGS)["hooks"]["InstructionsLoaded"], json!([{"hooks": [hook]}]));
 }
 
@@ -98,7 +98,7 @@ fn a_moved_binary_keeps_the_options_of_the_statusline() {
     install(&world, &[]);
     assert_eq!(
         json(&world, SETTINGS)["statusLine"]["command"],
-        format!("TZ=UTC {BINARY} {options}")
+        format!("TZ=UTC {} {options}", binary())
     );
 }
 
@@ -171,7 +171,7 @@ fn local_scope_names_the_binary() {
     let world = World::new();
     install(&world, &["--scope", "local"]);
     let line = &json(&world, ".claude/settings.local.json")["statusLine"]["command"];
-    assert_eq!(*line, format!("{BINARY} statusline --inherit"));
+    assert_eq!(*line, format!("{} statusline --inherit", binary()));
 }
 
 #[test]
@@ -204,7 +204,7 @@ fn the_configuration_for_registering_by_hand_is_what_install_writes() {
     for (file, guard) in [("settings.json", "--no-guard"), ("settings-guard.json", "--guard")] {
         let world = World::new();
         install(&world, &[guard]);
-        let written = world.read(SETTINGS).replace(BINARY, "inctx");
+        let written = world.read(SETTINGS).replace(&binary(), "inctx");
         let path = format!("{}/hooks/{file}", env!("CARGO_MANIFEST_DIR"));
         assert_eq!(fs::read_to_string(path).unwrap(), written, "run hooks/regenerate.py");
     }

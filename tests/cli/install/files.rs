@@ -1,12 +1,14 @@
 //! Settings files as people keep them.
 
 use std::fs::{self, Permissions};
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::*;
 use crate::world::run;
 
+#[cfg(unix)]
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
@@ -55,6 +57,8 @@ fn a_byte_order_mark_is_kept_and_never_added() {
     }
 }
 
+// Windows has no modes.
+#[cfg(unix)]
 #[test]
 fn a_link_and_a_mode_survive_and_backups_are_private() {
     let world = World::new();

@@ -1,5 +1,4 @@
 //! `install` and `uninstall`.
-#![cfg(unix)]
 
 mod client;
 mod entries;
@@ -18,6 +17,11 @@ use crate::world::World;
 
 pub const SETTINGS: &str = "~/.claude/settings.json";
 pub const BINARY: &str = env!("CARGO_BIN_EXE_inctx");
+
+/// [`BINARY`] as the settings name it.
+fn binary() -> String {
+    crate::world::spelled(std::path::absolute(BINARY).unwrap()).to_str().unwrap().to_owned()
+}
 
 pub fn install(world: &World, more: &[&str]) -> String {
     world.run(&[&["install", "--yes"], more].concat()).ok()
@@ -41,7 +45,10 @@ pub fn edit(world: &World, name: &str, change: impl FnOnce(&mut Value)) {
 pub fn link(world: &World, name: &str, target: impl AsRef<std::path::Path>) -> PathBuf {
     let path = world.path(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    #[cfg(unix)]
     std::os::unix::fs::symlink(target, &path).unwrap();
+    #[cfg(windows)]
+    std::os::windows::fs::symlink_file(target, &path).unwrap();
     path
 }
 

@@ -5,16 +5,25 @@ use std::fs;
 use super::*;
 use crate::world::{Run, run};
 
-const COPY: &str = "~/.local/share/inctx/bin/inctx";
+const COPY: &str = if cfg!(windows) {
+    "~/.local/share/inctx/bin/inctx.exe"
+} else {
+    "~/.local/share/inctx/bin/inctx"
+};
 pub const NPM: (&str, &str) = ("~/.npm/_npx/1/node_modules/inctx-linux-x64", "package.json");
 pub const PLUGIN: (&str, &str) = ("~/inctx-plugin", ".claude-plugin/plugin.json");
 
 /// Puts the program in a package with this folder and manifest, and gives its path.
 pub fn packaged(world: &World, (folder, manifest): (&str, &str)) -> PathBuf {
     world.write(&format!("{folder}/{manifest}"), r#"{"name": "inctx"}"#);
-    let program = world.write(&format!("{folder}/bin/x"), "").with_file_name("inctx");
-    // Another process copies it: a file that a sibling test's fork holds open cannot be run.
-    run(world.program("cp").arg(BINARY).arg(&program), b"").ok();
+    let program = world.path(&format!("{folder}/bin/inctx{}", std::env::consts::EXE_SUFFIX));
+    fs::create_dir(program.parent().unwrap()).unwrap();
+    if cfg!(windows) {
+        fs::copy(BINARY, &program).unwrap();
+    } else {
+        // Another process copies it: a file that a sibling test's fork holds open cannot be run.
+        run(world.program("cp").arg(BINARY).arg(&program), b"").ok();
+    }
     program
 }
 
@@ -39,7 +48,8 @@ fn the_settings_name_a_copy_that_outlasts_the_package() {
         let hook = &json(&world, SETTINGS)["hooks"]["Stop"][0]["hooks"][0]["command"];
         assert_eq!(hook, world.path(COPY).to_str().unwrap());
 
-        start(&world, &world.path(COPY), &["uninstall", "--yes"]).ok();
+        assert!(start(&world, &world.path(COPY), &["--version"]).ok().starts_with("inctx "));
+        uninstall(&world, &[]);
         assert_eq!(world.read(SETTINGS), before);
         assert!(!world.path("~/.local/share/inctx").exists());
     }
@@ -51,7 +61,7 @@ fn an_upgrade_replaces_the_copy_and_leaves_the_settings() {
     let program = packaged(&world, NPM);
     start(&world, &program, &["install", "--yes"]).ok();
     let settings = world.read(SETTINGS);
-    script_at(&world, COPY, "echo inctx 0.0.1");
+    world.write(COPY, "an earlier version");
     start(&world, &program, &["install", "--yes"]).ok();
     assert_eq!(world.read(SETTINGS), settings);
     assert!(fs::read(world.path(COPY)).unwrap() == fs::read(BINARY).unwrap());

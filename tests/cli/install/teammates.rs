@@ -96,6 +96,8 @@ fn a_first_install_that_is_killed_while_it_writes_leaves_no_file() {
     assert_eq!(world.path(".claude").read_dir().unwrap().count(), 1);
 }
 
+// Windows has no numeric owners.
+#[cfg(unix)]
 #[test]
 fn a_file_keeps_its_owner() {
     use std::os::unix::fs::{MetadataExt, chown};

@@ -43,6 +43,7 @@ fn with_names(folders: &[&str]) -> World {
     world
 }
 
+// Windows forbids these names.
 #[cfg(unix)]
 #[test]
 fn names_stay_text_in_the_csv() {
@@ -54,6 +55,7 @@ fn names_stay_text_in_the_csv() {
     assert_eq!(names, ["'+a", "'-b", "'=1+1", "'@c", "CLAUDE.md", "d,\"e\";=f", "g\u{fffd}h", "é"]);
 }
 
+// Windows forbids these names.
 #[cfg(unix)]
 #[test]
 fn names_stay_text_in_the_page_and_the_terminal() {

@@ -78,6 +78,7 @@ fn a_moved_config_folder_is_the_one_that_counts() {
     assert_eq!(shown, "0 CLAUDE.md | 1 rules | 1 MCPs | 0 hooks\n");
 }
 
+// This needs symlinks.
 #[cfg(unix)]
 #[test]
 fn rules_are_found_through_links_and_loops_end() {

@@ -5,6 +5,7 @@ mod config;
 mod counts;
 mod input;
 mod ledger;
+// The wrapped commands are for a POSIX shell.
 #[cfg(unix)]
 mod wrap;
 
