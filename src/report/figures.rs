@@ -80,6 +80,7 @@ pub enum AdviceKind {
     MoveToRoot,
     ScopeRule,
     Shorten,
+    ShortenSkill,
     DisablePlugin,
     DisableServer,
     Unlist,

@@ -1,14 +1,16 @@
 //! The answer in a terminal.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::answer::{Answer, Finding, JudgedEdit, Place, SubjectKind};
+use super::answer::{Answer, Finding, JudgedEdit, Place, SubjectKind, Verdict};
 use crate::lifecycle::reason;
 use crate::ui::format::local_time;
-use crate::ui::term::{plural, printable, short_path, wrap, write_wrapped};
+use crate::ui::term::{columns, plural, printable, short_path, wrap, write_wrapped};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -17,6 +19,9 @@ const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 /// Only this many of the latest edits are shown, and as many of the earlier ones that lacked a rule.
 const EDITS_SHOWN: usize = 20;
+/// When more rules than this were there for an edit, they are listed together.
+const RULES_SHOWN: usize = 4;
+const GAP: &str = "  ";
 /// A session or a subagent is shown by this many characters of its id.
 const SHORT_ID: usize = 8;
 
@@ -43,6 +48,7 @@ impl Answer {
     fn write_subject(&self, out: &mut impl Write) -> io::Result<()> {
         let name = &self.subject.name;
         let heading = match self.subject.kind {
+            SubjectKind::Source if *name == self.project => "All edits in this project".to_owned(),
             SubjectKind::Source => format!("Edits to {}", self.short(name)),
             SubjectKind::InstructionFile => format!("Edits that {} governs", self.short(name)),
             SubjectKind::Skill => format!("Edits that the skill {name} is for"),
@@ -75,22 +81,37 @@ impl Answer {
             source += ", by a shell command";
         }
         let (time, path) = (local_time(edit.time, "%F %R"), self.short(&edit.path));
-        writeln!(out, "\n{time}  {BOLD}{path}{BOLD:#}  {DIM}{source}{DIM:#}")?;
+        let width =
+            [&time, &path, &source].iter().map(|part| part.width() + GAP.len()).sum::<usize>();
+        let is_too_wide = columns().is_some_and(|columns| width - GAP.len() > columns);
+        let before_source = if is_too_wide { "\n  " } else { GAP };
+        writeln!(out, "\n{time}{GAP}{BOLD}{path}{BOLD:#}{before_source}{DIM}{source}{DIM:#}")?;
         if edit.rules.is_empty() {
             writeln!(out, "  No instruction file governs it.")?;
         }
-        for finding in &edit.rules {
-            let (style, mark) = match finding.verdict.was_there() {
-                Some(true) => (GREEN, "there  "),
-                Some(false) => (RED, "MISSING"),
-                None => (YELLOW, "unknown"),
-            };
-            let text = format!("{}: {}", self.name_of(finding), finding.why);
-            let indent = "  ".len() + mark.len() + "  ".len();
-            let lines = wrap(&text, indent).join(&format!("\n{:indent$}", ""));
-            writeln!(out, "  {style}{mark}{style:#}  {lines}")?;
+        // What went wrong comes first.
+        let (plain, others): (Vec<_>, Vec<_>) =
+            edit.rules.iter().partition(|finding| finding.verdict == Verdict::InContext);
+        for finding in others {
+            self.write_finding(out, finding)?;
+        }
+        if plain.len() <= RULES_SHOWN {
+            return plain.iter().try_for_each(|finding| self.write_finding(out, finding));
+        }
+        // A project can have dozens of rules, which mostly share one commit.
+        let mut names_by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for finding in plain {
+            names_by_reason.entry(&finding.why).or_default().push(self.name_of(finding));
+        }
+        for (why, names) in names_by_reason {
+            write_marked(out, Some(true), &format!("{}: {why}", names.join(", ")))?;
         }
         Ok(())
+    }
+
+    fn write_finding(&self, out: &mut impl Write, finding: &Finding) -> io::Result<()> {
+        let text = format!("{}: {}", self.name_of(finding), finding.why);
+        write_marked(out, finding.verdict.was_there(), &text)
     }
 
     /// A source file needs all its rules. Words that several files hold need only one of them.
@@ -151,6 +172,18 @@ impl Answer {
     fn short(&self, path: &str) -> String {
         short_path(Path::new(path), Path::new(&self.project))
     }
+}
+
+/// Writes a text behind the word that says whether its rules were there.
+fn write_marked(out: &mut impl Write, was_there: Option<bool>, text: &str) -> io::Result<()> {
+    let (style, mark) = match was_there {
+        Some(true) => (GREEN, "there  "),
+        Some(false) => (RED, "MISSING"),
+        None => (YELLOW, "unknown"),
+    };
+    let indent = GAP.len() + mark.len() + GAP.len();
+    let lines = wrap(text, indent).join(&format!("\n{:indent$}", ""));
+    writeln!(out, "{GAP}{style}{mark}{style:#}{GAP}{lines}")
 }
 
 fn short_id(id: &str) -> String {

@@ -1,4 +1,4 @@
-//! Advice on items: what is listed and never used, and hooks that repeat themselves.
+//! Advice on items: a dear skill, what is listed and never used, and hooks that repeat themselves.
 //!
 //! It is given only for items that a project's latest session still had, so it stops with the first
 //! session after it has been taken.
@@ -12,20 +12,51 @@ use crate::report::rows::ItemRow;
 use crate::report::spend::Spend;
 use crate::ui::format::format_count;
 
-/// A hook repeats itself if it does so at least this often,
+/// A hook must have repeated its text at least this often to get advice.
 const MIN_REPEATS: u64 = 2;
-/// and in this part of its runs after a session's first.
+/// It must also have done so in this part of its runs after a session's first.
 const MOSTLY: f64 = 0.75;
 /// A piece of advice names at most this many items.
 const MAX_NAMES: usize = 3;
 
-/// The owners of unused items, the dearest first, and then the hooks.
+/// The dearest skill, then the owners of unused items, and then the hooks.
 pub fn advice(report: &Report) -> Vec<Advice> {
     let mut owners: Vec<_> = report.owners.iter().collect();
     owners.sort_by(|a, b| report.weight(b.unused).total_cmp(&report.weight(a.unused)));
     let on_unused = owners.iter().filter_map(|row| on_unused(report, &row.owner));
     let on_hooks = report.items.iter().filter_map(|item| quiet_hook(report, item));
-    on_unused.take(MAX_OF_A_KIND).chain(on_hooks.take(MAX_OF_A_KIND)).collect()
+    let mut advice: Vec<_> = shorten_skill(report).into_iter().collect();
+    advice.extend(on_unused.take(MAX_OF_A_KIND));
+    advice.extend(on_hooks.take(MAX_OF_A_KIND));
+    advice
+}
+
+/// Advises to shorten the dearest skill that the user can edit, if it cost more than any file.
+fn shorten_skill(report: &Report) -> Option<Advice> {
+    let skill =
+        report.items.iter().find(|item| item.kind == ItemKind::Skill && item.remedy.is_some())?;
+    let dearest_file = report.files.first().map_or(0.0, |file| report.weight(file.spend));
+    if !skill.is_current || skill.tokens < MIN_TOKENS || report.weight(skill.spend) <= dearest_file
+    {
+        return None;
+    }
+    let saving = Saving::of(skill.spend, 0.25);
+    Some(Advice {
+        kind: AdviceKind::ShortenSkill,
+        path: skill.path.clone(),
+        message: format!("Shorten the skill {}", skill.name),
+        why: format!(
+            "Once used it stays in context, and it cost more than any file: {}.",
+            bill(skill.spend)
+        ),
+        how: Some(format!(
+            "Move what is seldom needed from {} into files that it names, which Claude reads on demand.",
+            report.name(skill.path.as_ref()?)
+        )),
+        sum: format!("Cutting a quarter saves {}.", saving.sum),
+        risk: None,
+        change_usd: saving.change_usd,
+    })
 }
 
 /// Advises to switch off a plugin or a server of which nothing was used, or else the unused items.
@@ -44,6 +75,7 @@ fn on_unused(report: &Report, owner: &str) -> Option<Advice> {
 
     let mut advice = unlist(owner, &items);
     if is_all_unused && let Some(plugin) = plugin {
+        advice.path = None;
         advice.kind = AdviceKind::DisablePlugin;
         advice.message = format!("Disable the plugin {plugin}");
         advice.how = Some(format!(
@@ -64,6 +96,7 @@ fn on_unused(report: &Report, owner: &str) -> Option<Advice> {
     Some(advice)
 }
 
+/// The advice to hide these items, of which there is at least one.
 fn unlist(owner: &str, items: &[&ItemRow]) -> Advice {
     let mut spend: Spend = items.iter().map(|item| item.spend).sum();
     // One request carries all of them.
@@ -71,16 +104,21 @@ fn unlist(owner: &str, items: &[&ItemRow]) -> Advice {
     let sessions = items.iter().map(|item| item.sessions).max().unwrap_or(0);
     let named = &items[..items.len().min(MAX_NAMES)];
     let mut names = named.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ");
-    let remedies: Vec<_> = named.iter().filter_map(|item| item.remedy.as_deref()).collect();
-    let mut how = format!("In the settings, {}.", remedies.join("; "));
     if items.len() > named.len() {
         names += &format!(" and {} more", items.len() - named.len());
-        how += " `inctx report --by item` has the rest.";
+    }
+    let mut how = format!("{}.", capitalized(items[0].remedy.as_deref().unwrap_or("")));
+    if items.len() > 1 {
+        how += " `inctx report --by item` gives the setting for each of the others.";
     }
     Advice {
         kind: AdviceKind::Unlist,
         path: if let [only] = items { only.path.clone() } else { None },
-        message: format!("Stop listing {} of {owner}", counted(items.len() as u64, "unused item")),
+        message: format!(
+            "Stop listing {} {}",
+            possessive(owner),
+            counted(items.len() as u64, "unused item")
+        ),
         why: format!("Listed in {} and never used: {names}.", counted(sessions, "session")),
         how: Some(how),
         sum: format!("That saves {}.", bill(spend)),
@@ -115,7 +153,7 @@ fn quiet_hook(report: &Report, hook: &ItemRow) -> Option<Advice> {
     Some(Advice {
         kind: AdviceKind::QuietHook,
         path: hook.path.clone(),
-        message: format!("Make the {event} hook of {} print its text once", hook.owner),
+        message: format!("Make {} {event} hook print its text once", possessive(&hook.owner)),
         why: format!(
             "In {} of {} it printed the same {} as the time before, and every copy stays in context.",
             format_count(hook.repeats),
@@ -127,6 +165,17 @@ fn quiet_hook(report: &Report, hook: &ItemRow) -> Option<Advice> {
         risk: Some("The text then stands further back in a long conversation.".to_owned()),
         change_usd: saving.change_usd,
     })
+}
+
+/// An owner as it stands before a noun.
+fn possessive(owner: &str) -> String {
+    match owner.split_once(':') {
+        Some(("mcp", server)) => format!("the {server} server's"),
+        Some((_, plugin)) => format!("the {plugin} plugin's"),
+        None if owner == "user" => "your".to_owned(),
+        None if owner == "project" => "the project's".to_owned(),
+        None => format!("the {owner}"),
+    }
 }
 
 fn capitalized(text: &str) -> String {

@@ -28,6 +28,15 @@ fn remind(talk: &mut Conversation, text: &str) {
     }));
 }
 
+fn use_lint(talk: &mut Conversation, text: &str) {
+    talk.tool("Skill", json!({"skill": "lint"}), "Launching skill: lint");
+    let folder = talk.world.path(".claude/skills/lint");
+    let body = [
+        json!({"type": "text", "text": format!("Base directory for this skill: {}\n\n{text}", folder.display())}),
+    ];
+    talk.row(json!({"type": "user", "isMeta": true, "turnCompanion": true, "message": {"role": "user", "content": body}}));
+}
+
 /// Three turns with the same reminder. Three skills are listed, and only `lint` is used.
 fn work<'w>(world: &'w World, id: &str) -> Conversation<'w> {
     let mut talk = begin(world, id, &["CLAUDE.md"]);
@@ -35,12 +44,7 @@ fn work<'w>(world: &'w World, id: &str) -> Conversation<'w> {
     let listing = names.map(|name| format!("- {name}:{}", text_of(150))).join("\n");
     talk.attachment(json!({"type": "skill_listing", "content": listing, "names": names}));
     remind(&mut talk, &text_of(50));
-    talk.tool("Skill", json!({"skill": "lint"}), "Launching skill: lint");
-    let folder = world.path(".claude/skills/lint");
-    let body = [
-        json!({"type": "text", "text": format!("Base directory for this skill: {}\n\nDo it.", folder.display())}),
-    ];
-    talk.row(json!({"type": "user", "isMeta": true, "turnCompanion": true, "message": {"role": "user", "content": body}}));
+    use_lint(&mut talk, "Do it.");
     talk.reply();
     for _ in 0..2 {
         talk.prompt();
@@ -99,6 +103,16 @@ fn advice_names_the_setting_or_line_and_stops_once_a_session_goes_without_the_it
     let kinds: Vec<_> =
         after["advice"].as_array().unwrap().iter().map(|advice| &advice["kind"]).collect();
     assert_eq!(kinds, ["shorten"]);
+}
+
+#[test]
+fn a_skill_that_costs_more_than_any_file_is_to_be_shortened() {
+    let world = equipped();
+    let mut talk = begin(&world, "s", &["CLAUDE.md"]);
+    use_lint(&mut talk, &text_of(5_000));
+    talk.reply();
+    let path = json!(world.path(".claude/skills/lint/SKILL.md"));
+    assert_eq!(row(&report(&world), "advice", "kind", "shorten_skill")["path"], path);
 }
 
 #[test]
