@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::instructions::{frontmatter, sent};
 
 /// Emphasis and code marks, and quotes, which people leave out or type in another form.
@@ -53,6 +55,7 @@ impl Phrase {
     /// The number of the line on which the phrase first begins, counted from 1.
     pub fn line_in(&self, file: &str) -> Option<usize> {
         let start = self.find(&plain(file))?.start;
+        let file = file.replace("\r\n", "\n").replace('\r', "\n");
         let mut next_start = 0;
         for (index, line) in file.lines().enumerate() {
             let line = plain(line);
@@ -82,9 +85,9 @@ impl Phrase {
     }
 }
 
-/// The text in lower case, with one space between words and without marks.
+/// The text in lower case, with composed accents, with one space between words and without marks.
 fn plain(text: &str) -> String {
-    let text = text.replace(IGNORED, "").to_lowercase();
+    let text: String = text.replace(IGNORED, "").to_lowercase().nfc().collect();
     // A lone `>` continues a quotation on the next line.
     let words: Vec<_> = text.split_whitespace().filter(|word| *word != ">").collect();
     words.join(" ")
@@ -108,6 +111,7 @@ mod tests {
         assert_eq!(found("billing team"), Some((Part::Frontmatter, 2)));
         assert_eq!(found("ask first"), Some((Part::Comment, 8)));
         assert_eq!(found("npm"), None);
+        assert_eq!(Phrase::new("café").unwrap().line_in("a\rcafe\u{301}"), Some(2));
         assert!(Phrase::new(" ** ").is_none());
     }
 }

@@ -8,7 +8,7 @@ use super::holdings::Held;
 use super::replay::Sessions;
 use crate::client::plugins::Component;
 use crate::instructions::listing::Definition;
-use crate::instructions::{Governs, Kind, Loader, Skipped};
+use crate::instructions::{Cause, Governs, Kind, Loader, Skipped};
 use crate::sys::{dirs, paths};
 
 /// An instruction file or a skill.
@@ -20,7 +20,7 @@ pub struct Rule {
     pub skill: Option<String>,
     /// The folder whose files it governs, and the globs that they must match. A launch file has none.
     pub scope: Option<(String, Vec<String>)>,
-    /// What keeps the file from loading today, or the skill from being listed as it was meant to be.
+    /// What keeps the file from loading, or the skill from being listed, as it was meant to today.
     pub obstacle: Option<String>,
 }
 
@@ -117,6 +117,11 @@ impl Rules {
             let path = paths::real(path);
             // An `@` word can also name a source file, which is no rule for that.
             let is_markdown = path.extension().is_some_and(|ending| ending == "md");
+            if *cause == Cause::Utf16
+                && let Some(index) = self.by_path.get(&name_of(&path))
+            {
+                self.all[*index].obstacle = Some(cause.describe(&root));
+            }
             if cause.still_loads() || !path.is_file() || (importer.is_some() && !is_markdown) {
                 continue;
             }

@@ -9,9 +9,10 @@ use super::answer::{Place, SubjectKind, SubjectSummary};
 use super::phrase::{Part, Phrase};
 use super::replay::Sessions;
 use super::rule::{self, Rule, Rules, name_of};
-use super::texts::{self, Texts};
+use super::texts::Texts;
+use crate::instructions::sent;
 use crate::sys::error::Hint;
-use crate::sys::paths;
+use crate::sys::{paths, read};
 use crate::ui::term::short_path;
 
 /// Words that stand in more files than this are too common to mean one rule.
@@ -180,7 +181,7 @@ fn ending_in(text: &str, rules: &Rules, edited: &BTreeSet<&str>) -> Vec<Subject>
 fn holders_of(phrase: &Phrase, rules: &Rules, sessions: &Sessions, texts: &mut Texts) -> Vec<Rule> {
     let mut holders = Vec::new();
     for rule in &rules.all {
-        let today = rule.path.as_deref().and_then(texts::on_disk);
+        let today = rule.path.as_deref().and_then(as_written);
         let held = rule.held();
         let contexts = sessions.all.iter().flat_map(|session| session.contexts.values());
         let mut sendings = contexts.flat_map(|context| context.holdings.sendings(&held));
@@ -196,10 +197,15 @@ fn holders_of(phrase: &Phrase, rules: &Rules, sessions: &Sessions, texts: &mut T
     holders
 }
 
+/// A file as its writer sees it. That differs from what the client reads if it was saved as UTF-16.
+fn as_written(path: &str) -> Option<String> {
+    Some(read::text(Path::new(path), sent::MAX_FILE_BYTES).ok()?.content)
+}
+
 fn place_of(rule: &Rule, phrase: Option<&Phrase>) -> Option<Place> {
     let mut place = Place { path: rule.path.clone()?, line: None, obstacle: rule.obstacle.clone() };
     if let Some(phrase) = phrase
-        && let Some(file) = texts::on_disk(&place.path)
+        && let Some(file) = as_written(&place.path)
     {
         place.line = phrase.line_in(&file);
         let hidden_by = match phrase.part_of(&file) {

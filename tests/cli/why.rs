@@ -172,6 +172,10 @@ fn a_file_that_the_client_passes_over_gets_the_cause() {
     begin(&world, "s").edit("web/a.ts");
     let shown = world.run(&["why", "beside their tests"]).ok();
     assert!(shown.contains("never loaded (excluded by `**/web/CLAUDE.md`"), "{shown}");
+    let utf16: Vec<_> = "\u{feff}Use tabs.\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    world.write("CLAUDE.local.md", utf16);
+    let shown = world.run(&["why", "use tabs"]).ok();
+    assert!(shown.contains("in CLAUDE.local.md:1; today: saved as UTF-16"), "{shown}");
 }
 
 #[test]

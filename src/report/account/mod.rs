@@ -126,7 +126,8 @@ impl Replay<'_> {
     fn take_subagent_change(&mut self, change: &Change, entry: &Entry) {
         match change {
             Change::Loaded { path, .. } | Change::Confirmed { path } => {
-                if self.counter.admit("load", path, entry) {
+                let counts = self.counter.admit("load", path, entry);
+                if counts {
                     self.account.note_activity(entry.time);
                     self.account.file(path).counts.subagent_loads += 1;
                 }

@@ -26,7 +26,7 @@ impl Report {
     pub fn save_html(&self, path: &Path) -> Result<()> {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md")) && path.exists()
         {
-            return Err(anyhow!("the page would overwrite {}", paths::spell(&path)))
+            return Err(anyhow!("the page would overwrite {}", paths::spell(path)))
                 .hint("--html names the file to write, such as report.html.");
         }
         let page = page(self).into_string();
@@ -39,7 +39,7 @@ impl Report {
         };
         saved
             .map_err(|error| std::io::Error::from(error.kind()))
-            .with_context(|| format!("cannot write {}", paths::spell(&path)))
+            .with_context(|| format!("cannot write {}", paths::spell(path)))
             .hint("Give --html a file in a folder that exists and that you can write to.")
     }
 }

@@ -85,7 +85,7 @@ fn advice_names_the_setting_or_line_and_stops_once_a_session_goes_without_the_it
     let time = work(&world, "first").time;
     let before = report(&world);
     for (kind, how) in [
-        ("unlist", "set skillOverrides.deploy to \"user-invocable-only\""),
+        ("unlist", "Set skillOverrides.deploy to \"user-invocable-only\""),
         ("disable_plugin", "claude plugin disable tools"),
         ("quiet_hook", ".claude/settings.json:3, move it from UserPromptSubmit to SessionStart"),
     ] {
