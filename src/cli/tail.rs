@@ -8,7 +8,7 @@ use crate::sys::dirs;
 use crate::tail::Tail;
 use crate::ui::term;
 
-/// Print a session's events: loads, drops, compactions, blind edits and bills.
+/// Print a session's events: loads, drops, skills, compactions, blind edits and bills.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  inctx tail -f\n  inctx tail --json | jq 'select(.event == \"dropped\")'"

@@ -29,7 +29,6 @@ pub enum ItemKind {
 
 impl ItemKind {
     /// The kind as JSON spells it.
-    #[allow(dead_code)]
     pub fn name(&self) -> &str {
         match self {
             Self::Skill => "skill",

@@ -31,6 +31,7 @@ mod pass;
 pub mod sent;
 mod setup;
 mod skipped;
+pub mod stub;
 mod touch;
 mod touched;
 mod tree;

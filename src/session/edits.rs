@@ -11,7 +11,7 @@ use super::store::Session;
 use crate::client::transcript::ToolCall;
 use crate::git::Checkout;
 use crate::git::ignore::Ignores;
-use crate::instructions::Coverage;
+use crate::instructions::{Coverage, stub};
 use crate::lifecycle::{Edit, Event, reason};
 use crate::sys::paths;
 use crate::sys::platform::Platform;
@@ -73,6 +73,7 @@ impl BlindEditDetector {
                     && !was_there(&file.path)
                     && !session.was_authored(&file.path)
                     && self.0.covers(folder, &file.globs, &path)
+                    && !stub::adds_nothing(Path::new(&file.path), file.tokens, was_there)
                 {
                     missing.push(file.path.clone());
                 }

@@ -1,4 +1,7 @@
-//! Fits a row of segments into a width, giving up detail before counts.
+//! Fits a row of segments into a width.
+//!
+//! Each segment has a list of ever shorter forms, and each form has a [`Rank`]. While the row is too
+//! wide, the form with the lowest rank gives way to the segment's next one, or the segment goes.
 
 use std::fmt::Write;
 
@@ -6,60 +9,83 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::options::{Line, Part};
-use crate::ui::term::printable;
-use crate::ui::term::shorten;
+use crate::ui::term::{printable, shorten};
 
-/// How long a form of a segment holds out as the row narrows. The first goes first.
+/// How long a form holds out as the row narrows. The first rank gives way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
+    /// The bar, and all names of a list but the first.
     Ornament,
+    /// Long labels, and names that nobody needs to act on.
     Detail,
+    /// Counts that seldom call for anything, such as those of MCP servers and hooks.
+    Background,
+    /// The files' cost, and the full wording of a count.
+    Secondary,
     /// Names that the user would act on.
     Names,
+    /// The name of a file that has left the context.
+    LostName,
     Minor,
     Major,
     /// The spaces around the separator.
     Spacing,
+    /// Counts that only a very narrow row does without.
     Key,
+    /// What stays to the last.
     Vital,
+}
+
+/// One way to word a segment.
+#[derive(Clone, Debug, PartialEq)]
+struct Form {
+    rank: Rank,
+    text: String,
 }
 
 /// One thing to say, in ever shorter forms. After the last form it is left out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Segment {
-    forms: Vec<(Rank, String)>,
+    forms: Vec<Form>,
     /// The index of the form in use.
     shown: usize,
-    /// Whose colour it takes.
+    /// The part whose colour the segment takes.
     pub part: Option<Part>,
 }
 
 impl Segment {
+    /// A segment with its longest form.
     pub fn new(rank: Rank, text: impl AsRef<str>) -> Self {
         Self::default().or(rank, text)
     }
 
     /// Adds a shorter form. All text passes through here, so none can act on the terminal.
     pub fn or(mut self, rank: Rank, text: impl AsRef<str>) -> Self {
-        self.forms.push((rank, printable(text.as_ref()).into_owned()));
+        self.forms.push(Form { rank, text: printable(text.as_ref()).into_owned() });
         self
     }
 
+    /// Gives the segment the colour of this part, in place of its own.
     pub fn colored_as(self, part: Part) -> Self {
         Self { part: Some(part), ..self }
     }
 
-    fn text(&self) -> &str {
-        &self.forms[self.shown].1
+    fn form(&self) -> &Form {
+        &self.forms[self.shown]
     }
 
-    fn rank(&self) -> Rank {
-        self.forms[self.shown].0
+    fn longer_form(&self) -> Option<&Form> {
+        self.forms.get(self.shown.checked_sub(1)?)
+    }
+
+    fn has_shorter_form(&self) -> bool {
+        self.shown + 1 < self.forms.len()
     }
 }
 
+/// How rows are to be drawn.
 pub struct Layout<'a> {
-    /// In terminal cells; `None` when unknown.
+    /// The width in terminal cells. Where it is unknown, a row is drawn whole.
     pub width: Option<usize>,
     pub line: &'a Line,
     pub color: bool,
@@ -76,46 +102,20 @@ impl Layout<'_> {
     }
 
     /// The row as runs of text that each have one style.
-    pub fn spans(&self, mut segments: Vec<Segment>) -> Vec<(Style, String)> {
-        let spaced = printable(&self.line.separator);
-        let separator =
-            self.width.map_or(&*spaced, |width| self.fit(&mut segments, &spaced, width));
+    pub fn spans(&self, segments: Vec<Segment>) -> Vec<(Style, String)> {
+        let separator = printable(&self.line.separator);
+        let mut row = SegmentRow { segments, separator: &separator };
+        if let Some(width) = self.width {
+            row.fit(width, self.line.glyphs().ellipsis);
+        }
         let mut spans = Vec::new();
-        for segment in &segments {
+        for segment in &row.segments {
             if !spans.is_empty() {
-                spans.push((self.style(Some(Part::Separator)), separator.to_owned()));
+                spans.push((self.style(Some(Part::Separator)), row.separator.to_owned()));
             }
-            spans.push((self.style(segment.part), segment.text().to_owned()));
+            spans.push((self.style(segment.part), segment.form().text.clone()));
         }
         spans
-    }
-
-    /// Shortens the segments until they fit, and returns the separator to use.
-    fn fit<'s>(&self, segments: &mut Vec<Segment>, spaced: &'s str, width: usize) -> &'s str {
-        let (mut separator, count) = (spaced, segments.len());
-        let tight = Some(separator.trim()).filter(|tight| !tight.is_empty()).unwrap_or(separator);
-        while row_width(segments, separator) > width {
-            // Among equals the rightmost gives way.
-            let ranks = segments.iter().map(Segment::rank).enumerate();
-            let Some((at, rank)) = ranks.rev().min_by_key(|(_, rank)| *rank) else { break };
-            if rank > Rank::Spacing && separator != tight {
-                separator = tight;
-            } else if segments[at].shown + 1 < segments[at].forms.len() {
-                segments[at].shown += 1;
-            } else if segments.len() > 1 {
-                segments.remove(at);
-            } else {
-                let cut = shorten(segments[at].text(), width, self.line.glyphs().ellipsis);
-                segments[at] = Segment { part: segments[at].part, ..Segment::new(rank, cut) };
-            }
-        }
-        if row_width(segments, spaced) <= width {
-            separator = spaced;
-        }
-        if segments.len() == count && separator == spaced {
-            restore_detail(segments, separator, width);
-        }
-        separator
     }
 
     fn style(&self, part: Option<Part>) -> Style {
@@ -126,20 +126,71 @@ impl Layout<'_> {
     }
 }
 
-/// The last step can free more room than was needed, and then smaller details fit again.
-fn restore_detail(segments: &mut [Segment], separator: &str, width: usize) {
-    loop {
-        let spare = width.saturating_sub(row_width(segments, separator));
-        let longer = segments.iter_mut().rev().filter_map(|segment| {
-            let (rank, text) = &segment.forms[segment.shown.checked_sub(1)?];
-            (text.width() <= segment.text().width() + spare).then_some((*rank, segment))
-        });
-        let Some((_, segment)) = longer.max_by_key(|(rank, _)| *rank) else { return };
-        segment.shown -= 1;
-    }
+/// A row while it is being fitted.
+struct SegmentRow<'a> {
+    segments: Vec<Segment>,
+    separator: &'a str,
 }
 
-fn row_width(segments: &[Segment], separator: &str) -> usize {
-    let texts: usize = segments.iter().map(|segment| segment.text().width()).sum();
-    texts + separator.width() * segments.len().saturating_sub(1)
+impl SegmentRow<'_> {
+    fn fit(&mut self, width: usize, ellipsis: &str) {
+        let spaced = self.separator;
+        let tight = if spaced.trim().is_empty() { spaced } else { spaced.trim() };
+        let mut highest_removed = None;
+        while self.width() > width {
+            let Some(index) = self.next_to_give_way() else { break };
+            let is_alone = self.segments.len() == 1;
+            let segment = &mut self.segments[index];
+            let rank = segment.form().rank;
+            if rank > Rank::Spacing && self.separator != tight {
+                self.separator = tight;
+            } else if segment.has_shorter_form() {
+                segment.shown += 1;
+            } else if is_alone {
+                let text = shorten(&segment.form().text, width, ellipsis);
+                *segment = Segment { part: segment.part, ..Segment::new(rank, text) };
+            } else {
+                self.segments.remove(index);
+                highest_removed = highest_removed.max(Some(rank));
+            }
+        }
+        // The last step can free more room than was needed, and then smaller things fit again.
+        if self.width_with(spaced) <= width {
+            self.separator = spaced;
+            while let Some(index) = self.next_to_lengthen(width, highest_removed) {
+                self.segments[index].shown -= 1;
+            }
+        }
+    }
+
+    /// The segment whose form has the lowest rank. Among equals it is the rightmost.
+    fn next_to_give_way(&self) -> Option<usize> {
+        (0..self.segments.len()).rev().min_by_key(|&index| self.segments[index].form().rank)
+    }
+
+    /// The segment whose longer form fits and has the highest rank. That rank must be above those of
+    /// the segments that were removed, so that no ornament stays where a count has gone.
+    fn next_to_lengthen(&self, width: usize, highest_removed: Option<Rank>) -> Option<usize> {
+        let spare = width.saturating_sub(self.width());
+        let mut rank_to_beat = highest_removed;
+        let mut best = None;
+        for (index, segment) in self.segments.iter().enumerate() {
+            let Some(longer) = segment.longer_form() else { continue };
+            let fits = longer.text.width() <= segment.form().text.width() + spare;
+            if fits && Some(longer.rank) > rank_to_beat {
+                rank_to_beat = Some(longer.rank);
+                best = Some(index);
+            }
+        }
+        best
+    }
+
+    fn width(&self) -> usize {
+        self.width_with(self.separator)
+    }
+
+    fn width_with(&self, separator: &str) -> usize {
+        let texts: usize = self.segments.iter().map(|segment| segment.form().text.width()).sum();
+        texts + separator.width() * self.segments.len().saturating_sub(1)
+    }
 }

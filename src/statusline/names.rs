@@ -18,6 +18,8 @@ pub enum Name {
     ClaudeMd,
     Rules,
     Tokens,
+    Skills,
+    Injected,
     Dropped,
     Blind,
     Changed,
@@ -38,6 +40,7 @@ pub const INSTRUCTIONS_ROW: &[Name] = &[
     Name::Mcps,
     Name::Hooks,
     Name::Tokens,
+    Name::Skills,
     Name::Dropped,
     Name::Blind,
     Name::Cut,
@@ -64,6 +67,8 @@ impl TryFrom<String> for Name {
             "claude_md" => Self::ClaudeMd,
             "rules" => Self::Rules,
             "tokens" => Self::Tokens,
+            "skills" => Self::Skills,
+            "injected" => Self::Injected,
             "dropped" => Self::Dropped,
             "blind" => Self::Blind,
             "changed" => Self::Changed,
@@ -84,6 +89,6 @@ impl Name {
 
     /// Whether the segment shows what the session's ledger holds.
     pub fn needs_ledger(self) -> bool {
-        INSTRUCTIONS_ROW.contains(&self) && !self.needs_counts()
+        self == Self::Injected || (INSTRUCTIONS_ROW.contains(&self) && !self.needs_counts())
     }
 }

@@ -107,9 +107,9 @@ impl Line {
     /// The characters to draw with.
     pub fn glyphs(&self) -> Glyphs {
         if self.ascii {
-            Glyphs { full: "#", empty: "-", ellipsis: "...", times: "x" }
+            Glyphs { full: "#", empty: "-", ellipsis: "..." }
         } else {
-            Glyphs { full: "▓", empty: "░", ellipsis: "…", times: "×" }
+            Glyphs { full: "▓", empty: "░", ellipsis: "…" }
         }
     }
 }
@@ -119,5 +119,4 @@ pub struct Glyphs {
     pub full: &'static str,
     pub empty: &'static str,
     pub ellipsis: &'static str,
-    pub times: &'static str,
 }

@@ -7,7 +7,7 @@ use super::*;
 use crate::instructions::Kind;
 use crate::lifecycle::Stage;
 use crate::session::Health;
-use crate::view::{BlindEdit, FileView, Glance, Snapshot};
+use crate::view::{BlindEdit, FileView, Glance, SkillView, Snapshot};
 
 fn file(label: &str, kind: Kind, state: Stage) -> FileView {
     let in_context = !matches!(state, Stage::Discovered | Stage::Dropped);
@@ -48,6 +48,10 @@ fn troubled() -> Glance {
         FileView { reloads: 3, ..resident("db.md", Kind::Rule) },
     ]);
     let missing = vec!["packages/api".into(), "sql.md".into()];
+    view.skills = vec![
+        SkillView { name: "deploy".into(), tokens: 5_000, cut: true },
+        SkillView { name: "review".into(), tokens: 17_000, cut: false },
+    ];
     view.blind_edits = 2;
     view.last_blind_edit = Some(BlindEdit { path: "/shop/packages/api/a.ts".into(), missing });
     Glance { view, health: Health::CatchingUp }
@@ -82,9 +86,9 @@ fn only(name: Name, glance: Glance) -> String {
 }
 
 #[test]
-fn the_line_at_140_80_and_40_columns() {
+fn the_line_at_four_widths() {
     let lines = |glance: fn() -> Glance| {
-        [140, 80, 40]
+        [160, 120, 80, 40]
             .map(|columns| format!("{columns}\n{}", at_columns(glance(), columns)))
             .concat()
     };
@@ -108,16 +112,23 @@ fn no_row_is_ever_too_wide_and_colour_takes_no_room() {
 }
 
 #[test]
-fn no_count_goes_while_a_detail_stays() {
+fn the_name_of_what_was_lost_outlives_the_counts_of_mcps_and_hooks() {
     for columns in 20..140 {
         let shown = at_columns(shop(), columns);
-        let has_detail = shown.contains("packages/api") || shown.contains("$0.07");
-        assert!(
-            !has_detail || shown.contains("2/5 rules | 3 MCPs | 1 hooks | 4.1k tok"),
-            "{shown}"
-        );
+        let has_name = shown.contains("dropped: packages/api");
+        assert!(has_name || !(shown.contains("MCPs") || shown.contains("hooks")), "{shown}");
+        assert!(has_name || columns < 80, "{shown}");
+        assert!(!has_name || shown.contains("2/5 rules") && shown.contains("4.1k tok"), "{shown}");
         assert!(shown.contains("3/6 CLAUDE.md"), "{shown}");
     }
+}
+
+#[test]
+fn the_injected_tokens_say_when_there_may_be_more() {
+    let partial = Snapshot { injected_tokens: 41_200, ..shop().view };
+    let whole = Snapshot { requests_verified: 1, context_tokens: Some(50_000), ..partial.clone() };
+    assert_eq!(only(Name::Injected, Glance { view: partial, ..shop() }), "41.2k+ tok injected");
+    assert_eq!(only(Name::Injected, Glance { view: whole, ..shop() }), "41.2k tok injected");
 }
 
 #[test]
@@ -134,7 +145,7 @@ fn an_estimate_is_marked_and_no_price_is_invented() {
 }
 
 #[test]
-fn an_import_is_named_when_it_alone_was_dropped() {
+fn a_dropped_import_is_named_as_text() {
     let view =
         Snapshot { files: vec![file("a\x1b[2J.md", Kind::Import, Stage::Dropped)], ..shop().view };
     assert_eq!(only(Name::Dropped, Glance { view, ..shop() }), "dropped: a�[2J.md");

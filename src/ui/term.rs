@@ -54,11 +54,29 @@ pub fn columns() -> Option<usize> {
 /// In a pipe the text stays one line.
 pub fn wrap(text: &str, indent: usize) -> Vec<String> {
     let room = columns().map_or(usize::MAX, |columns| columns.saturating_sub(indent));
+    break_lines(&printable(text), room)
+}
+
+/// Writes a paragraph that has styles of its own, and whose users' text is printable already.
+pub fn write_styled(out: &mut impl Write, text: &str) -> io::Result<()> {
+    writeln!(out, "{}", break_lines(text, columns().unwrap_or(usize::MAX)).join("\n"))
+}
+
+/// Styles take no room, and a word that is wider than a line, such as a path, stays whole.
+fn break_lines(text: &str, room: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in printable(text).split(' ') {
+    let mut line_width = 0;
+    for word in text.split(' ') {
+        let word_width: usize = anstream::adapter::strip_str(word).map(str::width).sum();
         match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= room => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
+            Some(line) if line_width + 1 + word_width <= room => {
+                line.extend([" ", word]);
+                line_width += 1 + word_width;
+            }
+            _ => {
+                lines.push(word.to_owned());
+                line_width = word_width;
+            }
         }
     }
     lines

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::snapshot::FileView;
+use super::file::FileView;
 use crate::client::folders;
+use crate::client::owners::{MANAGED, PROJECT, USER};
 use crate::instructions::Kind;
 use crate::sys::paths;
 
@@ -26,14 +27,14 @@ impl FileOwners {
         let path = file.importer.as_ref().map_or_else(|| file.path.clone(), PathBuf::from);
         let is_in_users_folder = self.user.as_ref().is_some_and(|user| path.starts_with(user));
         if path.starts_with(&self.managed) {
-            "managed"
+            MANAGED
         } else if is_in_users_folder
             || file.kind == Kind::Memory
             || path.ends_with("CLAUDE.local.md")
         {
-            "user"
+            USER
         } else {
-            "project"
+            PROJECT
         }
     }
 }

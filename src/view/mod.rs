@@ -4,6 +4,7 @@
 //! takes one from the checkpoint. All other commands replay the ledger as a [`History`], which says
 //! what each entry changed, and take their snapshots from its end as an [`Overview`].
 
+mod file;
 mod file_owners;
 mod history;
 mod items;
@@ -11,12 +12,15 @@ pub mod narrate;
 mod notes;
 mod overview;
 mod snapshot;
+mod window;
 
+pub use file::FileView;
 pub use file_owners::FileOwners;
 pub use history::{History, Moment};
 pub use items::ItemView;
 pub use notes::verification;
 pub use overview::{EditView, Overview, Subagent};
 #[cfg(test)]
-pub use snapshot::BlindEdit;
-pub use snapshot::{FileView, Glance, Snapshot, glance};
+pub use snapshot::{BlindEdit, SkillView};
+pub use snapshot::{Glance, Snapshot, glance};
+pub use window::{OwnerGroup, Window};

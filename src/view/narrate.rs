@@ -1,6 +1,6 @@
 //! Events in words, for `tail` and `watch`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use anstyle::AnsiColor::{Cyan, Green, Magenta, Red, Yellow};
@@ -8,13 +8,17 @@ use anstyle::Style;
 
 use super::history::{History, Moment};
 use crate::client::item_kind::ItemKind;
+use crate::client::owners::CLIENT;
 use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
-use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Load, Stage, Usage, reason};
+use crate::lifecycle::{
+    Bill, Change, Entry, Event, Hash, Injection, Item, Load, Stage, Usage, reason,
+};
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::{plural, printable, short_path};
 
 const DIM: Style = Style::new().dimmed();
+const MAX_NAMED_ITEMS: usize = 2;
 
 /// One line about an event.
 pub struct EventLine {
@@ -25,6 +29,7 @@ pub struct EventLine {
 }
 
 impl Stage {
+    /// The style in which every command shows this state.
     pub fn style(self) -> Style {
         match self {
             Self::Discovered => DIM,
@@ -51,6 +56,7 @@ struct Telling<'a> {
 }
 
 impl<'a> Narrator<'a> {
+    /// A narrator for a ledger's first entry.
     pub fn new(prices: &'a Prices) -> Self {
         Self { prices, last_models: HashMap::new() }
     }
@@ -59,26 +65,16 @@ impl<'a> Narrator<'a> {
     pub fn foresee(&mut self, history: &History) {
         for context in history.subagents.values().chain([&history.main]) {
             let state = &context.state;
-            self.last_models
-                .extend(state.billing.model.clone().map(|model| (state.agent.clone(), model)));
+            if let Some(model) = &state.billing.model {
+                self.last_models.insert(state.agent.clone(), model.clone());
+            }
         }
     }
 
     /// `None` for bookkeeping, and for the second report of something already told. `history` has
     /// had the entry, and `moment` is what that changed.
     pub fn tell(&self, entry: &Entry, moment: &Moment, history: &History) -> Option<EventLine> {
-        let model = history.context(entry.agent.as_deref()).state.billing.model.as_ref();
-        let model = model.or(self.last_models.get(&entry.agent)).or(history
-            .main
-            .state
-            .billing
-            .model
-            .as_ref());
-        let telling = Telling {
-            entry,
-            history,
-            model: Model::new(model.map_or(model::DEFAULT, String::as_str)),
-        };
+        let telling = Telling { entry, history, model: self.model_at(entry, history) };
         let (word, style, detail) = match &entry.event {
             Event::Billed { bill } if moment.changes.contains(&Change::Billed) => {
                 ("billed", DIM, self.bill(bill)?)
@@ -87,6 +83,14 @@ impl<'a> Narrator<'a> {
         };
         let agent = entry.agent.as_ref().map(|id| format!("[subagent {id}] ")).unwrap_or_default();
         Some(EventLine { word, style, detail: printable(&(agent + &detail)).into_owned() })
+    }
+
+    /// The model in whose tokens an entry is told.
+    fn model_at(&self, entry: &Entry, history: &History) -> Model {
+        let last_billed = history.context(entry.agent.as_deref()).state.billing.model.as_ref();
+        let foreseen = self.last_models.get(&entry.agent);
+        let of_main = history.main.state.billing.model.as_ref();
+        Model::new(last_billed.or(foreseen).or(of_main).map_or(model::DEFAULT, String::as_str))
     }
 
     fn bill(&self, bill: &Bill) -> Option<String> {
@@ -163,8 +167,7 @@ impl Telling<'_> {
             Event::Injected(injection)
                 if has(Change::Items) && injection.first_offset.is_none() =>
             {
-                let cut = if injection.cut { ", cut short" } else { "" };
-                ("injected", green, self.items(&[injection.hash])? + cut)
+                ("injected", green, self.injection(injection)?)
             }
             Event::Removed { reason, .. } if reason != reason::REPLACED => {
                 ("removed", yellow, format!("{} ({reason})", self.items(&moment.removed)?))
@@ -224,33 +227,65 @@ impl Telling<'_> {
         told
     }
 
-    /// The items of some bundles in a few words. What the client brings itself is left out, but for
-    /// a skill's body, and `None` is for bundles that hold nothing else.
-    fn items(&self, bundles: &[Hash]) -> Option<String> {
-        let mut by_kind: BTreeMap<&ItemKind, Vec<&str>> = BTreeMap::new();
-        let mut tokens = 0_u64;
-        for (item, size) in
-            bundles.iter().flat_map(|bundle| self.history.definitions.items_of(*bundle))
-        {
-            if item.owner != "client" || item.kind == ItemKind::Skill {
-                by_kind.entry(&item.kind).or_default().push(&item.name);
-                tokens = tokens.saturating_add(size);
+    /// The arrival of a bundle. A hook can print on every prompt, so its output is told only when
+    /// it has 1, 10, 100 and so on copies in context.
+    fn injection(&self, injection: &Injection) -> Option<String> {
+        let book = &self.history.context(self.entry.agent.as_deref()).items;
+        let definitions = &self.history.definitions;
+        let mut copies = 1;
+        for &(id, _) in definitions.members(injection.hash).iter() {
+            if definitions.item(id).kind == ItemKind::HookOutput {
+                copies = book.track(id).map_or(1, |track| track.copies.max(1));
             }
         }
-        let mut parts = Vec::new();
-        for (kind, mut names) in by_kind {
-            names.sort_unstable();
-            names.dedup();
-            parts.push(match &names[..] {
-                [name] => format!("{} {name}", kind.words(1)),
-                [first, second] => format!("{} {first} and {second}", kind.words(2)),
-                _ => format!("{} {}", names.len(), kind.words(names.len())),
-            });
-        }
-        if parts.is_empty() {
+        if copies != 10_u32.pow(copies.ilog10()) {
             return None;
         }
-        Some(format!("{}, {} tok", parts.join(", "), format_tokens(self.model.scale(tokens))))
+        let mut told = self.items(&[injection.hash])?;
+        if copies > 1 {
+            told += &format!(", now {copies} copies in context");
+        }
+        if injection.cut {
+            told += ", cut short";
+        }
+        Some(told)
+    }
+
+    /// The items of some bundles in a few words, or `None` if none of them is worth a line.
+    fn items(&self, bundles: &[Hash]) -> Option<String> {
+        let mut names_by_kind: BTreeMap<&ItemKind, BTreeSet<&str>> = BTreeMap::new();
+        let mut tokens = 0_u64;
+        for bundle in bundles {
+            for (item, item_tokens) in self.history.definitions.items_of(*bundle) {
+                if is_worth_telling(item) {
+                    names_by_kind.entry(&item.kind).or_default().insert(&item.name);
+                    tokens = tokens.saturating_add(item_tokens);
+                }
+            }
+        }
+        if names_by_kind.is_empty() {
+            return None;
+        }
+        let kinds: Vec<_> =
+            names_by_kind.into_iter().map(|(kind, names)| items_of_kind(kind, names)).collect();
+        Some(format!("{}, {} tok", kinds.join(", "), format_tokens(self.model.scale(tokens))))
+    }
+}
+
+/// The client's own items are the same in every session, but for the skills that are used.
+fn is_worth_telling(item: &Item) -> bool {
+    item.owner != CLIENT || item.kind == ItemKind::Skill
+}
+
+/// A few items of one kind are named, and more are counted.
+fn items_of_kind(kind: &ItemKind, names: BTreeSet<&str>) -> String {
+    let count = names.len();
+    let words = kind.words(count);
+    let names = Vec::from_iter(names).join(" and ");
+    match kind {
+        _ if count > MAX_NAMED_ITEMS => format!("{count} {words}"),
+        ItemKind::Skill | ItemKind::Tool | ItemKind::ToolEntry => format!("{words} {names}"),
+        _ => format!("{words} ({names})"),
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Overview {
     pub subagents: Vec<Subagent>,
     /// The blind edits in their order, the subagents' too.
     pub blind_edits: Vec<EditView>,
+    /// No request has followed the last rewind, so the size of the last one is out of date.
+    pub is_just_rewound: bool,
 }
 
 #[derive(Serialize)]
@@ -69,17 +71,31 @@ impl Overview {
     ) -> Result<Self> {
         let mut history = History::default();
         let mut blind_edits = Vec::new();
+        let mut is_just_rewound = false;
         recording.for_each_entry(|entry| {
             let moment = history.advance(&entry);
             blind_edits.extend(EditView::blind(&entry, &moment));
+            if moment.in_main(&entry).contains(&Change::Rewound) {
+                is_just_rewound = true;
+            } else if entry.agent.is_none() && moment.changes.contains(&Change::Billed) {
+                is_just_rewound = false;
+            }
             watcher(&entry, &moment, &history);
         })?;
         let mut view = history.snapshot(None, prices);
         view.mark_changed(&recording.changed_on_disk);
+        view.mark_stubs(&history.main.state);
         let ids = history.subagents.keys();
         let subagents =
             ids.map(|id| Subagent { id: id.clone(), view: history.snapshot(Some(id), prices) });
-        Ok(Self { subagents: subagents.collect(), recording, history, view, blind_edits })
+        Ok(Self {
+            subagents: subagents.collect(),
+            recording,
+            history,
+            view,
+            blind_edits,
+            is_just_rewound,
+        })
     }
 
     /// The main conversation's state.

@@ -1,17 +1,17 @@
 //! A context at one moment, in the form that is shown: this model's tokens, and dollars.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::file::{FileView, label};
 use super::items::ItemView;
 use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
-use crate::instructions::Kind;
-use crate::lifecycle::{File, FoundFile, Inventory, Stage, State};
+use crate::instructions::{Kind, stub};
+use crate::lifecycle::{File, Inventory, Stage, State};
 use crate::session::{self, Health, Redraw};
-use crate::ui::term::short_path;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Snapshot {
@@ -45,9 +45,8 @@ pub struct Snapshot {
     /// How many files of each kind [`Self::files`] leaves out.
     #[serde(skip)]
     pub unlisted: Vec<(Kind, usize)>,
-    /// The bodies of skills in context, oldest first.
+    /// The skills whose bodies are in context, sorted by name.
     #[serde(skip)]
-    #[allow(dead_code)]
     pub skills: Vec<SkillView>,
     /// A redraw's snapshot has no items, since their figures take the whole ledger.
     pub items: Vec<ItemView>,
@@ -60,43 +59,14 @@ pub struct BlindEdit {
     pub missing: Vec<String>,
 }
 
-/// One copy of a skill's body.
+/// A skill whose body is in context.
 #[derive(Clone, Debug, Default)]
-#[allow(dead_code)]
 pub struct SkillView {
     pub name: String,
+    /// The tokens of all its copies.
     pub tokens: u64,
+    /// The newest copy was cut short.
     pub cut: bool,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct FileView {
-    pub path: PathBuf,
-    /// A short printable name, such as `packages/api`.
-    #[serde(skip)]
-    pub label: String,
-    pub kind: Kind,
-    pub state: Stage,
-    pub in_context: bool,
-    pub copies: usize,
-    /// The tokens of one copy.
-    pub tokens: u64,
-    pub loads: u32,
-    /// How often it came back after being dropped.
-    pub reloads: u32,
-    /// The requests of this context that carried it, and those of them that wrote it to the cache.
-    pub requests: u64,
-    pub cache_writes: u64,
-    pub cost_usd: Option<f64>,
-    pub subagent_loads: u32,
-    pub subagent_requests: u64,
-    pub subagent_cost_usd: Option<f64>,
-    pub reason: Option<String>,
-    pub trigger: Option<String>,
-    pub importer: Option<String>,
-    pub cut: bool,
-    pub changed_on_disk: bool,
-    pub blind_edits: u32,
 }
 
 /// What a redraw shows.
@@ -111,6 +81,7 @@ pub fn glance(redraw: &Redraw, model: Option<&str>, prices: &Prices) -> Glance {
     let session::Glimpse { state, health, changed_on_disk } = session::glimpse(redraw);
     let mut view = Snapshot::of(&state, Path::new(state.project().unwrap_or("")), model, prices);
     view.mark_changed(&changed_on_disk);
+    view.mark_stubs(&state);
     Glance { view, health }
 }
 
@@ -134,13 +105,6 @@ impl Snapshot {
         let copies = state.files.iter().flat_map(File::in_context);
         let tokens = copies.map(|copy| model.scale(copy.tokens)).fold(0, u64::saturating_add);
         let bundles = state.items.copies().iter().map(|copy| &copy.bundle);
-        let skills = bundles.clone().filter_map(|bundle| {
-            Some(SkillView {
-                name: bundle.skill.clone()?,
-                tokens: model.scale(bundle.tokens),
-                cut: bundle.cut,
-            })
-        });
         let mut snapshot = Self {
             project: project.to_owned(),
             model: model_id.map(str::to_owned),
@@ -159,7 +123,7 @@ impl Snapshot {
             last_blind_edit: last_blind_edit(state, project),
             files,
             unlisted: unlisted.to_vec(),
-            skills: skills.collect(),
+            skills: skills_in_context(state, &model),
             ..Self::default()
         };
         snapshot.add_costs(state, prices);
@@ -196,6 +160,39 @@ impl Snapshot {
         self.files.iter().filter(|file| file.kind == kind).count() + unlisted.sum::<usize>()
     }
 
+    /// The files whose loss is worth a warning. Every command's count of dropped files is of these.
+    pub fn dropped_files(&self) -> impl Iterator<Item = &FileView> {
+        self.files.iter().filter(|file| file.state == Stage::Dropped && !file.is_needless_stub)
+    }
+
+    /// The labels of the files that this context has loaded, as a list.
+    pub fn loaded_labels(&self) -> String {
+        let loaded = self.files.iter().filter(|file| file.loads > 0);
+        loaded.map(|file| file.label.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The tokens of the skills' bodies in context.
+    pub fn skill_tokens(&self) -> u64 {
+        self.skills.iter().map(|skill| skill.tokens).fold(0, u64::saturating_add)
+    }
+
+    /// Whether more may be injected than is known. Only a request's record shows the system prompt
+    /// and the tools, and what a compaction took out comes back with the next request.
+    pub fn may_lack_items(&self) -> bool {
+        self.requests_verified == 0 || self.context_tokens.is_none()
+    }
+
+    /// Looks on disk for stubs among the files that would be warned of.
+    pub(super) fn mark_stubs(&mut self, state: &State) {
+        for file in &mut self.files {
+            if file.state == Stage::Dropped || file.copies > 1 {
+                file.is_needless_stub = stub::adds_nothing(&file.path, file.tokens, |import| {
+                    state.file(import).is_some_and(File::is_in_context)
+                });
+            }
+        }
+    }
+
     pub(super) fn mark_changed(&mut self, changed_on_disk: &[String]) {
         for file in &mut self.files {
             file.changed_on_disk =
@@ -222,69 +219,21 @@ impl Snapshot {
     }
 }
 
+fn skills_in_context(state: &State, model: &Model) -> Vec<SkillView> {
+    let mut skills = BTreeMap::new();
+    for bundle in state.items.copies().iter().map(|copy| &copy.bundle) {
+        let Some(name) = &bundle.skill else { continue };
+        let skill = skills
+            .entry(name)
+            .or_insert_with(|| SkillView { name: name.clone(), ..SkillView::default() });
+        skill.tokens = skill.tokens.saturating_add(model.scale(bundle.tokens));
+        skill.cut = bundle.cut;
+    }
+    skills.into_values().collect()
+}
+
 fn last_blind_edit(state: &State, project: &Path) -> Option<BlindEdit> {
     let (path, missing) = state.edits.last_blind.as_ref()?;
     let labels = missing.iter().map(|path| label(Path::new(path), state.kind_of(path), project));
     Some(BlindEdit { path: path.into(), missing: labels.collect() })
-}
-
-impl FileView {
-    fn of(file: &File, project: &Path, model: &Model, prices: &Prices) -> Self {
-        let path = PathBuf::from(&file.path);
-        let newest = file.in_context().last();
-        let mut view = Self {
-            label: label(&path, Some(file.kind), project),
-            path,
-            kind: file.kind,
-            state: file.stage(),
-            in_context: newest.is_some(),
-            copies: file.in_context().count(),
-            tokens: model.scale(newest.map_or(file.tokens, |copy| copy.tokens)),
-            loads: file.loads(),
-            reloads: file.reloads(),
-            requests: file.usage.requests,
-            cache_writes: file.usage.cache_writes,
-            cost_usd: file.usage.usd(prices),
-            subagent_loads: file.subagent_loads,
-            subagent_requests: file.subagent_usage.requests,
-            subagent_cost_usd: file.subagent_usage.usd(prices),
-            importer: file.cause.importer.clone(),
-            cut: newest.is_some() && file.in_context().all(|copy| copy.cut),
-            blind_edits: file.blind_edits,
-            ..Self::default()
-        };
-        if view.loads > 0 {
-            view.reason.clone_from(&file.cause.reason);
-            view.trigger.clone_from(&file.cause.trigger);
-        }
-        view
-    }
-
-    fn on_disk(found: &FoundFile, project: &Path, model: &Model) -> Self {
-        let path = PathBuf::from(&found.path);
-        Self {
-            label: label(&path, Some(found.kind), project),
-            path,
-            kind: found.kind,
-            tokens: model.scale(found.tokens),
-            cost_usd: Some(0.0),
-            subagent_cost_usd: Some(0.0),
-            importer: found.importer.clone(),
-            ..Self::default()
-        }
-    }
-}
-
-/// A nested CLAUDE.md goes by its folder, and a rule or the memory index by its own name.
-fn label(path: &Path, kind: Option<Kind>, project: &Path) -> String {
-    let mut folder = path.parent().unwrap_or(path);
-    if folder.ends_with(".claude") {
-        folder = folder.parent().unwrap_or(folder);
-    }
-    let shown = match (kind, path.file_name()) {
-        (Some(Kind::ClaudeMd), _) if folder != project && folder.starts_with(project) => folder,
-        (Some(Kind::Rule | Kind::Memory), Some(name)) => Path::new(name),
-        _ => path,
-    };
-    short_path(shown, project)
 }

@@ -1,148 +1,124 @@
-//! What the user is looking at, and what each key does to that.
+//! What the user is looking at, and how keys and the feed's updates change that.
 
 use std::path::Path;
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui::widgets::TableState;
 
-use super::board::{Board, Choice};
-use super::feed::{News, Request};
+use super::feed::{FeedRequest, FeedUpdate};
+use super::model::WatchModel;
+use super::navigation::{Navigation, move_cursor};
+use super::picker::Picker;
 use crate::ui::term::short_path;
-use crate::view::FileView;
 
-/// More files than this that never loaded would bury the ones that did.
-const UNUSED_SHOWN: usize = 8;
-const PAGE: u16 = 10;
-const TURNS_PER_PRESS: usize = 5;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Panel {
-    #[default]
-    Files,
-    Subagents,
-    Events,
-}
-
-pub enum Action {
+/// What a key asks of the main loop.
+pub enum KeyOutcome {
     Quit,
-    Ask(Request),
+    Ask(FeedRequest),
 }
 
-/// The list of sessions. Its first row stands for the latest one, whichever that is.
-#[derive(Default)]
-pub struct Picker {
-    pub choices: Vec<Choice>,
-    pub cursor: TableState,
-}
-
-/// The user's place in one session.
-#[derive(Default)]
-pub struct Place {
-    pub focus: Panel,
-    pub cursors: [TableState; 3],
-    /// How many of the timeline's latest columns are scrolled out of sight.
-    pub columns_back: usize,
-    shows_unused: Option<bool>,
-}
-
+/// The state of the screen.
 #[derive(Default)]
 pub struct App {
+    /// The printable name of the folder whose sessions are watched.
     pub folder: String,
+    /// The feed has looked, and the project has no session yet.
     pub is_waiting: bool,
-    pub board: Option<Box<Board>>,
-    pub place: Place,
+    pub model: Option<Box<WatchModel>>,
+    pub navigation: Navigation,
+    /// The list of sessions, while it covers the screen.
     pub picker: Option<Picker>,
+    /// The feed is reading the details of a listed session.
+    awaits_details: bool,
 }
 
 impl App {
+    /// The screen before the feed's first update.
     pub fn new(folder: &Path) -> Self {
         Self { folder: short_path(folder, Path::new("")), ..Self::default() }
     }
 
-    pub fn take(&mut self, news: News) {
-        match news {
-            News::Waiting => (self.is_waiting, self.board) = (true, None),
-            News::Board(board) => {
-                if self.board.as_ref().is_none_or(|old| old.id != board.id) {
-                    self.place = Place::default();
-                }
-                (self.is_waiting, self.board) = (false, Some(board));
+    /// Takes in what the feed has read.
+    pub fn update(&mut self, update: FeedUpdate) {
+        match update {
+            FeedUpdate::NoSessionYet => {
+                self.is_waiting = true;
+                self.model = None;
             }
-            News::Sessions(choices) => {
-                let shown = self.board.as_ref().map(|board| &board.id);
-                let row = choices.iter().position(|choice| Some(&choice.target.id) == shown);
+            FeedUpdate::Session(model) => {
+                if self.shown_id() != Some(&model.id) {
+                    self.navigation = Navigation::default();
+                }
+                self.is_waiting = false;
+                self.model = Some(model);
+            }
+            FeedUpdate::SessionList(sessions) => {
+                let shown = sessions.iter().position(|row| Some(&row.target.id) == self.shown_id());
                 if let Some(picker) = &mut self.picker {
-                    picker.cursor.select(Some(row.map_or(0, |row| row + 1)));
-                    picker.choices = choices;
+                    picker.cursor.select(Some(shown.map_or(0, |index| index + 1)));
+                    picker.sessions = sessions;
+                }
+            }
+            FeedUpdate::Details { id, details } => {
+                self.awaits_details = false;
+                if let Some(picker) = &mut self.picker
+                    && let Some(row) = picker.sessions.iter_mut().find(|row| row.target.id == id)
+                {
+                    row.details = Some(details);
                 }
             }
         }
     }
 
-    pub fn press(&mut self, key: KeyEvent) -> Option<Action> {
-        match (key.code, &mut self.picker) {
-            (KeyCode::Char('c'), _) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                return Some(Action::Quit);
-            }
-            (KeyCode::Char('q'), _) => return Some(Action::Quit),
-            (KeyCode::Char('s'), None) => {
-                self.picker = Some(Picker::default());
-                return Some(Action::Ask(Request::ListSessions));
-            }
-            (KeyCode::Char('s') | KeyCode::Esc, Some(_)) => self.picker = None,
-            (KeyCode::Enter, Some(_)) => return self.pick().map(Action::Ask),
-            (code, Some(picker)) => move_cursor(&mut picker.cursor, code),
-            (code, None) => self.place.press(code, self.board.as_ref()?),
+    /// The request for the details that the list lacks next. They are asked for one at a time, so
+    /// that the reading stops when the list is closed.
+    pub fn next_details_request(&mut self) -> Option<FeedRequest> {
+        if self.awaits_details {
+            return None;
+        }
+        let target = self.picker.as_ref()?.next_without_details()?.clone();
+        self.awaits_details = true;
+        Some(FeedRequest::ReadDetails(target))
+    }
+
+    /// Acts on a key, and says if the main loop has to act on it too.
+    pub fn press(&mut self, key: KeyEvent) -> Option<KeyOutcome> {
+        let is_interrupt =
+            key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
+        if is_interrupt || key.code == KeyCode::Char('q') {
+            return Some(KeyOutcome::Quit);
+        }
+        if self.picker.is_some() {
+            return self.press_in_picker(key.code).map(KeyOutcome::Ask);
+        }
+        if key.code == KeyCode::Char('s') {
+            self.picker = Some(Picker::default());
+            return Some(KeyOutcome::Ask(FeedRequest::ListSessions));
+        }
+        if let Some(model) = &self.model {
+            self.navigation.press(key.code, model);
         }
         None
     }
 
-    fn pick(&mut self) -> Option<Request> {
-        let Picker { choices, cursor } = self.picker.take()?;
-        let chosen = choices.into_iter().take(cursor.selected()?).next_back();
-        Some(chosen.map_or(Request::FollowLatest, |choice| Request::Show(choice.target)))
-    }
-}
-
-impl Place {
-    fn press(&mut self, code: KeyCode, board: &Board) {
+    fn press_in_picker(&mut self, code: KeyCode) -> Option<FeedRequest> {
+        let picker = self.picker.as_mut()?;
         match code {
-            KeyCode::Tab => {
-                self.focus = match self.focus {
-                    Panel::Files if !board.subagents.is_empty() => Panel::Subagents,
-                    Panel::Files | Panel::Subagents => Panel::Events,
-                    Panel::Events => Panel::Files,
-                }
+            KeyCode::Char('s') | KeyCode::Esc => self.picker = None,
+            // No row is selected until the list has arrived.
+            KeyCode::Enter if picker.cursor.selected().is_some() => {
+                let request = match picker.selected() {
+                    Some(target) => FeedRequest::Show(target.clone()),
+                    None => FeedRequest::FollowLatest,
+                };
+                self.picker = None;
+                return Some(request);
             }
-            KeyCode::Left | KeyCode::Char('h') => self.columns_back += TURNS_PER_PRESS,
-            KeyCode::Right | KeyCode::Char('l') => {
-                self.columns_back = self.columns_back.saturating_sub(TURNS_PER_PRESS);
-            }
-            KeyCode::Char('a') => self.shows_unused = Some(!self.shows_unused(board)),
-            KeyCode::Esc => *self = Self::default(),
-            _ => move_cursor(&mut self.cursors[self.focus as usize], code),
+            _ => move_cursor(&mut picker.cursor, code),
         }
+        None
     }
 
-    pub fn shows_unused(&self, board: &Board) -> bool {
-        let unused = board.view.files.iter().filter(|file| is_unused(file));
-        self.shows_unused.unwrap_or_else(|| unused.count() <= UNUSED_SHOWN)
-    }
-}
-
-pub fn is_unused(file: &FileView) -> bool {
-    !file.in_context && file.loads == 0 && file.subagent_loads == 0 && file.blind_edits == 0
-}
-
-/// Drawing brings a cursor that has gone too far back to the last row.
-fn move_cursor(cursor: &mut TableState, code: KeyCode) {
-    match code {
-        KeyCode::Down | KeyCode::Char('j') => cursor.select_next(),
-        KeyCode::Up | KeyCode::Char('k') => cursor.select_previous(),
-        KeyCode::PageDown => cursor.scroll_down_by(PAGE),
-        KeyCode::PageUp => cursor.scroll_up_by(PAGE),
-        KeyCode::Home => cursor.select_first(),
-        KeyCode::End => cursor.select_last(),
-        _ => {}
+    fn shown_id(&self) -> Option<&String> {
+        self.model.as_ref().map(|model| &model.id)
     }
 }

@@ -1,151 +1,189 @@
 //! Reads the session on a thread of its own, each time that its files change.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
-use super::board::{Board, Choice};
+use super::model::WatchModel;
+use super::picker::{ListedSession, SessionDetails};
 use crate::client::transcript;
 use crate::cost::prices::Prices;
 use crate::ledger;
 use crate::session::find::{self, Target};
 use crate::session::follow::{self, Changes, Follower};
-use crate::session::{Recording, Survey};
+use crate::session::{Recording, Survey, Surveys};
 use crate::sys::stamp::Stamp;
 
 /// After a read the feed rests this many times as long, so a huge session cannot take up a core.
 const REST_FACTOR: u32 = 4;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 
-pub enum Request {
-    /// Some ledger or transcript was written.
-    Look,
+/// What the feed's thread is asked to do.
+pub enum FeedRequest {
+    /// Some ledger or transcript was written, which may be the shown session's.
+    Refresh,
     ListSessions,
+    ReadDetails(Target),
     Show(Target),
     /// Go back to showing whichever session of the project started last.
     FollowLatest,
 }
 
-pub enum News {
-    /// The project has no session yet.
-    Waiting,
-    Board(Box<Board>),
-    Sessions(Vec<Choice>),
+/// What the feed's thread has read.
+pub enum FeedUpdate {
+    NoSessionYet,
+    Session(Box<WatchModel>),
+    SessionList(Vec<ListedSession>),
+    Details { id: String, details: SessionDetails },
 }
 
-pub struct Feed(Sender<Request>);
+/// The main thread's handle on the feed's thread.
+pub struct Feed(Sender<FeedRequest>);
 
 impl Feed {
-    /// `tell` gets all news, and the error that ends the feed.
+    /// Starts to follow the `named` session, or else the latest of the project in `folder`. `send`
+    /// gets each update, and the error that ends the feed.
     pub fn start(
         named: Option<Target>,
         folder: PathBuf,
         prices: Prices,
-        tell: impl Fn(Result<News>) + Send + 'static,
+        send: impl Fn(Result<FeedUpdate>) + Send + 'static,
     ) -> Result<Self> {
         let (sender, requests) = mpsc::channel();
-        let wake = sender.clone();
+        let on_change = sender.clone();
         let folder = named.as_ref().and_then(Target::project).unwrap_or(folder);
-        let mut reader = Reader {
-            changes: Changes::new(move || drop(wake.send(Request::Look)))?,
+        let mut worker = FeedWorker {
+            changes: Changes::new(move || drop(on_change.send(FeedRequest::Refresh)))?,
             follower: Follower::new(&folder, named.is_some())?,
             folder,
             prices,
             zone: TimeZone::system(),
-            target: named,
-            transcript: None,
-            shown: None,
+            surveys: Surveys::default(),
+            followed: named.map(Followed::new),
         };
         std::thread::spawn(move || {
-            if let Err(error) = reader.serve(&requests, &|news| tell(Ok(news))) {
-                tell(Err(error));
+            if let Err(error) = worker.serve(&requests, &|update| send(Ok(update))) {
+                send(Err(error));
             }
         });
         Ok(Self(sender))
     }
 
-    pub fn ask(&self, request: Request) {
+    /// Passes on a request. If the feed has ended, its error is already on the way.
+    pub fn ask(&self, request: FeedRequest) {
         let _ = self.0.send(request);
     }
 }
 
-struct Reader {
+/// The state of the feed's thread.
+struct FeedWorker {
     changes: Changes,
     follower: Follower,
     folder: PathBuf,
     prices: Prices,
     zone: TimeZone,
-    target: Option<Target>,
-    transcript: Option<PathBuf>,
-    /// The stamps of the session's files before the last read.
-    shown: Option<Vec<Stamp>>,
+    /// The sessions in the list share one walk of their project.
+    surveys: Surveys,
+    followed: Option<Followed>,
 }
 
-impl Reader {
-    fn serve(&mut self, requests: &Receiver<Request>, tell: &dyn Fn(News)) -> Result<()> {
+/// The session that is shown.
+struct Followed {
+    target: Target,
+    /// The transcript is known once the ledger has been read.
+    transcript: Option<PathBuf>,
+    /// The stamps of the session's files before the last read.
+    stamps: Vec<Stamp>,
+}
+
+impl FeedWorker {
+    fn serve(&mut self, requests: &Receiver<FeedRequest>, send: &dyn Fn(FeedUpdate)) -> Result<()> {
         loop {
             let started = Instant::now();
-            self.look(tell)?;
+            self.refresh(send)?;
             let rest = (started.elapsed() * REST_FACTOR).clamp(follow::SETTLE, LONGEST_REST);
             let first = requests.recv()?;
-            if matches!(first, Request::Look) {
+            if matches!(first, FeedRequest::Refresh) {
                 std::thread::sleep(rest.saturating_sub(started.elapsed()).max(follow::SETTLE));
             }
-            for request in [first].into_iter().chain(requests.try_iter()) {
-                match request {
-                    Request::Look => {}
-                    Request::ListSessions => tell(News::Sessions(self.sessions()?)),
-                    Request::Show(target) => self.choose(Some(target))?,
-                    Request::FollowLatest => self.choose(None)?,
-                }
+            self.answer(first, send)?;
+            for request in requests.try_iter() {
+                self.answer(request, send)?;
             }
         }
     }
 
-    fn sessions(&self) -> Result<Vec<Choice>> {
-        let sessions = find::of_project(&self.folder)?.into_iter();
-        Ok(sessions.map(|target| Choice::new(target, &self.zone)).collect())
-    }
-
-    fn choose(&mut self, target: Option<Target>) -> Result<()> {
-        self.follower = Follower::new(&self.folder, target.is_some())?;
-        (self.target, self.transcript, self.shown) = (target, None, None);
+    fn answer(&mut self, request: FeedRequest, send: &dyn Fn(FeedUpdate)) -> Result<()> {
+        match request {
+            // A refresh follows every batch of requests.
+            FeedRequest::Refresh => {}
+            FeedRequest::ListSessions => {
+                let targets = find::of_project(&self.folder)?.into_iter();
+                let rows = targets.map(|target| ListedSession::new(target, &self.zone));
+                send(FeedUpdate::SessionList(rows.collect()));
+            }
+            FeedRequest::ReadDetails(target) => {
+                let details = SessionDetails::read(&target, &self.surveys);
+                send(FeedUpdate::Details { id: target.id, details });
+            }
+            FeedRequest::Show(target) => self.switch_to(Some(target))?,
+            FeedRequest::FollowLatest => self.switch_to(None)?,
+        }
         Ok(())
     }
 
-    fn look(&mut self, tell: &dyn Fn(News)) -> Result<()> {
-        if let Some(next) = self.follower.next(self.target.as_ref())? {
-            (self.target, self.transcript, self.shown) = (Some(next), None, None);
+    fn switch_to(&mut self, target: Option<Target>) -> Result<()> {
+        self.follower = Follower::new(&self.folder, target.is_some())?;
+        self.followed = target.map(Followed::new);
+        Ok(())
+    }
+
+    /// Moves on to a new session if one has begun, and reads the session if its files have changed.
+    fn refresh(&mut self, send: &dyn Fn(FeedUpdate)) -> Result<()> {
+        let current = self.followed.as_ref().map(|followed| &followed.target);
+        if let Some(next) = self.follower.next(current)? {
+            self.followed = Some(Followed::new(next));
         }
-        let Some(target) = &self.target else {
-            tell(News::Waiting);
+        let Some(followed) = &mut self.followed else {
+            send(FeedUpdate::NoSessionYet);
             return Ok(());
         };
         loop {
-            self.changes.watch_transcript(self.transcript.as_deref());
-            let mut files = self.transcript.as_deref().map(with_subagents).unwrap_or_default();
-            files.push(ledger::path_of(&target.id)?);
-            // Other sessions wake us too, and cost only these stamps.
-            let stamps = Some(files.iter().map(|path| Stamp::of(path)).collect());
-            if std::mem::replace(&mut self.shown, stamps) == self.shown {
+            self.changes.watch_transcript(followed.transcript.as_deref());
+            // Other sessions wake the feed too, and cost only these stamps.
+            let stamps = followed.stamps_now()?;
+            if stamps == followed.stamps {
                 return Ok(());
             }
-            let board =
-                Board::new(Recording::read(target, &mut Survey::of)?, &self.prices, &self.zone)?;
-            let transcript = board.transcript.clone();
-            tell(News::Board(Box::new(board)));
-            // A transcript that has only now become known may have grown before it is watched.
-            if std::mem::replace(&mut self.transcript, transcript) == self.transcript {
+            followed.stamps = stamps;
+            let recording = Recording::read(&followed.target, &mut Survey::of)?;
+            let model = WatchModel::new(recording, &self.prices, &self.zone)?;
+            let was_watched = model.transcript == followed.transcript;
+            followed.transcript.clone_from(&model.transcript);
+            send(FeedUpdate::Session(Box::new(model)));
+            // A transcript that has only now become known may grow before it is watched.
+            if was_watched {
                 return Ok(());
             }
         }
     }
 }
 
-fn with_subagents(main: &Path) -> Vec<PathBuf> {
-    let subagents = transcript::subagents(main).into_iter().map(|(_, path)| path);
-    [main.to_owned()].into_iter().chain(subagents).collect()
+impl Followed {
+    fn new(target: Target) -> Self {
+        Self { target, transcript: None, stamps: Vec::new() }
+    }
+
+    /// The stamps of the session's ledger, its transcript and its subagents' transcripts.
+    fn stamps_now(&self) -> Result<Vec<Stamp>> {
+        let mut stamps = vec![Stamp::of(&ledger::path_of(&self.target.id)?)];
+        if let Some(main) = &self.transcript {
+            stamps.push(Stamp::of(main));
+            stamps.extend(transcript::subagents(main).iter().map(|(_, path)| Stamp::of(path)));
+        }
+        Ok(stamps)
+    }
 }

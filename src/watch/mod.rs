@@ -2,17 +2,25 @@
 //!
 //! One thread reads the session ([`feed`]) and another the keys, so a long read never holds up `q`.
 //! Both send messages to the main thread, which sleeps until one comes and then draws.
+//!
+//! `model` and `timeline` hold what is known of the session, and `app`, `navigation` and `picker`
+//! hold what the user has chosen. `draw` lays out a frame, whose panels `files` and `lists` fill.
 
 mod app;
-mod board;
 mod draw;
 mod feed;
 mod files;
+mod lists;
+mod model;
+mod navigation;
+mod picker;
+mod strip;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod tree;
+mod widgets;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -24,13 +32,14 @@ use ratatui::crossterm::event::{self, Event};
 use crate::cost::prices::Prices;
 use crate::session::find;
 use crate::sys::error::Hint;
-use app::{Action, App};
-use feed::{Feed, News};
+use app::{App, KeyOutcome};
+use feed::{Feed, FeedUpdate};
 use terminal::Screen;
 
+/// What wakes the main thread.
 enum Message {
     Input(Event),
-    News(News),
+    Update(FeedUpdate),
 }
 
 /// Shows the session with this id, or else the latest of the project, until the user quits.
@@ -42,28 +51,35 @@ pub fn run(id: Option<&str>, folder: PathBuf, prices: Prices) -> Result<()> {
     let named = id.map(|id| find::one(Some(id), &folder)).transpose()?;
     let (sender, messages) = mpsc::channel();
     let mut app = App::new(&folder);
-    let for_news = sender.clone();
-    let feed = Feed::start(named, folder, prices, move |news| {
-        let _ = for_news.send(news.map(Message::News));
+    let for_updates = sender.clone();
+    let feed = Feed::start(named, folder, prices, move |update| {
+        let _ = for_updates.send(update.map(Message::Update));
     })?;
     let mut screen = Screen::enter().context("cannot take over the terminal")?;
-    std::thread::spawn(move || {
-        let next = || event::read().map(Message::Input).context("cannot read the keyboard");
-        while sender.send(next()).is_ok() {}
-    });
+    std::thread::spawn(move || while sender.send(next_input()).is_ok() {});
     loop {
         screen.draw(|frame| draw::draw(frame, &mut app))?;
+        if let Some(request) = app.next_details_request() {
+            feed.ask(request);
+        }
+        // All the messages that have arrived are handled before the next frame.
         for message in [messages.recv()?].into_iter().chain(messages.try_iter()) {
             match message? {
-                Message::News(news) => app.take(news),
+                Message::Update(update) => app.update(update),
                 Message::Input(input) => {
-                    match input.as_key_press_event().and_then(|k| app.press(k)) {
-                        Some(Action::Quit) => return Ok(()),
-                        Some(Action::Ask(request)) => feed.ask(request),
+                    let Some(key) = input.as_key_press_event() else { continue };
+                    match app.press(key) {
+                        Some(KeyOutcome::Quit) => return Ok(()),
+                        Some(KeyOutcome::Ask(request)) => feed.ask(request),
                         None => {}
                     }
                 }
             }
         }
     }
+}
+
+/// Waits for a key or a resize.
+fn next_input() -> Result<Message> {
+    event::read().map(Message::Input).context("cannot read the keyboard")
 }

@@ -12,10 +12,12 @@ use crate::ui::term;
 /// Rust's own exit code after a panic.
 const PANICKED: i32 = 101;
 
-/// Ratatui's `Drop` panics when the terminal has closed, and ours does its work.
+/// The terminal while `watch` has it. Ratatui's own `Drop` panics when the terminal has closed, so
+/// it is never run, and ours gives the terminal back.
 pub struct Screen(ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Screen {
+    /// Switches to raw mode and the alternate screen.
     pub fn enter() -> io::Result<Self> {
         restore_on_panic();
         restore_on_signals()?;
@@ -33,8 +35,9 @@ impl Screen {
         Ok(screen)
     }
 
+    /// Draws one frame.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        // Held, so that a signal cannot give the terminal back in the middle of a frame.
+        // The lock is held, so that a signal cannot give the terminal back in the middle of a frame.
         let _stdout = io::stdout().lock();
         self.0.draw(draw).map(drop)
     }
@@ -46,7 +49,7 @@ impl Drop for Screen {
     }
 }
 
-/// Nothing more is drawn while the caller holds the lock.
+/// Gives the terminal back. Nothing more is drawn while the caller holds the returned lock.
 fn restore() -> io::StdoutLock<'static> {
     let mut stdout = io::stdout().lock();
     let _ = terminal::disable_raw_mode();
@@ -54,7 +57,7 @@ fn restore() -> io::StdoutLock<'static> {
     stdout
 }
 
-/// A release build aborts on a panic, and drops nothing.
+/// A release build aborts on a panic, and drops nothing, so a panic hook has to do the work.
 fn restore_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -7,8 +7,8 @@ use ratatui::crossterm::event::KeyCode;
 use serde_json::{Value, json};
 
 use super::app::App;
-use super::board::Board;
-use super::feed::News;
+use super::feed::FeedUpdate;
+use super::model::WatchModel;
 use crate::cost::prices::Prices;
 use crate::lifecycle::Entry;
 use crate::session::Recording;
@@ -46,12 +46,19 @@ impl Story {
         self.add("loaded", json!({"path": path, "tokens": 1800, "reason": "nested_traversal"}))
     }
 
+    fn inject(&mut self, kind: &str, name: &str) -> &mut Self {
+        let items = [json!({"kind": kind, "name": name, "owner": "project", "tokens": 300})];
+        let key = format!("{:016x}", self.0.len() << 16);
+        let hash = format!("{:016x}", name.len());
+        self.add("injected", json!({"key": key, "hash": hash, "tokens": 300, "items": items}))
+    }
+
     fn app(&self) -> App {
         let recording = Recording::in_memory("7eb7341b-0000", self.0.clone());
-        let mut board = Board::new(recording, &Prices::default(), &TimeZone::UTC).unwrap();
-        board.subagents = vec![Subagent { id: "a1".to_owned(), view: board.view.clone() }];
+        let mut model = WatchModel::new(recording, &Prices::default(), &TimeZone::UTC).unwrap();
+        model.subagents = vec![Subagent { id: "a1".to_owned(), view: model.view.clone() }];
         let mut app = App::default();
-        app.take(News::Board(Box::new(board)));
+        app.update(FeedUpdate::Session(Box::new(model)));
         app
     }
 }
@@ -87,8 +94,8 @@ fn the_panels_suit_the_window() {
 #[test]
 fn every_size_can_be_drawn_after_every_key() {
     use KeyCode::{Char, Down, End, Left, Tab};
-    let mut app = shop().turns(30).app();
-    for key in [Left, End, Tab, Down, Tab, End, Char('s')] {
+    let mut app = shop().turns(30).inject("skill", "deploy").app();
+    for key in [Left, End, Tab, Down, Tab, Down, Tab, End, Char('s')] {
         app.press(key.into());
         let sizes = (1..64).map(|width| (width, 9)).chain((0..20).map(|height| (30, height)));
         for (width, height) in sizes {
@@ -130,9 +137,9 @@ fn a_compaction_is_marked_once_whoever_reports_it_first() {
         for source in sources {
             story.add("compacted", json!({"source": source}));
         }
-        let board = story.app().board.unwrap();
-        assert_eq!(board.timeline.columns.len(), 3, "{sources:?}");
-        assert_eq!(board.events.iter().filter(|(_, told)| told.word == "compacted").count(), 1);
+        let model = story.app().model.unwrap();
+        assert_eq!(model.timeline.columns.len(), 3, "{sources:?}");
+        assert_eq!(model.events.iter().filter(|event| event.line.word == "compacted").count(), 1);
     }
 }
 
@@ -144,4 +151,19 @@ fn a_load_that_is_withdrawn_leaves_no_mark() {
     let shown = screen(&mut story.app(), 80, 24);
     let row = shown.lines().find(|row| row.contains("CLAUDE.md")).unwrap();
     assert!(!row.contains(['●', '━']), "{shown}");
+}
+
+#[test]
+fn a_hook_that_prints_on_every_prompt_takes_one_row_and_few_events() {
+    let mut story = shop();
+    story.inject("skill", "deploy");
+    for _ in 0..30 {
+        story.turns(1).inject("hook_output", "UserPromptSubmit");
+    }
+    let mut app = story.app();
+    let shown = screen(&mut app, 90, 40);
+    assert!(shown.contains("hook UserPromptSubmit 30 copies"), "{shown}");
+    assert!(shown.contains("skill deploy") && shown.contains("conventions.md"), "{shown}");
+    let events = app.model.unwrap().events;
+    assert_eq!(events.iter().filter(|event| event.line.word == "injected").count(), 3);
 }

@@ -11,14 +11,15 @@ use crate::view::Moment;
 pub enum Column {
     Turn(u32),
     /// What is left of a turn after a break.
-    Rest,
+    RestOfTurn,
     Compaction,
     Rewind,
 }
 
-/// A file at the end of a column, or the most notable thing that happened to it there.
+/// What a column shows of a file: the most notable thing that happened to it there, or else its
+/// state at the column's end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cell {
+pub enum FileMark {
     Unused,
     InContext,
     Dropped,
@@ -26,97 +27,105 @@ pub enum Cell {
     BlindEdit,
 }
 
+/// One file's marks, by the index of their column.
 #[derive(Default)]
-struct Track {
-    /// Only the columns in which it changed, so that a long session stays small.
-    standing: BTreeMap<usize, Cell>,
-    happened: BTreeMap<usize, Cell>,
+struct FileTimeline {
+    /// Only the columns in which the state changed are kept, so that a long session stays small.
+    states: BTreeMap<usize, FileMark>,
+    /// The loads and the blind edits.
+    incidents: BTreeMap<usize, FileMark>,
+    /// The counts when the file was last recorded, which tell what is new.
     loads: u32,
     blind_edits: u32,
 }
 
+/// The main conversation's columns, and each file's marks in them.
 pub struct Timeline {
     pub columns: Vec<Column>,
-    tracks: HashMap<String, Track>,
+    files: HashMap<String, FileTimeline>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { columns: vec![Column::Turn(1)], tracks: HashMap::new() }
+        Self { columns: vec![Column::Turn(1)], files: HashMap::new() }
     }
 }
 
 impl Timeline {
-    /// Takes what an entry changed. `state` is the main conversation's after it.
+    /// Records what an entry changed. `state` is the main conversation's state after that entry.
     pub fn advance(&mut self, entry: &Entry, moment: &Moment, state: &State) {
         for change in moment.in_main(entry) {
             match change {
                 // The launch belongs to the first turn.
                 Change::TurnBegan(1) => {}
                 Change::TurnBegan(number) => self.columns.push(Column::Turn(*number)),
-                Change::Compacted => self.columns.extend([Column::Compaction, Column::Rest]),
-                Change::Rewound => self.columns.extend([Column::Rewind, Column::Rest]),
+                Change::Compacted => self.columns.extend([Column::Compaction, Column::RestOfTurn]),
+                Change::Rewound => self.columns.extend([Column::Rewind, Column::RestOfTurn]),
                 Change::Loaded { path, .. }
                 | Change::Withdrawn { path }
                 | Change::Dropped { path }
-                | Change::Recovered { path } => self.note(path, state),
+                | Change::Recovered { path } => self.record(path, state),
                 _ => {}
             }
         }
         if let Event::BlindEdit(edit) = &entry.event {
-            edit.missing.iter().for_each(|path| self.note(path, state));
+            for path in &edit.missing {
+                self.record(path, state);
+            }
         }
     }
 
-    fn note(&mut self, path: &str, state: &State) {
+    fn record(&mut self, path: &str, state: &State) {
         if let Some(file) = state.file(path) {
-            self.tracks.entry(path.to_owned()).or_default().note(file, self.columns.len() - 1);
+            self.files.entry(path.to_owned()).or_default().record(file, self.columns.len() - 1);
         }
     }
 
-    pub fn cell(&self, path: &Path, column: usize) -> Cell {
-        let Some(track) = self.tracks.get(&*path.to_string_lossy()) else { return Cell::Unused };
-        track.happened.get(&column).copied().unwrap_or_else(|| track.standing_at(column))
+    /// What a column shows of a file.
+    pub fn mark(&self, path: &Path, column: usize) -> FileMark {
+        let Some(file) = self.files.get(&*path.to_string_lossy()) else { return FileMark::Unused };
+        file.incidents.get(&column).copied().unwrap_or_else(|| file.state_after(column))
     }
 
-    /// The file at the end of a column, whatever happened in it.
-    pub fn standing(&self, path: &Path, column: usize) -> Cell {
-        let track = self.tracks.get(&*path.to_string_lossy());
-        track.map_or(Cell::Unused, |track| track.standing_at(column))
+    /// A file's state at the end of a column, whatever happened in it.
+    pub fn state_after(&self, path: &Path, column: usize) -> FileMark {
+        let file = self.files.get(&*path.to_string_lossy());
+        file.map_or(FileMark::Unused, |file| file.state_after(column))
     }
 }
 
-impl Track {
-    fn standing_at(&self, column: usize) -> Cell {
-        self.standing.range(..=column).next_back().map_or(Cell::Unused, |(_, cell)| *cell)
+impl FileTimeline {
+    fn state_after(&self, column: usize) -> FileMark {
+        self.states.range(..=column).next_back().map_or(FileMark::Unused, |(_, mark)| *mark)
     }
 
-    fn note(&mut self, file: &File, column: usize) {
-        let standing = match file.stage() {
-            Stage::Discovered => Cell::Unused,
-            Stage::Dropped => Cell::Dropped,
-            Stage::Loaded | Stage::Resident | Stage::Reloaded => Cell::InContext,
+    fn record(&mut self, file: &File, column: usize) {
+        let state = match file.stage() {
+            Stage::Discovered => FileMark::Unused,
+            Stage::Dropped => FileMark::Dropped,
+            Stage::Loaded | Stage::Resident | Stage::Reloaded => FileMark::InContext,
         };
-        if standing != self.standing_at(column) {
-            self.standing.insert(column, standing);
+        if state != self.state_after(column) {
+            self.states.insert(column, state);
         }
         if file.blind_edits > self.blind_edits {
-            self.happened.insert(column, Cell::BlindEdit);
+            self.incidents.insert(column, FileMark::BlindEdit);
         } else if file.loads() > self.loads {
-            self.happened.entry(column).or_insert(Cell::Loaded);
+            self.incidents.entry(column).or_insert(FileMark::Loaded);
         }
         if file.loads() < self.loads {
             self.withdraw_last_load();
         }
-        (self.loads, self.blind_edits) = (file.loads(), file.blind_edits);
+        self.loads = file.loads();
+        self.blind_edits = file.blind_edits;
     }
 
-    /// The transcript did not bear out a hook's report.
+    /// Takes back a load that a hook reported and the transcript did not bear out.
     fn withdraw_last_load(&mut self) {
-        let last = self.happened.iter().rev().find(|(_, cell)| **cell == Cell::Loaded);
+        let last = self.incidents.iter().rev().find(|(_, mark)| **mark == FileMark::Loaded);
         if let Some((&column, _)) = last {
-            self.happened.remove(&column);
-            self.standing.retain(|at, cell| *at < column || *cell != Cell::InContext);
+            self.incidents.remove(&column);
+            self.states.retain(|at, mark| *at < column || *mark != FileMark::InContext);
         }
     }
 }

@@ -5,55 +5,72 @@ use std::path::Path;
 use crate::ui::term::short_path;
 use crate::view::FileView;
 
+/// One row of the tree.
 pub struct Node<'a> {
     /// The lines that lead to it from its folder.
     pub branch: String,
     pub name: String,
-    /// `None` for a folder.
+    /// A folder's row has no file.
     pub file: Option<&'a FileView>,
 }
 
+/// A file with its path taken apart.
 struct Leaf<'a> {
-    /// Each with its separator, so that joining them spells the path.
+    /// Each folder ends with its separator, so that joining them spells the path.
     folders: Vec<String>,
     name: String,
     file: &'a FileView,
 }
 
-/// Files outside the project come first, as they do in the context.
-pub fn rows<'a>(files: impl Iterator<Item = &'a FileView>, project: &Path) -> Vec<Node<'a>> {
-    let leaf = |file: &'a FileView| {
+impl<'a> Leaf<'a> {
+    fn new(file: &'a FileView, project: &Path) -> Self {
         let path = short_path(&file.path, project);
         let mut folders: Vec<_> = path.split_inclusive('/').map(str::to_owned).collect();
-        Leaf { name: folders.pop().unwrap_or_default(), folders, file }
-    };
-    let mut leaves: Vec<_> = files.map(leaf).collect();
+        Self { name: folders.pop().unwrap_or_default(), folders, file }
+    }
+
+    fn shares_folder_with(&self, other: &Self, depth: usize) -> bool {
+        depth < self.folders.len() && self.folders.get(depth) == other.folders.get(depth)
+    }
+}
+
+/// The rows of the tree of these files. Those outside the project come first, as in the context.
+pub fn rows<'a>(files: &[&'a FileView], project: &Path) -> Vec<Node<'a>> {
+    let mut leaves: Vec<_> = files.iter().map(|file| Leaf::new(file, project)).collect();
     leaves.sort_by_cached_key(|leaf| {
         (leaf.file.path.starts_with(project), leaf.folders.clone(), leaf.name.clone())
     });
     let mut nodes = Vec::new();
-    add(&mut nodes, &leaves, 0, None);
+    add_rows(&mut nodes, &leaves, 0, None);
     nodes
 }
 
-/// Adds sorted leaves whose first `depth` folders are drawn already. The top level has no lines.
-fn add<'a>(nodes: &mut Vec<Node<'a>>, leaves: &[Leaf<'a>], depth: usize, indent: Option<&str>) {
-    let share_a_folder = |a: &Leaf, b: &Leaf| {
-        a.folders.get(depth).is_some_and(|folder| b.folders.get(depth) == Some(folder))
-    };
-    let mut groups = leaves.chunk_by(share_a_folder).peekable();
+/// Adds the rows of sorted leaves whose first `depth` folders are drawn already. `indent` holds the
+/// lines of those folders. The top level has none, and draws no lines of its own.
+fn add_rows<'a>(
+    nodes: &mut Vec<Node<'a>>,
+    leaves: &[Leaf<'a>],
+    depth: usize,
+    indent: Option<&str>,
+) {
+    let mut groups = leaves.chunk_by(|a, b| a.shares_folder_with(b, depth)).peekable();
     while let Some(group) = groups.next() {
-        let (fork, trunk) = if groups.peek().is_some() { ("├ ", "│ ") } else { ("└ ", "  ") };
-        let after = |line| indent.map(|indent| format!("{indent}{line}")).unwrap_or_default();
-        let (first, last) = (&group[0], &group[group.len() - 1]);
-        let shared = first.folders.iter().zip(&last.folders).take_while(|(a, b)| a == b).count();
-        let folder = first.folders[depth..shared].concat();
+        let is_last = groups.peek().is_none();
+        let (branch, inner_indent) = match indent {
+            None => (String::new(), String::new()),
+            Some(indent) if is_last => (format!("{indent}└ "), format!("{indent}  ")),
+            Some(indent) => (format!("{indent}├ "), format!("{indent}│ ")),
+        };
+        // The leaves are sorted, so all of them share the folders that the first and the last do.
+        let first = &group[0].folders;
+        let last = &group[group.len() - 1].folders;
+        let shared = first.iter().zip(last).take_while(|(a, b)| a == b).count();
+        let folder = first[depth..shared].concat();
         if let [only] = group {
-            let name = folder + &only.name;
-            nodes.push(Node { branch: after(fork), name, file: Some(only.file) });
+            nodes.push(Node { branch, name: folder + &only.name, file: Some(only.file) });
         } else {
-            nodes.push(Node { branch: after(fork), name: folder, file: None });
-            add(nodes, group, shared, Some(&after(trunk)));
+            nodes.push(Node { branch, name: folder, file: None });
+            add_rows(nodes, group, shared, Some(&inner_indent));
         }
     }
 }

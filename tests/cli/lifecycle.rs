@@ -306,8 +306,10 @@ fn the_example_plays_the_whole_lifecycle() {
     let world = World::new();
     let mut script = world.program(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/lifecycle.sh"));
     let output = world::run(script.arg(env!("CARGO_BIN_EXE_inctx")), b"").ok();
-    let counts: Vec<_> =
-        output.lines().filter_map(|line| line.strip_prefix("  ")?.get(..3)).collect();
+    let counts: Vec<_> = output
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("  ")?.split_once(" CLAUDE.md |")?.0))
+        .collect();
     assert_eq!(counts, ["1/3", "2/3", "2/3", "1/3", "2/3"], "{output}");
     assert!(output.contains("dropped: packages/api") && output.contains("reloaded"), "{output}");
 }

@@ -11,6 +11,7 @@ mod dream;
 mod explain;
 mod install;
 mod long_read;
+mod status;
 mod statusline;
 
 mod cost;

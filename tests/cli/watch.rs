@@ -103,7 +103,7 @@ fn it_waits_for_a_session_and_then_shows_each_step() {
     terminal.shows(&["├ CLAUDE.md dropped", "1 compaction", "●━━│···"]);
     talk.prompt();
     talk.edit("api/a.ts");
-    terminal.shows(&["1 blind edit", "●━━│···✗··"]);
+    terminal.shows(&["1 edit without instructions", "●━━│···✗··"]);
     let mut helper = talk.subagent("a1");
     helper.prompt();
     talk.nested("api/CLAUDE.md");
@@ -131,12 +131,14 @@ fn a_named_session_is_left_only_for_its_own_clear() {
 fn a_key_switches_session_and_back_to_the_latest() {
     let world = monorepo();
     let mut old = begin(&world, "old");
+    old.row(json!({"type": "system", "gitBranch": "fix/login"}));
+    old.append(format!("{}\n", json!({"type": "custom-title", "customTitle": "Mend the login"})));
     world.set_modified("~/.claude/projects/repo/old.jsonl", "2026-06-01T00:00:00Z");
     begin(&world, "new");
     let terminal = Terminal::watch(&world, &[]);
     terminal.shows(&["Session new"]);
     terminal.press(&["s"]);
-    terminal.shows(&["old 2026-06-01 00:00"]);
+    terminal.shows(&["old 2026-06-01 00:00 1 fix/login Mend the login"]);
     terminal.press(&["Down", "Enter"]);
     terminal.shows(&["Session old"]);
     old.prompt();

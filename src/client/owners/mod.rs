@@ -21,10 +21,11 @@ use super::{extensions, folders};
 use crate::git::Checkout;
 use crate::sys::dirs;
 
-const CLIENT: &str = "client";
-const MANAGED: &str = "managed";
-const USER: &str = "user";
-const PROJECT: &str = "project";
+/// The owners that have no name of their own, as a plugin and an MCP server do.
+pub const CLIENT: &str = "client";
+pub const MANAGED: &str = "managed";
+pub const USER: &str = "user";
+pub const PROJECT: &str = "project";
 
 /// Who brought something, and the file in which they can change it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 //! gives their [`Span`], and the functions of [`message`] and [`result`] read them on request.
 
 mod attachment;
+mod caption;
 mod chain;
 mod fact;
 mod files;
@@ -21,6 +22,7 @@ mod row;
 mod strings;
 mod tools;
 
+pub use caption::Caption;
 pub use fact::{Fact, Place, Ran, Span};
 pub use files::{first_cwd, has_row, is_forked, is_subagent_name, subagent_file, subagents};
 pub use finder::RowFinder;

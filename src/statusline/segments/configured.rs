@@ -18,5 +18,5 @@ pub fn hud(Counts { claude_md, rules, mcps, hooks }: Counts) -> Option<Segment> 
 
 /// One count, which is left out when it is zero.
 pub fn count(count: usize, noun: &str) -> Option<Segment> {
-    (count > 0).then(|| Segment::new(Rank::Minor, format!("{count} {noun}")))
+    (count > 0).then(|| Segment::new(Rank::Background, format!("{count} {noun}")))
 }

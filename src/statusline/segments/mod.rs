@@ -3,6 +3,7 @@
 mod configured;
 mod instructions;
 mod session;
+mod warnings;
 
 use super::context::Context;
 use super::layout::Segment;
@@ -25,13 +26,15 @@ impl Name {
             Self::ClaudeMd => instructions::claude_md(context),
             Self::Rules => instructions::rules(context),
             Self::Tokens => instructions::tokens(context),
-            Self::Dropped => instructions::dropped(context),
-            Self::Blind => instructions::blind(context),
-            Self::Changed => instructions::changed(context),
-            Self::Twice => instructions::twice(context),
-            Self::Cut => instructions::cut(context),
-            Self::Rebilled => instructions::rebilled(context),
-            Self::Health => instructions::health(context),
+            Self::Skills => instructions::skills(context),
+            Self::Injected => instructions::injected(context),
+            Self::Dropped => warnings::dropped(context),
+            Self::Blind => warnings::blind(context),
+            Self::Changed => warnings::changed(context),
+            Self::Twice => warnings::twice(context),
+            Self::Cut => warnings::cut(context),
+            Self::Rebilled => warnings::rebilled(context),
+            Self::Health => warnings::health(context),
         }?;
         let part = segment.part.unwrap_or(Part::Segment(self));
         Some(segment.colored_as(part))

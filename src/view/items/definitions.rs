@@ -60,7 +60,7 @@ impl Definitions {
         self.ids.get(&(kind, name.to_owned(), None)).copied()
     }
 
-    pub(super) fn members(&self, bundle: Hash) -> Members {
+    pub(in crate::view) fn members(&self, bundle: Hash) -> Members {
         self.bundles.get(&bundle).cloned().unwrap_or_default()
     }
 

@@ -52,6 +52,16 @@ pub struct ItemView {
     pub repeats: u32,
 }
 
+impl ItemView {
+    /// The item's name, with the count of its copies if it has several.
+    pub fn label(&self) -> String {
+        match self.copies {
+            0 | 1 => self.name.clone(),
+            copies => format!("{} ({copies} copies)", self.name),
+        }
+    }
+}
+
 impl History {
     /// The items of a subagent, or of the main conversation with its subagents' totals. They are
     /// sorted by owner, kind and name.

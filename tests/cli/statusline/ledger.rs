@@ -81,7 +81,7 @@ fn a_repeated_load_is_one_file_one_reload_and_its_tokens_once() {
     let tokens = segments(&world, "tokens", json!({}));
     load_nested(&world);
     load_nested(&world);
-    assert_eq!(shown(), "2/2 CLAUDE.md | re-billed: 文档/接口 ×1");
+    assert_eq!(shown(), "2/2 CLAUDE.md | loaded again: 文档/接口");
     assert_eq!(segments(&world, "tokens", json!({})), tokens);
 }
 
