@@ -266,6 +266,8 @@ impl Drawing<'_> {
             replacement.certain &=
                 parent_of(moved) == parent_of(name) && name_of(moved) != name_of(name);
         }
+        // Where git knows every file that ever was, one that it never saw is often drawn as a plan.
+        let may_be_right = resolver.may_be_made(entry.name) || repo.has_whole_history();
         let span = self.document.span_of(entry.name);
         Some(Contradiction {
             claim: Claim::Path,
@@ -274,7 +276,7 @@ impl Drawing<'_> {
             subject: if entry.is_folder() { format!("{path}/") } else { path.clone() },
             evidence,
             replacement,
-            certainty: Certainty::of(former.is_some(), resolver.may_be_made(entry.name)),
+            certainty: Certainty::of(former.is_some(), may_be_right),
         })
     }
 }

@@ -33,7 +33,8 @@ const GONE: &[&str] = &[
     "there is no", "theres no", "there are no", "has no", "have no", "reintroduce", "recreate",
     "resurrect", "historically", "originally", "删", "移除", "削除", "廃止", "废弃", "退役", "삭제",
     "restore", "splitting", "out of", "prohibido", "proibido", "eliminado", "removido", "entfernt",
-    "supprimé", "удал", "제거", "폐기", "이전", "旧",
+    "supprimé", "удал", "제거", "폐기", "이전", "旧", "not have", "not currently have",
+    "doesnt have", "dont have", "no member", "never had",
 ];
 /// After one of these comes the present name: "`a` was renamed to `b`" says that `b` is there.
 const DESTINATION: &[&str] =
@@ -65,7 +66,7 @@ const SOON_AFTER_ABSENT: &[&str] = &[
     "eliminada", "removido", "removida", "entfernt", "supprimé", "удалён", "удален", "удалена",
     "удалены", "제거", "폐기", "금지", "없음", "없다", "미지정", "미사용", "다시 만들", "하지 않",
     "使わない", "or similar", "create the file", "create it", "if it doesnt", "if it does not",
-    "복원", "되돌",
+    "복원", "되돌", "if needed", "if necessary", "exists at", "exists in",
 ];
 #[rustfmt::skip]
 const JUST_AFTER_ABSENT: &[&str] = &[
@@ -128,12 +129,13 @@ const SECTION_HYPOTHETICAL: &[&str] = &[
     "example", "examples", "e g", "planned", "future", "roadmap", "proposed", "template", "naming",
     "target structure", "recommended structure", "recommended layout", "forbidden", "banned",
     "suggested", "to create", "to be created", "bad", "wrong", "anti pattern", "anti patterns",
-    "ejemplo", "exemplo", "例",
+    "ejemplo", "exemplo", "例", "target", "when ready", "예시", "예제",
 ];
 #[rustfmt::skip]
 const LEAD_HYPOTHETICAL: &[&str] = &[
     "create", "creates", "generates", "produces", "scaffolds", "writes", "outputs", "like this",
     "for instance", "such as", "typical", "will", "would", "adjacent to", "next to", "alongside",
+    "to create",
 ];
 
 /// A longer passage is not searched whole, since that would be done again for each of its claims.

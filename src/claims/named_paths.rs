@@ -87,6 +87,8 @@ fn candidates<'a>(
     match (passage.language(), piece.kind) {
         (Some(language), _) if may_be_shell(language) => {
             let comments = text.lines().filter_map(|line| line.split_once("# "));
+            // A comment with options in it is a command that is switched off.
+            let comments = comments.filter(|(_, comment)| !comment.contains(" --"));
             (
                 Standing::Plain,
                 comments

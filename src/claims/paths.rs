@@ -263,7 +263,9 @@ impl MissingPath<'_> {
         let is_specific = !mention.is_bare() && !is_stand_in(mention.path);
         let may_be_words = self.named.standing == Standing::Plain && mention.shape == Shape::Open;
         let before = &self.document.text[..self.document.span_of(mention.written).start];
-        let may_be_a_url = before.ends_with("`/") && !has_extension(mention.path);
+        let may_be_a_url = before.ends_with('/')
+            && !has_extension(mention.path)
+            && mention.written == mention.path;
         if may_be_words || may_be_a_url || !(is_asserted || is_specific) {
             return None;
         }
@@ -321,6 +323,9 @@ impl MissingPath<'_> {
         if self.is_among_real_paths || self.is_anchored() || self.is_pointed_at() {
             return true;
         }
+        if is_code && mention.shape == Shape::File && self.has_moved_namesake() {
+            return true;
+        }
         // In running text, a long history would have known a path of ours.
         mention.shape == Shape::File
             && (repo.history().is_young() || self.heads_an_entry)
@@ -332,7 +337,9 @@ impl MissingPath<'_> {
     /// Whether a path that git never saw may be right all the same.
     fn may_be_right(&self) -> bool {
         let path = self.named.mention.path;
-        (self.resolver.may_be_made(self.named.mention.written) && !self.is_pointed_at())
+        (self.resolver.may_be_made(self.named.mention.written)
+            && !self.is_pointed_at()
+            && !self.has_moved_namesake())
             || self.resolver.leaves_out_the_middle(path)
             || (!self.resolver.repo.is_new() && self.may_lie_elsewhere())
     }
@@ -360,6 +367,16 @@ impl MissingPath<'_> {
             || (before.ends_with(&["in"])
                 && is_source(self.named.mention.path)
                 && self.resolver.repo.is_new())
+    }
+
+    /// Whether the repository has one file of this name, and the name is too special for chance.
+    fn has_moved_namesake(&self) -> bool {
+        let path = self.named.mention.path;
+        let name = name_of(path);
+        name.contains(['-', '_'])
+            && !COMMON_NAMES.contains(&name)
+            && self.resolver.repo.ending_with(name).count() == 1
+            && !self.resolver.is_abbreviation(path)
     }
 
     /// Whether the start of the path is a folder of this repository.

@@ -100,6 +100,11 @@ impl Repo {
         self.files().len() < FEW_FILES && self.history().is_young()
     }
 
+    /// Whether the history is long enough to learn from, and is searched commit by commit.
+    pub(super) fn has_whole_history(&self) -> bool {
+        !self.is_large() && !self.history().is_young()
+    }
+
     /// The scripts or targets that the manifests of one runner define.
     pub(super) fn targets(&self, runner: Runner) -> &Targets {
         self.targets[runner as usize].get_or_init(|| Targets::read(&self.tree, runner))

@@ -103,8 +103,9 @@ impl<'a> Resolver<'a> {
         let rest = without_leading_dots(path);
         let ups = ancestors(self.origins[1])
             .position(|above| join(above, rest).is_some_and(|path| self.repo.exists(&path)))?;
-        // From the root, `../` leads to a checkout beside this one.
-        (!self.origins[1].is_empty()).then(|| "../".repeat(ups) + rest)
+        // From the root, `../` leads to a checkout beside this one. And no file means itself.
+        (!self.origins[1].is_empty() && (ups > 0 || !matches!(rest, "CLAUDE.md" | "AGENTS.md")))
+            .then(|| "../".repeat(ups) + rest)
     }
 
     /// Some texts start a path with the name of the checkout's own folder.
@@ -117,7 +118,9 @@ impl<'a> Resolver<'a> {
     /// Whether the path names a file that is there under another ending, or a symbol in one.
     pub fn is_respelled(&self, path: &str) -> bool {
         if let Some(stem) = path.strip_suffix(".js") {
-            return self.is_listed_with(stem, &["ts", "tsx"]);
+            // TypeScript imports `a.ts` as `a.js`, but where there once was an `a.js` that is meant.
+            return self.is_listed_with(stem, &["ts", "tsx"])
+                && self.repo.once_held(without_leading_dots(path)).is_empty();
         }
         if has_extension(path) {
             return self.is_listed_with(path, TEMPLATE_EXTENSIONS);

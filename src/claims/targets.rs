@@ -157,6 +157,8 @@ impl Targets {
                 self.names.insert(left.replace('\0', ":"));
             }
         }
+        // Sphinx's Makefile hands every target on to its own program.
+        self.has_unknown |= text.contains("\n%: Makefile");
         if computed {
             self.possible.extend(lines.flat_map(str::split_whitespace).map(str::to_owned));
         }

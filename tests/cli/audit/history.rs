@@ -101,3 +101,15 @@ fn in_a_grown_project_a_bare_name_needs_a_deletion_or_a_pointer() {
     ];
     sorts(&world, "stale/path", &faults, &near_misses);
 }
+
+#[test]
+fn a_script_that_became_typescript_is_gone_and_a_drawn_plan_is_only_an_info() {
+    let world = grown(&[("web/cart.js", "x"), ("web/till.ts", "y"), ("app/tax_rates.json", "{}")]);
+    world.write("web/cart.ts", "z");
+    delete(&world, &["web/cart.js"]);
+    let text = "See `web/cart.js` and `web/till.js`.\n\nRates: `shop/tax_rates.json`\n\n\
+        ```\nweb/\n├── till.ts\n└── refund.ts\n```\n";
+    world.write("CLAUDE.md", text);
+    let expected = ["`web/cart.js` was deleted", "warning CLAUDE.md:3", "info CLAUDE.md:8"];
+    expect(&world, "stale/path", &expected);
+}

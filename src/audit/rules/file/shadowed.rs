@@ -48,7 +48,7 @@ fn word_pairs(words: &Words) -> impl Iterator<Item = (&str, &str)> {
 fn finding(project: &Project, skipped: &Skipped, said: &HashSet<(&str, &str)>) -> Option<Finding> {
     let Cause::Shadowed(by) = &skipped.cause else { return None };
     let path = project.shown(&skipped.path);
-    if lies_in_a_sample(&path) {
+    if lies_in_a_sample(&path) || path.ends_with("templates/AGENTS.md") {
         return None;
     }
     let document = Document::parse(&project.repo.read(&project.repo.relative(&skipped.path)?)?);

@@ -151,7 +151,8 @@ fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Find
         // Each person has their own copy of such a file, or none.
         let is_personal =
             import.path.starts_with("~/") || inside.is_some_and(|path| repo.is_ignored(&path));
-        let severity = if is_personal { Severity::Info } else { Severity::Error };
+        let is_a_folder = import.path.ends_with('/');
+        let severity = if is_personal || is_a_folder { Severity::Info } else { Severity::Error };
         let fix = "Create the file, correct the path, or remove the import.";
         return (!file.is_sample()).then(|| Finding::at(file, span, severity, message, fix));
     };
