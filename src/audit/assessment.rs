@@ -49,7 +49,10 @@ impl Audit {
 
         let weights = Weights::of(&base);
         let now = Weights::of(&self.project);
-        let has_grown = now.launch > weights.launch || now.heaviest > weights.heaviest;
+        let budgets = self.project.limits.budgets;
+        let has_grown =
+            budgets.launch.is_some_and(|budget| now.launch > budget.max(weights.launch))
+                || budgets.loaded.is_some_and(|budget| now.heaviest > budget.max(weights.heaviest));
         for (finding, is_new) in self.findings.iter_mut().zip(are_new) {
             // A project that is over its budget already must not go further over.
             finding.is_new = is_new || (finding.rule == rules::BUDGET && has_grown);
