@@ -2,8 +2,8 @@
 //!
 //! Most of a transcript is tool output that we pass over. serde_json checks every escape in it;
 //! this jumps from quote to quote. It finds the structure and validates nothing else.
-//! serde_json with `RawValue` takes 4.3 times as long to pick the same fields from the benchmark's
-//! transcript (`benches/scanner.rs`), which is why this module exists.
+//! serde_json with `RawValue` takes over four times as long to pick the same fields, which is why
+//! this module exists. `benches/scanner.rs` measures that.
 
 use std::borrow::Cow;
 
