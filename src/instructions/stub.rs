@@ -26,7 +26,7 @@ pub fn adds_nothing(path: &Path, tokens: u64, is_in_context: impl Fn(&str) -> bo
 fn targets_of_stub(text: &str, path: &Path) -> Option<Vec<PathBuf>> {
     let name = path.file_name()?.to_str()?;
     let mut targets = Vec::new();
-    for line in text.lines().map(str::trim) {
+    for line in text.split(['\n', '\r']).map(str::trim) {
         if line.is_empty() || line.strip_prefix("# ") == Some(name) {
             continue;
         }
@@ -45,7 +45,7 @@ mod tests {
     #[test]
     fn a_stub_has_imports_and_no_words_of_its_own() {
         let path = Path::new("/r/CLAUDE.md");
-        let targets = targets_of_stub("# CLAUDE.md\r\n\r\n@AGENTS.md\r\n", path);
+        let targets = targets_of_stub("# CLAUDE.md\r\r@AGENTS.md\r\n", path);
         assert_eq!(targets, Some(vec!["/r/AGENTS.md".into()]));
         for other in ["", "@AGENTS.md\nBe brief.", "@AGENTS.md is outdated", "# Never push\n@a.md"]
         {
