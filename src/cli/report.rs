@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let boundary = Boundary::around(&dirs::working().unwrap_or_default());
         boundary.permit(page, ChosenBy::User, way_out)?;
         report.save_html(page)?;
-        writeln!(output::stderr(), "Wrote {}", term::printable(&paths::spell(&page)))?;
+        writeln!(output::stderr(), "Wrote {}", term::printable(&paths::spell(page)))?;
     }
     let mut out = output::stdout();
     if args.json {

@@ -137,7 +137,7 @@ impl Progress {
 
 fn read(target: &Target, surveys: &Surveys) -> Result<ReadSession> {
     if let Some(path) = &target.transcript {
-        read::open_regular(path).with_context(|| format!("cannot read {}", paths::spell(&path)))?;
+        read::open_regular(path).with_context(|| format!("cannot read {}", paths::spell(path)))?;
     }
     let recording = Recording::read(target, &mut |project| surveys.of(project))?;
     let mut entries = Vec::new();
@@ -148,7 +148,7 @@ fn read(target: &Target, surveys: &Surveys) -> Result<ReadSession> {
         let has_news = entries
             .iter()
             .any(|entry| entry.is_from_transcript() || entry.event == Event::Prompted);
-        ensure!(has_news, "no row of {} could be understood", paths::spell(&path));
+        ensure!(has_news, "no row of {} could be understood", paths::spell(path));
     }
     Ok(ReadSession { recording, entries })
 }
