@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use crate::sys::draft::{self, Draft};
 use crate::sys::paths::folder_of;
-use crate::sys::{read, write};
+use crate::sys::read;
 
 const MAX_BYTES: u64 = 256 * read::MIB;
 
@@ -110,7 +110,7 @@ fn draft_of(path: &Path, content: &Content) -> io::Result<Draft> {
     #[cfg(unix)]
     {
         // The owner comes before the mode, because a change of owner clears some bits of the mode.
-        write::keep_owner(draft.file(), path);
+        crate::sys::write::keep_owner(draft.file(), path);
         if let Some(mode) = content.mode {
             draft.file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
         }
