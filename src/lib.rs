@@ -27,6 +27,7 @@ mod statusline;
 mod sys;
 mod tail;
 mod text;
+mod trim;
 mod ui;
 mod view;
 mod watch;

@@ -15,6 +15,7 @@ mod report;
 mod status;
 mod statusline;
 mod tail;
+mod trim;
 mod uninstall;
 mod watch;
 mod why;
@@ -47,6 +48,7 @@ enum Command {
     Explain(explain::Args),
     Dream(dream::Args),
     Audit(audit::Args),
+    Trim(trim::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
@@ -93,6 +95,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Explain(args) => explain::run(args),
         Command::Dream(args) => dream::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Trim(args) => trim::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -33,6 +33,28 @@ pub fn of_call(call: &ToolCall) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The files that a command plainly writes: by a redirection, with `tee`, or in place with `sed`.
+pub fn plainly_written(command: &str, cwd: &Path) -> Vec<PathBuf> {
+    let mut written = Vec::new();
+    for simple in shell::simple_commands(command) {
+        let program = simple.words.first().map_or("", String::as_str);
+        let is_in_place =
+            program == "sed" && simple.words.iter().any(|word| word.starts_with("-i"));
+        if is_in_place || program == "tee" {
+            written.extend(simple.words.into_iter().skip(1));
+        }
+        written.extend(simple.redirected_to);
+    }
+    if written.is_empty() {
+        return Vec::new();
+    }
+    let mut files = shell::writable_paths(command, cwd);
+    files.retain(|file| {
+        written.iter().any(|word| file.ends_with(word.trim_start_matches("./"))) && file.is_file()
+    });
+    files
+}
+
 /// The files that a prompt mentions as `@path`, `@"a path"` or `@path#L10`.
 pub fn of_prompt(prompt: &str, cwd: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();

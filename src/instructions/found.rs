@@ -73,7 +73,7 @@ impl Found {
         }
     }
 
-    fn instruction(&self, window: Window) -> Instruction {
+    pub fn instruction(&self, window: Window) -> Instruction {
         let governs = self.governs();
         let reason = match governs {
             _ if self.is_import() => Reason::Import,

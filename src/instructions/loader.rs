@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::discover::{self, Discovery};
 use super::launch::Launch;
 use super::listing::{self, Definition};
-use super::loads::Loads;
+use super::loads::{Loads, Touches};
 use super::setup::{Options, Setup};
 use super::touch::OnDemand;
 
@@ -47,6 +47,11 @@ impl Loader {
     /// relative to the working directory. A folder stands for the files directly in it.
     pub fn touch(&self, touched: &[PathBuf]) -> Loads {
         self.on_demand().touch(touched)
+    }
+
+    /// Like [`Self::touch`] for each of these paths by itself, without the near misses.
+    pub fn touch_each(&self, touched: &[PathBuf]) -> Touches {
+        self.on_demand().touch_each(touched)
     }
 
     /// The scoped rules at and above the working directory, as near misses of no touch at all.

@@ -17,6 +17,22 @@ pub struct Loads {
     pub skipped: Vec<Skipped>,
 }
 
+/// What each of many paths loads, apart from the launch files.
+pub struct Touches {
+    pub files: Vec<Instruction>,
+    /// This has one list for each of the paths, in their order.
+    pub by_path: Vec<Vec<Triggered>>,
+}
+
+/// One file that a path loads.
+#[derive(Clone, Copy)]
+pub struct Triggered {
+    /// Its index in the list of files.
+    pub file: usize,
+    /// It comes only with a Read that succeeds, as an `AGENTS.md` does.
+    pub needs_read: bool,
+}
+
 /// A file that loads, with the text that is sent and the reason.
 #[derive(Clone, Debug)]
 pub struct Instruction {

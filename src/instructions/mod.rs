@@ -41,7 +41,7 @@ pub use coverage::Coverage;
 pub use imports::Site;
 pub use kind::Kind;
 pub use loader::Loader;
-pub use loads::{Governs, Instruction, Loads, Reason, Scope};
+pub use loads::{Governs, Instruction, Loads, Reason, Scope, Triggered};
 pub use setup::Options;
 pub use skipped::{Cause, Skipped};
 pub use tree::Tree;

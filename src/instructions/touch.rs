@@ -1,12 +1,12 @@
 //! What loads when the client reads or edits a file.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::agents_md;
 use super::found::{self, Found};
 use super::launch::Launch;
-use super::loads::Loads;
+use super::loads::{Loads, Touches, Triggered};
 use super::pass::Pass;
 use super::setup::{Setup, WORKTREES};
 use super::skipped::{Cause, Skipped};
@@ -55,6 +55,44 @@ impl OnDemand<'_> {
             }
         }
         self.answer(&found, &skipped)
+    }
+
+    /// What each of these paths loads by itself. Every folder is looked at only once.
+    pub fn touch_each(&self, paths: &[PathBuf]) -> Touches {
+        let mut touches = Touches { files: Vec::new(), by_path: vec![Vec::new(); paths.len()] };
+        if self.setup.settings.on_demand_off().is_some() {
+            return touches;
+        }
+        let mut pass = Pass::on_demand(self.setup);
+        let mut rules = self.machine_scoped_rules(&mut pass);
+        rules.extend(self.scoped_rules_above(&mut pass));
+        let at_launch: HashSet<_> =
+            self.launch.files.iter().map(|file| &file.parsed.real).collect();
+        let mut nested: HashMap<PathBuf, Vec<Found>> = HashMap::new();
+        let mut numbers = HashMap::new();
+        for (path, loads) in paths.iter().zip(&mut touches.by_path) {
+            let touched = Touched::new(self.setup, path);
+            if touched.is_denied || touched.is_out_of_reach {
+                continue;
+            }
+            let folders = self.setup.folders_down_to(&touched.folder);
+            for folder in &folders {
+                if !nested.contains_key(*folder) {
+                    let files = self.nested_files(&mut Pass::on_demand(self.setup), folder);
+                    nested.insert(folder.to_path_buf(), files);
+                }
+            }
+            for file in folders.iter().flat_map(|folder| &nested[*folder]).chain(&rules) {
+                if applies(file, &touched.files) && !at_launch.contains(&file.parsed.real) {
+                    let number = *numbers.entry(file.parsed.real.clone()).or_insert_with(|| {
+                        touches.files.push(file.instruction(self.setup.options.window));
+                        touches.files.len() - 1
+                    });
+                    loads.push(Triggered { file: number, needs_read: file.origin.is_agents_md });
+                }
+            }
+        }
+        touches
     }
 
     /// The scoped rules at and above the working directory, as near misses.

@@ -35,7 +35,7 @@ impl Tally {
     }
 
     /// The dollars that these tokens cost at a price and a rate.
-    pub(super) fn usd(self, price: Price, rate: Rate) -> f64 {
+    pub fn usd(self, price: Price, rate: Rate) -> f64 {
         let mut factor = 1.0;
         if let Some((_, long_factor)) = price.long_context
             && rate.long_context
@@ -57,8 +57,8 @@ impl Tally {
 }
 
 /// The surcharges that a request pays on its model's price.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Rate {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rate {
     long_context: bool,
     fast: bool,
     us_only: bool,
@@ -295,7 +295,8 @@ impl Bill {
     }
 }
 
-fn rate_of(request: &Request) -> Rate {
+/// The surcharges that this request pays.
+pub fn rate_of(request: &Request) -> Rate {
     let tier = prices::with_listed(&request.model, |_, price| price?.long_context);
     let input_tokens = request.meter.map_or(0, |meter| meter.input_tokens);
     Rate {

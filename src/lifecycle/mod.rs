@@ -41,7 +41,7 @@ mod state;
 mod tests;
 mod usage;
 
-pub use bill::{Bill, Charge};
+pub use bill::{Bill, Charge, Rate, Tally, rate_of};
 pub use change::{Change, LoadKind};
 pub use entry::{Entry, FORMAT, Origin, READER, Source};
 pub use event::{Edit, Event, FoundFile, Load, RowRef, reason};

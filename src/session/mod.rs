@@ -3,6 +3,7 @@
 //! This joins the pure [`crate::lifecycle`] to the files. There is no daemon: whichever command runs
 //! next reads the transcript's new bytes, and appends what it learns.
 
+pub mod activity;
 mod batches;
 mod budget;
 mod carry_over;

@@ -62,6 +62,11 @@ pub fn fixes() -> Result<PathBuf> {
     Ok(state()?.join("fixes"))
 }
 
+/// The folder of the snapshots that `trim` takes, which may be the only copy of the old text.
+pub fn trims() -> Result<PathBuf> {
+    Ok(state()?.join("trims"))
+}
+
 /// The folder of our own diagnostics.
 pub fn logs() -> Result<PathBuf> {
     Ok(state()?.join("logs"))

@@ -39,6 +39,7 @@ mod scripts;
 #[cfg(any(windows, target_os = "macos"))]
 mod spelling;
 mod transcripts;
+mod trim;
 mod usage;
 // These need a pseudo-terminal.
 #[cfg(unix)]

@@ -173,6 +173,26 @@ class Play:
             found = re.search(rf"^- {re.escape(name)}(: | \(|$)", sent, re.MULTILINE)
             self.check(f"explain, {name} is not listed", not found, found)
 
+    def check_trim(self) -> None:
+        """The replay of the first session with changed files must predict a second session."""
+        self.world.write(self.scenario["trim"])
+        files = self.entries(self.ask("trim", "check")["after"])
+        first = len(self.api.requests)
+        self.stage.act({"restart": []})
+        for step in self.scenario["steps"]:
+            self.stage.act(step)
+        compacts = any(request.kind == "compaction" for request in self.api.requests)
+        for kind, field in (("main", "requests"), ("subagent", "subagent_requests")):
+            sent = requests_carrying(r.body for r in self.api.requests[first:] if r.kind == kind)
+            predicted = +Counter({name: file[field] for name, file in files})
+            if not compacts:
+                self.compare(f"trim, {field} by file", predicted, sent)
+                continue
+            tokens = [sum(file["tokens"] * own[name] for name, file in files) for own in (predicted, sent)]
+            self.log(f"    trim, {field}: {tokens[0]} tokens predicted, {tokens[1]} sent")
+            is_close = abs(tokens[0] - tokens[1]) <= tokens[1] / 10 and set(sent) <= set(dict(files))
+            self.check(f"trim, the tokens of {field}", is_close, (predicted, sent))
+
     def check_plugin(self) -> None:
         """The transcript alone would pass the other checks, so see that the hooks really ran."""
         settings = json.loads((self.world.config / "settings.json").read_text())
@@ -261,3 +281,5 @@ class Play:
             self.check_report()
         if self.pinned and self.scenario.get("predictable") and not self.options.no_explain:
             self.check_prediction(wire)
+        if self.pinned and "trim" in self.scenario:
+            self.check_trim()

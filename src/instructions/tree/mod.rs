@@ -50,13 +50,11 @@ impl Tree {
     }
 
     /// Reads a file as if it had this content. A link is written through, and folders are implied.
-    #[allow(dead_code)]
     pub fn plan_write(&mut self, path: &Path, content: &[u8]) {
         self.planned.insert(self.real(path), Some(content.into()));
     }
 
     /// Reads as if a file or a link had been removed.
-    #[allow(dead_code)]
     pub fn plan_removal(&mut self, path: &Path) {
         self.planned.insert(self.with_real_folder(path), None);
     }

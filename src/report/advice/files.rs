@@ -17,7 +17,8 @@ const OFTEN: f64 = 0.25;
 const MIN_PART_OF_BILL: f64 = 0.05;
 
 const RISK_OF_SCOPING: &str = "It then loads only when Claude reads a matching file. A new file, \
-                               an edit by shell or the work after a compaction can go without it.";
+                               an edit by shell or the work after a compaction can go without it. \
+                               `inctx trim` counts such edits in your own sessions.";
 
 /// The files to move, then the rules to scope, then the one file to shorten.
 pub fn advice(report: &Report) -> Vec<Advice> {

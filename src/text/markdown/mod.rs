@@ -14,4 +14,4 @@ mod parts;
 mod tests;
 
 pub use document::{Document, Surroundings};
-pub use parts::{BlockKind, Passage, PassageKind, Piece, PieceKind};
+pub use parts::{Block, BlockKind, Passage, PassageKind, Piece, PieceKind, Section};

@@ -38,6 +38,6 @@ fn check(project: &Project) -> Vec<Finding> {
         excess.limit
     );
     let fix =
-        format!("Aim for under 150 lines. Shorten or scope the largest: {}.", largest.join(", "));
+        format!("Aim for under 150 lines. Shorten or scope the largest: {}. `inctx trim` shows what scoping saves, and which edits would go without the text.", largest.join(", "));
     vec![Finding::about(&files[0].path, excess.severity, message, fix)]
 }

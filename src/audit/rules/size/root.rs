@@ -21,6 +21,6 @@ fn check(project: &Project) -> Vec<Finding> {
     let files = project
         .own_files()
         .filter(|file| file.role <= Level::Local && file.governs == Governs::Everything);
-    let fix = "Aim for 50–80 lines: move what concerns one folder to a module file, and one kind of file to a scoped rule.";
+    let fix = "Aim for 50–80 lines: move what concerns one folder to a module file, and one kind of file to a scoped rule. `inctx trim` proposes such moves, and counts the edits that would go without the text.";
     too_long(files, limit, fix)
 }

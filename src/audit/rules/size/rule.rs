@@ -16,6 +16,6 @@ pub const RULE: Rule = Rule {
 
 fn check(project: &Project) -> Vec<Finding> {
     let limit = project.limits.of(Measure::Rule);
-    let fix = "Aim for 15–30 lines: split it by topic with narrower `paths`, and move long examples to a skill.";
+    let fix = "Aim for 15–30 lines: split it by topic with narrower `paths`, and move long examples to a skill. `inctx trim check` counts the edits that would go without the text.";
     too_long(project.with_role(Level::Rule), limit, fix)
 }

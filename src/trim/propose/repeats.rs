@@ -1,0 +1,206 @@
+//! Removes text that a file which always loads with it repeats word for word.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::path::Path;
+
+use super::bench::{Bench, Draft, Source};
+use crate::edit::{Splice, spliced};
+use crate::instructions::{Governs, Kind, imports, sent};
+use crate::text::markdown::{Block, BlockKind, Document};
+use crate::trim::change::{ActionKind, Operation};
+use crate::trim::paragraphs::is_distinctive;
+use crate::trim::project::folder_of;
+use crate::ui::term::plural;
+
+/// A part of a file that means the same wherever it stands.
+struct Unit {
+    /// Its whole lines.
+    bytes: Range<usize>,
+    words: String,
+}
+
+pub fn propose(bench: &mut Bench) {
+    // Of two files that always load together, the one that comes first here keeps the text.
+    let mut sources = bench.sources.clone();
+    sources.retain(|source| !source.loaded.cut);
+    sources.sort_by_key(|source| {
+        let depth = match &source.loaded.governs {
+            Governs::Everything => 0,
+            Governs::Folder(folder) => folder.iter().count(),
+            Governs::Globs { .. } => usize::MAX,
+        };
+        (depth, !source.is_for_all_agents())
+    });
+    let mut keepers: HashMap<String, Vec<&Source>> = HashMap::new();
+    for source in &sources {
+        let document = Document::parse(&source.text);
+        let units = units_of(&document);
+        let mut repeated = Vec::new();
+        for unit in &units {
+            let mut holders = keepers.get(&unit.words).into_iter().flatten();
+            if let Some(keeper) = holders.find(|keeper| can_stand_in(keeper, source, &unit.words)) {
+                repeated.push((unit.bytes.clone(), keeper.name.as_str()));
+            }
+        }
+        // Any other import is a document that people read by itself.
+        let is_instructions = source.loaded.kind != Kind::Import || source.is_for_all_agents();
+        if !repeated.is_empty() && is_instructions && source.is_handwritten() {
+            remove(bench, source, &document, &repeated);
+        }
+        for unit in units {
+            keepers.entry(unit.words).or_default().push(source);
+        }
+    }
+}
+
+/// Whether every reader of `source` also gets these words, with the same meaning, from `keeper`.
+fn can_stand_in(keeper: &Source, source: &Source, words: &str) -> bool {
+    let always_loads_with_it = match (&keeper.loaded.governs, &source.loaded.governs) {
+        (Governs::Everything, _) => true,
+        // A nested `AGENTS.md` comes only with a Read, and an import may have other importers.
+        (Governs::Folder(above), Governs::Folder(own)) => {
+            own.starts_with(above)
+                && !keeper.is_for_all_agents()
+                && source.loaded.kind != Kind::Import
+        }
+        _ => false,
+    };
+    // A path or a command in a sub-project's file is about that sub-project.
+    let folder = keeper.loaded.path.parent().unwrap_or(Path::new(""));
+    let is_relative =
+        words.contains("](") || words.contains("this folder") || words.contains("this directory");
+    let has_same_meaning = !is_relative || source.loaded.path.parent() == Some(folder);
+    always_loads_with_it
+        && has_same_meaning
+        && (keeper.is_for_all_agents() || !source.is_for_all_agents())
+}
+
+fn remove(
+    bench: &mut Bench,
+    source: &Source,
+    document: &Document,
+    repeated: &[(Range<usize>, &str)],
+) {
+    let mut cuts: Vec<_> = repeated.iter().map(|(bytes, _)| bytes.clone()).collect();
+    // A heading with nothing left under it goes too.
+    for section in document.sections().iter().rev() {
+        let mut blocks = document.blocks.iter().filter(|block| {
+            block.span.start > section.heading.start
+                && section.span.contains(&block.span.start)
+                && block.kind != BlockKind::List
+        });
+        let has_cut = cuts.iter().any(|cut| section.span.contains(&cut.start));
+        if has_cut && blocks.all(|block| cuts.iter().any(|cut| cut.contains(&block.span.start))) {
+            cuts.push(section.span.clone());
+        }
+    }
+    let splices: Vec<_> = merged(cuts)
+        .into_iter()
+        .map(|bytes| Splice {
+            bytes: with_spare_blank_lines(&source.text, bytes),
+            text: String::new(),
+        })
+        .collect();
+    let name = &source.name;
+    let mut operations: Vec<_> =
+        splices.iter().map(|own| Operation::Splice(name.clone(), own.clone())).collect();
+    if sent::body(&spliced(&source.text, &splices)).trim().is_empty() {
+        let is_named_elsewhere = source.loaded.found_as != source.loaded.path
+            || source.loaded.kind == Kind::Import
+            || bench.sources.iter().any(|other| other.text.contains(name.as_str()));
+        if is_named_elsewhere || folder_of(name).is_empty() {
+            return;
+        }
+        operations = vec![Operation::Delete(name.clone())];
+    }
+    let keepers: BTreeSet<_> = repeated.iter().map(|(_, keeper)| *keeper).collect();
+    let why = format!(
+        "It repeats {} word for word from {}, which always loads with it.",
+        plural(splices.len(), "passage"),
+        keepers.iter().copied().collect::<Vec<_>>().join(" and "),
+    );
+    let kind = ActionKind::Dedupe;
+    if bench.offer(Draft { kind, file: name.clone(), why, operations, on_demand: None }) {
+        bench.pinned.extend(keepers.into_iter().map(str::to_owned));
+    }
+}
+
+/// The whole sections, and the paragraphs and items of bullet lists that nothing introduces.
+fn units_of(document: &Document) -> Vec<Unit> {
+    let mut spans: Vec<_> = document.sections().into_iter().map(|section| section.span).collect();
+    let top: Vec<_> =
+        document.blocks.iter().enumerate().filter(|(_, own)| own.parent.is_none()).collect();
+    for (at, (number, block)) in top.iter().enumerate() {
+        let is_introduced = at > 0 && introduces(document, top[at - 1].1);
+        let is_followed_by_code =
+            top.get(at + 1).is_some_and(|(_, next)| next.kind == BlockKind::Code);
+        if is_introduced || introduces(document, block) || is_followed_by_code {
+            continue;
+        }
+        if block.kind == BlockKind::Paragraph {
+            spans.push(block.span.clone());
+        } else if document.slice(&block.span).trim_start().starts_with(['-', '*', '+']) {
+            let inside =
+                document.blocks[number + 1..].iter().take_while(|own| own.parent.is_some());
+            spans.extend(
+                inside.filter(|own| own.parent == Some(*number)).map(|item| item.span.clone()),
+            );
+        }
+    }
+    let mut units = Vec::new();
+    for span in spans {
+        let text = document.slice(&span);
+        let words =
+            text.trim_start_matches(['#', ' ']).split_whitespace().collect::<Vec<_>>().join(" ");
+        if is_distinctive(&words) && imports::scan(text).is_empty() && !text.contains("<!--") {
+            let start =
+                document.lines.span(document.line_of(span.start)).start.max(document.body_start);
+            let end = document.lines.span_with_end(document.line_of(span.end - 1)).end;
+            units.push(Unit { bytes: start..end, words });
+        }
+    }
+    units
+}
+
+/// Whether a block gives the next one its meaning, as "Never do this:" or "## Don't" does.
+fn introduces(document: &Document, block: &Block) -> bool {
+    let text = document.slice(&block.span);
+    match block.kind {
+        BlockKind::Paragraph => {
+            text.trim_end_matches(['*', '_', ' ']).ends_with([':', '：']) || text.ends_with("**")
+        }
+        BlockKind::Heading(_) => document.words(block.span.clone()).has(&[
+            "dont",
+            "donts",
+            "do not",
+            "never",
+            "avoid",
+            "bad",
+            "anti patterns",
+            "example",
+        ]),
+        _ => false,
+    }
+}
+
+fn merged(mut cuts: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    cuts.sort_by_key(|cut| cut.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for cut in cuts {
+        match merged.last_mut() {
+            Some(last) if cut.start <= last.end => last.end = last.end.max(cut.end),
+            _ => merged.push(cut),
+        }
+    }
+    merged
+}
+
+/// Where a blank line stands before a cut, those after it are needless.
+fn with_spare_blank_lines(text: &str, cut: Range<usize>) -> Range<usize> {
+    if !text[..cut.start].lines().next_back().is_none_or(|line| line.trim().is_empty()) {
+        return cut;
+    }
+    let blank = text[cut.end..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
+    cut.start..cut.end + blank.map(str::len).sum::<usize>()
+}

@@ -1,0 +1,10 @@
+//! A part of the project that a text can be about.
+
+pub enum Area {
+    Folder(String),
+    /// The files that match these globs. The name is fit for a rule's file.
+    Kind {
+        name: String,
+        globs: Vec<String>,
+    },
+}
