@@ -25,7 +25,7 @@ use crate::sys::read;
 use crate::sys::stamp::Stamp;
 
 /// The first number changes with any type in this file.
-const LAYOUT: u64 = 1 << 32 | READER as u64;
+const LAYOUT: u64 = 2 << 32 | READER as u64;
 
 /// One session, with its subagents.
 #[derive(Default, Serialize, Deserialize)]
@@ -82,9 +82,11 @@ pub enum Step {
     Move {
         folder: usize,
     },
-    /// The context is emptied, except for what the rows at these offsets brought.
+    /// The context is emptied, except for what the rows at these offsets brought. The client
+    /// then `restored` these files.
     Compaction {
         kept: Vec<u64>,
+        restored: Vec<usize>,
     },
     /// See [`Fact::Rewind`].
     Rewind {
@@ -184,7 +186,7 @@ impl Collector {
             }
             Fact::Compaction { kept, .. } => {
                 let kept = kept.iter().filter_map(|row| self.offsets.get(row).copied()).collect();
-                self.push(place, Step::Compaction { kept });
+                self.push(place, Step::Compaction { kept, restored: Vec::new() });
             }
             Fact::Rewind { to, from } => self.push(place, Step::Rewind { to, from }),
             Fact::Forked(row) => {
@@ -243,9 +245,17 @@ impl Collector {
             self.thread.gets_launch_files |= injected.files.iter().any(|file| !file.is_memory);
             self.thread.gets_memory |= injected.files.iter().any(|file| file.is_memory);
         }
-        if let Some(touched) = &injected.touched {
-            let path = self.number(Path::new(touched));
-            self.push(place, Step::Touch { path, was_read: false });
+        if let Some(file) =
+            injected.plain_file.as_ref().or(injected.files.first().map(|own| &own.path))
+        {
+            match injected.arrival {
+                Arrival::Restored => self.note_restored(file),
+                Arrival::Mentioned => {
+                    let path = self.number(Path::new(file));
+                    self.push(place, Step::Touch { path, was_read: false });
+                }
+                _ => {}
+            }
         }
         for part in &injected.parts {
             if part.kind == ItemKind::SkillEntry {
@@ -256,6 +266,16 @@ impl Collector {
         }
         if injected.parts.iter().any(|part| part.kind == ItemKind::SkillEntry) {
             self.push(place, Step::Listing);
+        }
+    }
+
+    fn note_restored(&mut self, file: &str) {
+        let path = self.number(Path::new(file));
+        for (_, step) in self.thread.steps.iter_mut().rev() {
+            if let Step::Compaction { restored, .. } = step {
+                restored.push(path);
+                return;
+            }
         }
     }
 

@@ -64,9 +64,12 @@ impl Attachments {
             "file" => {
                 injected.files.extend(mentioned_file(fields));
                 injected.arrival = Arrival::Mentioned;
-                injected.touched = fields.field("filename").string();
+                injected.plain_file = fields.field("filename").string();
             }
-            "compact_file_reference" => injected.touched = fields.field("filename").string(),
+            "compact_file_reference" => {
+                injected.plain_file = fields.field("filename").string();
+                injected.arrival = Arrival::Restored;
+            }
             "hook_success" => injected.parts.extend(self.hook_output(fields, !rendered.is_empty())),
             "hook_additional_context" => self.hook_context(fields, &mut injected),
             "skill_listing" => injected.parts = skill_entries(fields),

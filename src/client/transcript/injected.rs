@@ -29,8 +29,8 @@ pub struct Injected {
     pub is_unfamiliar: bool,
     /// It names a nested folder of skills, whose entries follow.
     pub skill_folder: Option<String>,
-    /// It stands for a file that was mentioned or restored, which loads instructions as a Read does.
-    pub touched: Option<String>,
+    /// The path of the file that was mentioned or restored, whether or not its text came with it.
+    pub plain_file: Option<String>,
 }
 
 impl Injected {

@@ -29,7 +29,7 @@ fn draft(source: &Source, names: &Names) -> Option<Draft> {
     let document = Document::parse(&source.text);
     let heading = document.sections().first().map(|section| document.slice(&section.heading));
     let stem = last_part(&source.name).trim_end_matches(".md").replace(['-', '_'], " ");
-    let subject = subject::of(names, &document, &format!("{stem}, {}", heading.unwrap_or("")))?;
+    let subject = subject::of(names, &document, &format!("{stem}\n{}", heading.unwrap_or("")))?;
     let globs = globs_of(&subject.area, names)?;
     let splice = with_paths(&source.text, &globs)?;
     Some(Draft {

@@ -10,7 +10,7 @@ use crate::instructions::Kind;
 use crate::text::markdown::{Document, Section};
 use crate::trim::change::{ActionKind, Operation};
 use crate::trim::paragraphs::is_distinctive;
-use crate::trim::subject::{self, Names};
+use crate::trim::subject::{self, Area, Names};
 
 /// The client puts a heading of about half this many tokens before each file.
 const MIN_TOKENS: u64 = 50;
@@ -80,6 +80,11 @@ fn draft(
     let text = document.slice(&section.span);
     let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
     let subject = subject::of(names, &Document::parse(text), title)?;
+    // A part of a chapter or of a rule takes its meaning from that, unless its title gives it a place.
+    let is_part = section.level > 2 || source.loaded.kind == Kind::Rule;
+    if is_part && !(subject.is_titled && matches!(subject.area, Area::Folder(_))) {
+        return None;
+    }
     let destination = Destination::find(bench, names, source, &subject.area, text)?;
     let root = &bench.stage.project.root;
     let mut operations =

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use super::past::Past;
 use crate::client::plugins::Component;
@@ -47,6 +48,8 @@ pub struct LaidFile {
     /// The skills' listing has no path.
     pub path: Option<PathBuf>,
     pub is_memory: bool,
+    /// When it was last changed, if it is on the disk.
+    pub modified: Option<SystemTime>,
     pub measure: Rc<Measure>,
 }
 
@@ -97,6 +100,7 @@ impl<'a> Stage<'a> {
             layout.files.push(LaidFile {
                 path: Some(file.path.clone()),
                 is_memory: file.kind == Kind::Memory,
+                modified: file.path.metadata().and_then(|own| own.modified()).ok(),
                 measure: self.measure(&file.text),
             });
             layout.files.len() - 1
@@ -108,7 +112,7 @@ impl<'a> Stage<'a> {
         let tokens = skills.filter_map(|skill| Some(self.measure(&skill.entry?).tokens)).sum();
         let measure = Rc::new(Measure { tokens, paragraphs: Vec::new() });
         layout.listing.push(layout.files.len());
-        layout.files.push(LaidFile { path: None, is_memory: false, measure });
+        layout.files.push(LaidFile { path: None, is_memory: false, modified: None, measure });
     }
 
     /// Whether a touch of some file of the project would load this one.

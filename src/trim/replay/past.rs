@@ -1,9 +1,11 @@
 //! The work that is replayed, with one numbering of the paths for all of it.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -54,6 +56,14 @@ pub struct PastSession {
 pub struct Spot {
     pub folder: usize,
     pub path: PathBuf,
+    modified: OnceCell<Option<SystemTime>>,
+}
+
+impl Spot {
+    /// When its file was last changed, if it is still there.
+    pub fn modified(&self) -> Option<SystemTime> {
+        *self.modified.get_or_init(|| self.path.metadata().ok()?.modified().ok())
+    }
 }
 
 /// How a request counts and prices tokens.
@@ -120,6 +130,11 @@ impl Past {
                     Step::Touch { path, .. } | Step::Edit { path, .. } => {
                         *path = self.spot_number(current, &activity.paths[*path]);
                     }
+                    Step::Compaction { restored, .. } => {
+                        for path in restored {
+                            *path = self.spot_number(current, &activity.paths[*path]);
+                        }
+                    }
                     Step::Move { folder } => {
                         current = self.folder_number(&activity.paths[*folder]);
                         *folder = current;
@@ -155,7 +170,11 @@ impl Past {
         if let Some(number) = self.spot_numbers.get(&key) {
             return *number;
         }
-        self.spots.push(Spot { folder, path: self.out_of_worktree(path) });
+        self.spots.push(Spot {
+            folder,
+            path: self.out_of_worktree(path),
+            modified: OnceCell::new(),
+        });
         self.spot_numbers.insert(key, self.spots.len() - 1);
         self.spots.len() - 1
     }

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::layout::{Layout, Stage};
-use super::past::{PastSession, Tariff};
+use super::past::{PastSession, Spot, Tariff};
 use crate::client::transcript::Meter;
 use crate::instructions::Tree;
 use crate::session::activity::{EditTool, Step, Thread};
 
 /// The offset at which a copy that is still in context leaves it.
 const NEVER: u64 = u64::MAX;
+/// The client restores this many files after a compaction.
+const RESTORED: usize = 5;
 
 /// The past as it would have gone with one set of files.
 pub struct Run {
@@ -70,6 +72,7 @@ impl Run {
             for (at, thread) in session.activity.threads.iter().enumerate() {
                 let mut player = Player {
                     run: &mut run,
+                    spots: &stage.past.spots,
                     session,
                     number,
                     thread,
@@ -105,6 +108,7 @@ impl Run {
 /// Plays one thread.
 struct Player<'a> {
     run: &'a mut Run,
+    spots: &'a [Spot],
     session: &'a PastSession,
     number: usize,
     thread: &'a Thread,
@@ -142,8 +146,10 @@ impl Player<'_> {
                     folder = *moved_to;
                     self.launch(folder, *offset);
                 }
-                Step::Compaction { kept } => {
+                Step::Compaction { kept, restored } => {
+                    let returning = self.returning(restored);
                     self.compact(kept, *offset);
+                    returning.into_iter().for_each(|file| self.load(file, *offset, false));
                     self.launch(folder, *offset);
                     is_just_compacted = true;
                 }
@@ -188,6 +194,27 @@ impl Player<'_> {
     fn dropped(&self) -> Vec<usize> {
         let ended = self.stays.iter().filter(|stay| stay.until != NEVER);
         ended.map(|stay| stay.file).filter(|file| !self.has(*file)).collect()
+    }
+
+    /// The files on demand that outlast a compaction. They compete with the other files that the
+    /// client `restored`, and those that were changed last win.
+    fn returning(&self, restored: &[usize]) -> Vec<usize> {
+        if restored.is_empty() {
+            return Vec::new();
+        }
+        let layout = &self.run.layout;
+        let mut rivals = Vec::new();
+        for spot in restored.iter().filter(|spot| layout.itself[**spot].is_none()) {
+            let mut own_edits =
+                self.run.edits.iter().rev().take_while(|edit| edit.session == self.number);
+            let was_edited = own_edits.any(|edit| edit.spot == *spot);
+            rivals.push((was_edited, self.spots[*spot].modified(), None));
+        }
+        for stay in self.stays.iter().filter(|stay| stay.until == NEVER && !stay.is_launch) {
+            rivals.push((false, layout.files[stay.file].modified, Some(stay.file)));
+        }
+        rivals.sort();
+        rivals.into_iter().rev().take(RESTORED).filter_map(|(_, _, file)| file).collect()
     }
 
     fn compact(&mut self, kept: &[u64], offset: u64) {

@@ -12,6 +12,13 @@ const MIN_EXAMPLES: usize = 3;
 const STYLE_GUIDES: &[&str] =
     &["code style", "coding style", "style guide", "coding conventions", "coding standards"];
 
+/// These words of a title name no topic.
+#[rustfmt::skip]
+const PLAIN_WORDS: &[&str] = &[
+    "and", "best", "code", "coding", "component", "components", "conventions", "files", "for", "guide",
+    "guidelines", "patterns", "practices", "rules", "standards", "style", "unit", "writing",
+];
+
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "e2e"];
 const TEST_NAMES: &[&str] =
     &["**/*.test.*", "**/*.spec.*", "**/test_*.py", "**/*_test.*", "**/*_spec.rb", "**/*Test.*"];
@@ -31,7 +38,7 @@ const KINDS: &[FileKind] = &[
     FileKind { name: "react", titles: &["react", "jsx", "tsx"], endings: &["tsx", "jsx"] },
     FileKind { name: "python", titles: &["python"], endings: &["py"] },
     FileKind { name: "rust", titles: &["rust"], endings: &["rs"] },
-    FileKind { name: "go", titles: &["golang", "go code", "go style", "go conventions"], endings: &["go"] },
+    FileKind { name: "go", titles: &["go", "golang"], endings: &["go"] },
     FileKind { name: "php", titles: &["php"], endings: &["php"] },
     FileKind { name: "ruby", titles: &["ruby"], endings: &["rb"] },
     FileKind { name: "java", titles: &["java"], endings: &["java"] },
@@ -48,14 +55,10 @@ const KINDS: &[FileKind] = &[
 ];
 
 impl FileKind {
-    /// The one kind that a title names. Tests in any language are tests.
+    /// The kind that a title names, if it says nothing else: "Python style", but not "Smoke tests".
     pub fn named_in(title: &str) -> Option<&'static Self> {
-        let words = Words::new(title);
-        match KINDS.iter().filter(|kind| words.has(kind.titles)).collect::<Vec<_>>()[..] {
-            [only] => Some(only),
-            [first, _] if first.is_tests() => Some(first),
-            _ => None,
-        }
+        let words = Words::new(title).without(PLAIN_WORDS);
+        KINDS.iter().find(|kind| kind.titles.contains(&words.as_str()))
     }
 
     /// The language of a style guide whose examples are all in one.

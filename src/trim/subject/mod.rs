@@ -22,21 +22,25 @@ pub use stays::is_binding_heading;
 const MIN_MENTIONS: usize = 3;
 /// It must name them in one of this many of its passages.
 const MAX_PASSAGES_A_MENTION: usize = 5;
+const MAX_TITLE_WORDS: usize = 4;
 /// This percentage of the files that a text names must agree, with a title that does and without.
 const AGREEMENT_WITH_TITLE: usize = 80;
 const AGREEMENT_WITHOUT_TITLE: usize = 90;
 
-/// Code in these folders is used or run from everywhere else, so text about it is needed there.
+/// What is in these folders is used or run from everywhere else, so text about it is needed there.
 #[rustfmt::skip]
 const USED_FROM_OUTSIDE: &[&str] = &[
     "bin", "common", "config", "constants", "core", "doc", "docs", "helpers", "hooks", "lib",
-    "scripts", "shared", "tools", "types", "util", "utils",
+    "scripts", "shared", "tools", "types", "ui", "util", "utils",
+    "fixtures", "i18n", "images", "locales", "messages", "public", "screenshots", "specs",
 ];
 
 /// The files that a text is about, and how we know.
 pub struct Subject {
     pub area: Area,
     pub evidence: String,
+    /// The title itself names the area.
+    pub is_titled: bool,
 }
 
 /// A rule or a section, ready to be judged.
@@ -50,7 +54,7 @@ struct Reading<'a> {
     mentioning_passages: usize,
 }
 
-/// The subject of a whole document. Its `title` is its heading, and for a rule also the file's name.
+/// The subject of a whole document. `title` has its heading, and a rule's name on a second line.
 pub fn of(names: &Names, document: &Document, title: &str) -> Option<Subject> {
     let mut reading =
         Reading { names, document, title, mentioned: BTreeSet::new(), mentioning_passages: 0 };
@@ -60,9 +64,9 @@ pub fn of(names: &Names, document: &Document, title: &str) -> Option<Subject> {
         reading.mentioned.extend(found);
     }
     let titled = reading.titled_folder().or_else(|| reading.titled_kind());
-    let is_titled = titled.is_some();
     let subject = titled.or_else(|| reading.stated_kind()).or_else(|| reading.common_area())?;
-    let verdict = stays::Case { names, document, title, area: &subject.area, is_titled };
+    let verdict =
+        stays::Case { names, document, title, area: &subject.area, is_titled: subject.is_titled };
     if verdict.must_stay() { None } else { Some(subject) }
 }
 
@@ -73,10 +77,16 @@ impl Reading<'_> {
         let mut folders: Vec<_> = spelled.iter().map(String::as_str).collect();
         folders.retain(|name| self.names.is_folder(name));
         if folders.is_empty() {
-            let words = Words::new(self.title);
+            // One word of a long title says little.
+            let mut titles: Vec<_> = self.title.lines().map(Words::new).collect();
+            titles.retain(|words| words.count() <= MAX_TITLE_WORDS);
             let above = self.mentioned.iter().flat_map(|name| folders_down_to(name));
             folders = above.filter(|name| self.names.is_folder(name)).collect();
-            folders.retain(|name| words.has(&[Words::new(last_part(name)).as_str()]));
+            folders.retain(|name| {
+                let is_named =
+                    titles.iter().any(|words| words.has(&[Words::new(last_part(name)).as_str()]));
+                is_named && (self.mentioned.len() >= MIN_MENTIONS || self.mentioned.contains(*name))
+            });
             // Without this, "Tests" would be about one folder of tests among many.
             folders.retain(|name| !kinds::is_test(&format!("{name}/")));
         }
@@ -85,12 +95,12 @@ impl Reading<'_> {
         })?;
         let evidence =
             format!("its title names {folder}/{}", self.tally(|name| is_within(name, folder)));
-        Some(Subject { area: Area::Folder(folder.to_owned()), evidence })
+        Some(Subject { area: Area::Folder(folder.to_owned()), evidence, is_titled: true })
     }
 
     /// A kind of file that the title names, or that all the examples of a style guide are in.
     fn titled_kind(&self) -> Option<Subject> {
-        let (kind, sign) = match FileKind::named_in(self.title) {
+        let (kind, sign) = match self.title.lines().find_map(FileKind::named_in) {
             Some(kind) => (kind, "its title names"),
             None => (FileKind::of_style_guide(self.title, self.document)?, "all its examples are"),
         };
@@ -102,7 +112,7 @@ impl Reading<'_> {
             return None;
         }
         let evidence = format!("{sign} {}{}", kind.name, self.tally(holds));
-        Some(Subject { area, evidence })
+        Some(Subject { area, evidence, is_titled: true })
     }
 
     /// The endings, such as `*.tsx`, that the title or the first paragraph gives.
@@ -120,7 +130,11 @@ impl Reading<'_> {
         let area = Area::Kind { name, globs };
         let is_agreed =
             self.agrees(AGREEMENT_WITHOUT_TITLE, |name| self.names.overlaps(&area, name));
-        if is_agreed && self.names.has_any(&area) { Some(Subject { area, evidence }) } else { None }
+        if is_agreed && self.names.has_any(&area) {
+            Some(Subject { area, evidence, is_titled: false })
+        } else {
+            None
+        }
     }
 
     /// The deepest folder, or else the ending, that the named files have in common.
@@ -140,7 +154,11 @@ impl Reading<'_> {
             let evidence =
                 format!("it is about {folder}/{}", self.tally(|name| is_within(name, folder)));
             let area = Area::Folder(folder.to_owned());
-            return if is_place(folder) { Some(Subject { area, evidence }) } else { None };
+            return if is_place(folder) {
+                Some(Subject { area, evidence, is_titled: false })
+            } else {
+                None
+            };
         }
         let kind = FileKind::of_file(self.mentioned.first()?)?;
         let area =
@@ -153,6 +171,7 @@ impl Reading<'_> {
         Some(Subject {
             area,
             evidence: format!("it is about {}{}", kind.name, self.tally(is_of_kind)),
+            is_titled: false,
         })
     }
 

@@ -10,7 +10,19 @@ use crate::text::prose::Words;
 const BINDING_HEADINGS: &[&str] = &[
     "critical", "mandatory", "hard rules", "important", "never", "always", "invariants", "safety",
     "deprecated", "legacy", "removed", "example", "examples", "重要", "必须", "禁止", "필수",
+    "gate", "obligatorio", "obligatorios",
 ];
+
+/// The sections under such a heading form a map, which is of use only as a whole.
+#[rustfmt::skip]
+const MAPS: &[&str] = &[
+    "modules", "module map", "structure", "layout", "key files", "important files", "结构", "構造",
+    "구조", "estructura", "структура", "модули",
+];
+
+/// With these, the files that a text names only illustrate a wider rule.
+const ILLUSTRATIONS: &[&str] =
+    &["example", "examples", "e g", "for instance", "ejemplo", "например", "例"];
 
 /// Text on these topics is needed to find one's way, or for work that touches no file.
 #[rustfmt::skip]
@@ -63,7 +75,8 @@ const PASSAGES_A_COMMAND: usize = 12;
 
 /// Whether a heading keeps all the sections below it in place.
 pub fn is_binding_heading(heading: &str) -> bool {
-    Words::new(heading).has(BINDING_HEADINGS)
+    let words = Words::new(heading);
+    words.has(BINDING_HEADINGS) || words.has(MAPS)
 }
 
 /// A text with the area that it seems to be about.
@@ -84,7 +97,9 @@ impl Case<'_> {
             || self.gives_commands()
             || document.prose_passages().any(|passage| {
                 let words = document.words(passage.span.clone());
-                words.has(UNIVERSAL) || words.has(PROHIBITIONS) && !self.is_local(passage, &words)
+                words.has(UNIVERSAL)
+                    || !self.is_titled && words.has(ILLUSTRATIONS)
+                    || words.has(PROHIBITIONS) && !self.is_local(passage, &words)
             })
     }
 

@@ -33,8 +33,9 @@ fn check(project: &Project) -> Vec<Finding> {
                 format_count(tokens),
                 format_count(budget)
             );
-            let fix =
-                format!("Shorten or scope the largest files with `inctx trim`, or raise `audit.budgets.{key}`.");
+            let fix = format!(
+                "Shorten or scope the largest files with `inctx trim`, or raise `audit.budgets.{key}`."
+            );
             findings.push(Finding::about(&file.path, Severity::Error, message, fix));
         }
     }

@@ -37,7 +37,9 @@ fn check(project: &Project) -> Vec<Finding> {
         load.place(),
         excess.limit
     );
-    let fix =
-        format!("Aim for under 150 lines. Shorten or scope the largest: {}. `inctx trim` shows what scoping saves, and which edits would go without the text.", largest.join(", "));
+    let fix = format!(
+        "Aim for under 150 lines. Shorten or scope the largest: {}. `inctx trim` shows what scoping saves, and which edits would go without the text.",
+        largest.join(", ")
+    );
     vec![Finding::about(&files[0].path, excess.severity, message, fix)]
 }
