@@ -44,8 +44,9 @@ impl ProcessGroup {
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if !self.is_released {
-            // SAFETY: no memory is involved, and the id is ours until the leader is waited for.
-            unsafe { libc::killpg(self.leader.id() as libc::pid_t, libc::SIGKILL) };
+            use rustix::process::{Pid, Signal, kill_process_group};
+            // The id stays ours until the leader is waited for.
+            let _ = kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
         }
         let _ = self.leader.wait();
     }

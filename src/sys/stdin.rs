@@ -139,12 +139,10 @@ impl Source {
 
     /// Appends what stdin has, as soon as it has something.
     fn read(&mut self, bytes: &mut Vec<u8>, time_left: Duration) -> io::Result<usize> {
-        let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
-        // SAFETY: `input` is one valid `pollfd`.
-        match unsafe { libc::poll(&mut input, 1, time_left.as_millis() as libc::c_int) } {
-            ..0 => return Err(io::Error::last_os_error()),
-            0 => return Err(TimedOut.into()),
-            _ => {}
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        let timeout = Timespec::try_from(time_left).map_err(io::Error::other)?;
+        if poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&timeout))? == 0 {
+            return Err(TimedOut.into());
         }
         bytes.reserve(1024);
         Ok(rustix::io::read(io::stdin(), rustix::buffer::spare_capacity(bytes))?)

@@ -103,8 +103,7 @@ pub fn write_at_start(file: &File, bytes: &[u8]) -> io::Result<()> {
 #[cfg(unix)]
 pub fn is_disk_full(file: &File) -> bool {
     let Ok(disk) = rustix::fs::fstatvfs(file) else { return false };
-    // SAFETY: `geteuid` takes no arguments and cannot fail.
-    let is_root = unsafe { libc::geteuid() } == 0;
+    let is_root = rustix::process::geteuid().is_root();
     // Root may also use the reserved blocks. A virtual file system has no blocks at all.
     let free_blocks = if is_root { disk.f_bfree } else { disk.f_bavail };
     disk.f_blocks > 0 && free_blocks == 0

@@ -128,12 +128,12 @@ pub fn is_interactive() -> bool {
 #[cfg(unix)]
 pub fn on_hangup(gone: impl FnOnce() + Send + 'static) {
     std::thread::spawn(|| {
-        let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
-        // SAFETY: `output` is one valid `pollfd`.
-        while unsafe { libc::poll(&mut output, 1, -1) } < 0
-            && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
-        {}
-        if output.revents & (libc::POLLERR | libc::POLLHUP) != 0 {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let stdout = io::stdout();
+        // No event is asked for, since an error and a hangup are always reported.
+        let mut output = [PollFd::new(&stdout, PollFlags::empty())];
+        let _ = rustix::io::retry_on_intr(|| poll(&mut output, None));
+        if output[0].revents().intersects(PollFlags::ERR | PollFlags::HUP) {
             gone();
         }
     });
