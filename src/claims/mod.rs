@@ -32,7 +32,6 @@ mod targets;
 mod version_range;
 mod versions;
 mod wrong_dots;
-#[allow(dead_code)]
 pub use commands::{DocumentedCommand, documented_commands};
 pub use contradiction::{Certainty, Claim, Contradiction, Replacement};
 pub use exemptions::is_asserted;

@@ -10,6 +10,9 @@ use super::settings;
 use crate::git::Checkout;
 use crate::sys::paths;
 
+/// The file that makes a folder a skill.
+pub const SKILL_FILE: &str = "SKILL.md";
+
 /// A kind of Markdown file that a plugin or a `.claude` folder can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Component {

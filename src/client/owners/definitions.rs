@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::client::plugins::Component;
+use crate::client::plugins::{Component, SKILL_FILE};
 use crate::sys::read;
 use crate::text::frontmatter;
-
-pub const SKILL_FILE: &str = "SKILL.md";
 
 /// A repository can link its folder of agents to anything, so a listing stops at these limits.
 const MAX_ENTRIES: usize = 5_000;

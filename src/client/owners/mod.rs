@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use self::definitions::{Definition, SKILL_FILE};
+use self::definitions::Definition;
 use super::layers::Layers;
+use super::plugins::SKILL_FILE;
 use super::plugins::{self, Component, InstalledPlugin};
 use super::settings::Scope;
 use super::{extensions, folders};

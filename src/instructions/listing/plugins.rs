@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::definition::Definition;
 use super::header::Header;
-use super::scan::{SKILL_FILE, Scanner, file_name};
+use super::scan::{Scanner, file_name};
 use crate::client::extensions::{self, PLUGIN_MANIFEST};
 use crate::client::layers::Layers;
+use crate::client::plugins::SKILL_FILE;
 use crate::client::plugins::{self, Component, InstalledPlugin};
 use crate::client::settings;
 use crate::instructions::setup::Setup;

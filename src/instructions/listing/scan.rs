@@ -7,12 +7,10 @@ use super::definition::{Definition, Obstacle, Owner};
 use super::entries;
 use super::header::Header;
 use crate::client::listing::ListingSettings;
-use crate::client::plugins::Component;
+use crate::client::plugins::{Component, SKILL_FILE};
 use crate::instructions::loads::Governs;
 use crate::instructions::parsed::{MAX_ENTRIES, Weight};
 use crate::instructions::setup::Setup;
-
-pub const SKILL_FILE: &str = "SKILL.md";
 
 /// The client cuts a description at this length, unless a setting gives another.
 const MAX_DESCRIPTION: usize = 1536;
