@@ -30,7 +30,7 @@ const MOST_DEFINITION_BYTES: usize = 16 * read::MIB as usize;
 /// Reads the project in `dir` as `tree` has it, and runs nothing of it.
 pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
     if let Err(error) = std::fs::read_dir(dir) {
-        let error = anyhow!("cannot audit {}: {error}", paths::spell(&dir));
+        let error = anyhow!("cannot audit {}: {error}", paths::spell(dir));
         return Err(error).hint("Name the project's folder, as in `inctx audit .`.");
     }
     let options = Options { project_only: true, tree: tree.clone(), ..Options::default() };

@@ -63,6 +63,12 @@ impl<'w> Recorded<'w> {
 
     /// A request of the first `keep` messages of the last one and then of `tail`, with its reply.
     fn request(&mut self, keep: usize, tail: &[String]) {
+        let id = self.record(keep, tail);
+        self.reply(&id);
+    }
+
+    /// Writes the record of a request, and gives its id.
+    fn record(&mut self, keep: usize, tail: &[String]) -> String {
         let shape = self.tools.join("+");
         let tools: Vec<_> = self.tools.iter().map(|name| json!({"name": name})).collect();
         let header = json!({"system": [{"type": "text", "text": "Be of help."}], "tools": tools});
@@ -76,6 +82,10 @@ impl<'w> Recorded<'w> {
         self.messages.truncate(keep);
         self.messages.extend_from_slice(tail);
         self.requests += 1;
+        id
+    }
+
+    fn reply(&mut self, id: &str) {
         let reply = json!({"id": id, "model": self.talk.model, "usage": self.talk.usage, "stop_reason": "end_turn"});
         self.talk.row(json!({"type": "assistant", "requestRef": id, "message": reply}));
     }
@@ -251,6 +261,23 @@ fn a_read_of_a_file_counts_beside_its_other_copy_in_the_first_record_of_a_fork()
     let tail = [client.blob(&user(&[&text])), "a reply".to_owned(), hash(&result)];
     client.request(0, &tail);
     assert_eq!((client.talk.file(API)["copies"].clone(), client.checks()), (json!(2), [2, 1, 0]));
+}
+
+#[test]
+fn a_record_that_is_written_before_the_last_reply_waits_for_the_rows_that_explain_it() {
+    let world = monorepo();
+    let folder = world.write(".claude/skills/ship/SKILL.md", "Ship it.").with_file_name("");
+    let body = format!("Base directory for this skill: {}\n\nShip it.", folder.display());
+    let mut client = after_a_load(&world);
+    let first = client.record(2, &["a reply".to_owned(), "a prompt".to_owned()]);
+    let tail = ["a call".to_owned(), client.blob(&user(&["Launching", &body]))];
+    let second = client.record(4, &tail);
+    client.talk.prompt();
+    client.reply(&first);
+    client.talk.row(json!({"type": "user", "isMeta": true, "message": user(&[&body])}));
+    client.reply(&second);
+    assert_eq!(client.item("skill", "ship")["requests"], 1);
+    assert_eq!(client.checks(), [3, 3, 0]);
 }
 
 #[test]

@@ -85,7 +85,11 @@ class Play:
     def total(self, document: Json, field: str) -> Counter[str]:
         total: Counter[str] = Counter()
         for name, entry in self.entries(document):
-            total[name] += entry.get(field, 0)
+            # One marked skill can be listed under several names, and a request counts once for it.
+            if name.startswith("skill_entry:"):
+                total[name] = max(total[name], entry.get(field, 0))
+            else:
+                total[name] += entry.get(field, 0)
         return +total
 
     def claimed(self) -> Counter[str]:

@@ -15,8 +15,7 @@ use serde_json::Value;
 
 use self::definitions::Definition;
 use super::layers::Layers;
-use super::plugins::SKILL_FILE;
-use super::plugins::{self, Component, InstalledPlugin};
+use super::plugins::{self, Component, InstalledPlugin, SKILL_FILE};
 use super::settings::Scope;
 use super::{extensions, folders};
 use crate::git::Checkout;

@@ -103,7 +103,7 @@ impl<A: Announced> Finder<'_, A> {
     /// The announced or tagged text at the start of `text`, and what follows it.
     fn next_piece<'t>(&self, text: &'t str) -> Option<(Piece, &'t str)> {
         let Some(inner) = text.strip_prefix(OPENING_TAG).map(str::trim_start) else {
-            return self.announced_at(text, |after| Some(after));
+            return self.announced_at(text, Some);
         };
         let closed = |after: &'t str| after.trim_start().strip_prefix(CLOSING_TAG);
         let known = self.announced_at(inner, closed).or_else(|| self.announced_at(text, Some));

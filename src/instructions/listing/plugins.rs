@@ -9,8 +9,7 @@ use super::header::Header;
 use super::scan::{Scanner, file_name};
 use crate::client::extensions::{self, PLUGIN_MANIFEST};
 use crate::client::layers::Layers;
-use crate::client::plugins::SKILL_FILE;
-use crate::client::plugins::{self, Component, InstalledPlugin};
+use crate::client::plugins::{self, Component, InstalledPlugin, SKILL_FILE};
 use crate::client::settings;
 use crate::instructions::setup::Setup;
 

@@ -152,7 +152,8 @@ impl Step<'_> {
         let present: HashSet<_> = self.state().items.copies().iter().map(|copy| copy.key).collect();
         let has_header = self.state().items.copies().iter().any(|copy| copy.bundle.is_header);
         for ItemCopy { key, offset, bundle } in context.items {
-            if !present.contains(&key) && !(bundle.is_header && has_header) {
+            let is_there = present.contains(&key) || (bundle.is_header && has_header);
+            if !is_there {
                 self.inject(Injection {
                     reason: Some(why.to_owned()),
                     first_offset: Some(offset.min(self.offset())),

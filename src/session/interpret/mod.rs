@@ -167,7 +167,9 @@ impl<'f> Interpreter<'f> {
 
     /// Whether the text is a file that came before, under another name that a link gives its folder.
     fn is_second_name(&mut self, session: &mut Session, injected: &Injected) -> bool {
-        let (Arrival::OnDemand, [file]) = (injected.arrival, &injected.files[..]) else {
+        let (Arrival::OnDemand | Arrival::Restored, [file]) =
+            (injected.arrival, &injected.files[..])
+        else {
             return false;
         };
         let Some((folder, name)) = file.path.rsplit_once(['/', '\\']) else { return false };

@@ -58,7 +58,7 @@ impl Check<'_, '_> {
 }
 
 impl Catalog {
-    /// Reads the records that have come since the last reply, and compares the one with this id
+    /// Reads the waiting records up to the one with this id, and compares that one
     /// with the digest that is `expected`. `None` if there is no such record, or a part is missing.
     pub fn check(
         &mut self,
@@ -71,7 +71,11 @@ impl Catalog {
         let (items, new_messages, sent_before, placed_texts) = Default::default();
         let mut check =
             Check { transcript, measure, items, new_messages, sent_before, placed_texts };
-        for (record, follows_gap) in std::mem::take(&mut self.waiting_records) {
+        // The record of the next request can be written before this reply, and so before the rows
+        // that explain it. It waits for its own reply.
+        let own = self.waiting_records.iter().rposition(|(record, _)| record.id == id);
+        let due: Vec<_> = self.waiting_records.drain(..own.map_or(0, |index| index + 1)).collect();
+        for (record, follows_gap) in due {
             self.follow(&record, follows_gap, &mut check)?;
         }
         let mut verdict = self.compare(id, expected, &mut check)?;
