@@ -274,6 +274,7 @@ fn a_record_that_is_written_before_the_last_reply_waits_for_the_rows_that_explai
     let second = client.record(4, &tail);
     client.talk.prompt();
     client.reply(&first);
+    client.talk.row(json!({"type": "user", "message": user(&["<command-message>ship</command-message>\n<command-name>/ship</command-name>"])}));
     client.talk.row(json!({"type": "user", "isMeta": true, "message": user(&[&body])}));
     client.reply(&second);
     assert_eq!(client.item("skill", "ship")["requests"], 1);
