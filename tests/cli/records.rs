@@ -282,6 +282,20 @@ fn a_record_that_is_written_before_the_last_reply_waits_for_the_rows_that_explai
 }
 
 #[test]
+fn a_line_that_points_to_a_skills_earlier_body_is_no_copy_of_it() {
+    let world = monorepo();
+    let mut client = after_a_load(&world);
+    for (id, text) in [("first", "Ship it."), ("second", "Skill /ship was already loaded.")] {
+        let call =
+            json!({"type": "tool_use", "id": id, "name": "Skill", "input": {"skill": "ship"}});
+        let reply = json!({"id": id, "model": client.talk.model, "usage": client.talk.usage, "content": [call]});
+        client.talk.row(json!({"type": "assistant", "message": reply}));
+        client.talk.row(json!({"type": "user", "isMeta": true, "sourceToolUseID": id, "message": user(&[text])}));
+    }
+    assert_eq!(client.item("skill", "ship")["copies"], 1);
+}
+
+#[test]
 fn a_new_tool_leaves_the_others_resident() {
     let world = monorepo();
     let mut client = after_a_load(&world);

@@ -73,7 +73,7 @@ impl SkillUses {
             if text.starts_with("<command-") {
                 name = command_name(&text);
                 injected.rest = text;
-            } else if text.starts_with("<local-command-") {
+            } else if text.starts_with("<local-command-") || points_to_earlier_body(&text) {
                 injected.rest = text;
             } else if let Some(name) = self.skill_of(&text, &mut name) {
                 injected.parts.push(skill_body(&name, &text));
@@ -108,6 +108,11 @@ impl SkillUses {
 fn command_name(text: &str) -> Option<String> {
     let (name, _) = text.split_once("<command-name>")?.1.split_once("</command-name>")?;
     Some(name.trim().trim_start_matches('/').to_owned())
+}
+
+/// When Claude calls a skill whose body is still in context, the client sends one line instead.
+fn points_to_earlier_body(text: &str) -> bool {
+    text.starts_with("Skill /") && !text.contains('\n') && text.contains("already loaded")
 }
 
 fn skill_folder(body: &str) -> Option<&str> {
