@@ -192,9 +192,12 @@ class Play:
             if not compacts:
                 self.compare(f"trim, {field} by file", predicted, sent)
                 continue
-            tokens = [sum(file["tokens"] * own[name] for name, file in files) for own in (predicted, sent)]
+            tokens = [
+                sum(file["tokens"] * own[name] for name, file in files) for own in (predicted, sent)
+            ]
             self.log(f"    trim, {field}: {tokens[0]} tokens predicted, {tokens[1]} sent")
-            is_close = abs(tokens[0] - tokens[1]) <= tokens[1] / 10 and set(sent) <= set(dict(files))
+            has_every_file = set(sent) <= set(dict(files))
+            is_close = has_every_file and abs(tokens[0] - tokens[1]) <= tokens[1] / 10
             self.check(f"trim, the tokens of {field}", is_close, (predicted, sent))
 
     def check_plugin(self) -> None:
