@@ -75,21 +75,18 @@ class Play:
         scenario = json.dumps(self.scenario, ensure_ascii=False)
         for item in document.get("items", []):
             name = f"{item['kind']}:{item['name']}"
-            if item["kind"] == "skill_entry" and f"RIGMARK[{name}]" not in scenario:
-                # The client puts a folder before a nested skill's name when the name is taken.
-                name = f"skill_entry:{item['name'].rpartition(':')[2]}"
-            if f"RIGMARK[{name}]" in scenario:
+            # The client puts a folder before a nested skill's name when the name is taken.
+            bare = (
+                f"skill_entry:{name.rpartition(':')[2]}" if item["kind"] == "skill_entry" else name
+            )
+            if f"RIGMARK[{name}]" in scenario or f"RIGMARK[{bare}]" in scenario:
                 entries.append((name, item))
         return entries
 
     def total(self, document: Json, field: str) -> Counter[str]:
         total: Counter[str] = Counter()
         for name, entry in self.entries(document):
-            # One marked skill can be listed under several names, and a request counts once for it.
-            if name.startswith("skill_entry:"):
-                total[name] = max(total[name], entry.get(field, 0))
-            else:
-                total[name] += entry.get(field, 0)
+            total[name] += entry.get(field, 0)
         return +total
 
     def claimed(self) -> Counter[str]:

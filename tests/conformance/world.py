@@ -23,6 +23,8 @@ HOOK_EVENTS = [
     "SubagentStop",
     "Stop",
 ]
+# A nested skill that is listed with its folder before its name counts under that longer name.
+RENAMED_SKILL = re.compile(r"^- (.+:([^:\n]+)): RIGMARK\[skill_entry:\2\]", re.MULTILINE)
 MARK = re.compile(r"RIGMARK\[(.*?)\]")
 EDIT_NOTICE = re.compile(
     r"^Note: .+? (?:was modified|changed on disk).*\n(?:(?: *\d+[\t→].*)?\n)*(?: *\d+[\t→].*)?",
@@ -154,4 +156,5 @@ def strings(value: Any) -> list[str]:
 def on_the_wire(body: Json) -> Counter[str]:
     """Copies of each file and item in a request. A Read is a copy, and an edit notice is not."""
     texts = strings([body.get("system"), body.get("tools"), body["messages"]])
-    return Counter(name for text in texts for name in MARK.findall(EDIT_NOTICE.sub("", text)))
+    marked = (RENAMED_SKILL.sub(r"RIGMARK[skill_entry:\1]", text) for text in texts)
+    return Counter(name for text in marked for name in MARK.findall(EDIT_NOTICE.sub("", text)))
