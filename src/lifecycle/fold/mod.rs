@@ -71,8 +71,12 @@ impl State {
         self.disk.apply(&entry.event);
         match &entry.event {
             Event::Located { project, transcript } => {
+                // On an older client a new walk would lose the launch files that are still in context.
+                let can_walk_again = self.client_lists_launch_files();
                 let location = &mut self.location;
-                if project.is_some() && location.project.is_some() && *project != location.project {
+                let has_moved =
+                    project.is_some() && location.project.is_some() && *project != location.project;
+                if has_moved && can_walk_again {
                     self.disk.is_surveyed = false;
                 }
                 location.project = project.clone().or(location.project.take());

@@ -201,7 +201,8 @@ impl<'f> Interpreter<'f> {
             origin.offset.unwrap_or(0),
         );
         let Measured { mut loads, bundles, .. } = measured;
-        if is_second_name {
+        // The clients that write no records send the whole file under each name.
+        if is_second_name && session.now.cursor.catalog.has_records() {
             // The row has the whole file, but the request will have a line that points to the first.
             let state = session.state();
             loads.retain(|load| {

@@ -145,6 +145,11 @@ impl Catalog {
         }
     }
 
+    /// Whether the client records its requests.
+    pub fn has_records(&self) -> bool {
+        !self.shapes.is_empty()
+    }
+
     /// Notes a line that could not be read.
     pub fn note_gap(&mut self) {
         self.has_gap = true;
