@@ -76,7 +76,8 @@ pub fn records(bytes: &[u8]) {
     crate::session::check_every_record(&file, bytes.len() as u64 + 1);
 }
 
-/// Ledger lines: parsed, folded, told and shown. Whatever is shown must be printable.
+/// Ledger lines: parsed, folded, told and shown. Events and state must survive being saved, and
+/// whatever is shown must be printable.
 pub fn ledger(bytes: &[u8]) {
     let prices = Prices::default();
     let mut lifecycle = Lifecycle::default();
@@ -106,7 +107,7 @@ fn through_checkpoint<T: serde::Serialize + serde::de::DeserializeOwned>(value: 
     postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
 }
 
-/// A rule's frontmatter, and the globs in it.
+/// A rule's frontmatter and globs. A rule must not be both scoped and reported as unscoped.
 pub fn frontmatter(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     assert!(text.is_char_boundary(frontmatter::body_start(&text)));
@@ -116,7 +117,7 @@ pub fn frontmatter(bytes: &[u8]) {
     Matcher::new(&found.globs).matches(Path::new("src/api/a.ts"));
 }
 
-/// An instruction file's imports, near misses and comments.
+/// An instruction file's imports, near misses and comments. Each span must hold its import.
 pub fn imports(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for import in imports::scan(&text) {

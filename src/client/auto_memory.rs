@@ -1,4 +1,7 @@
 //! The folder in which the client keeps a project's auto memory.
+//!
+//! The highest scope that sets `autoMemoryDirectory` decides. If the client refuses that value, it
+//! uses the default folder and not the value of a lower scope.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,12 @@
 //! The settings files that hold in one folder, as far as they decide whether we run.
+//!
+//! These rules come from the client's documentation, and have not been tested on the client:
+//!
+//! - `disableAllHooks` in managed settings stops every hook and statusline.
+//! - `disableAllHooks` elsewhere, or a managed `allowManagedHooksOnly`, leaves a managed
+//!   statusline, the managed hooks, and the hooks of plugins that managed settings enable.
+//! - A managed `strictPluginOnlyCustomization` that is `true` or lists `hooks` leaves the managed
+//!   hooks and those of any plugin. The documentation does not say what it does to a statusline.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,14 @@
 //! The settings and environment switches that decide which instructions load.
+//!
+//! Each variable counts in the environment and in the settings' `env` table:
+//!
+//! - `CLAUDE_CODE_DISABLE_CLAUDE_MDS`, `CLAUDE_CODE_SAFE_MODE` and `CLAUDE_CODE_SIMPLE` turn off
+//!   every instruction file, `MEMORY.md` included.
+//! - `CLAUDE_CODE_DISABLE_ATTACHMENTS` turns off loading on a touch.
+//! - `CLAUDE_CODE_DISABLE_AUTO_MEMORY` and `"autoMemoryEnabled": false` turn off `MEMORY.md`. The
+//!   variable set to `0` overrides the setting.
+//!
+//! The flag `--bare` loads no instruction file and runs no hook, but it does run the statusline.
 
 use std::collections::BTreeMap;
 use std::io;

@@ -1,4 +1,30 @@
 //! What the client hands to a hook, and what a hook may answer.
+//!
+//! Client 2.1.358 treats its hooks in these ways:
+//!
+//! - It does not wait for `InstructionsLoaded`. Several run at once and in no order, as early as
+//!   before `SessionStart` and as late as after `Stop`. Their `load_reason` is `session_start`,
+//!   `nested_traversal`, `path_glob_match`, `include` or `compact`.
+//! - A subagent's loads come under its parent's `session_id`.
+//! - A compaction fires `PreCompact`, `SubagentStop`, `SessionStart` and `PostCompact`. Only the
+//!   first and the last have its `trigger`, and the last has the whole summary. The boundary
+//!   reaches the transcript after that, by the next redraw or prompt. The launch files are reported
+//!   again only with the next prompt.
+//! - Exit code 2 blocks the prompt or the tool, and on some events stdout joins the context. One
+//!   hook's `additionalContext` is cut at 10,000 characters.
+//! - A hook's `cwd` follows `cd`, and `CLAUDE_PROJECT_DIR` does not.
+//! - An `async` hook that prints nothing leaves no trace in the request, in the transcript or on
+//!   the screen. The exceptions are `PreCompact` and `PostCompact`, where any hook adds a line to
+//!   the context.
+//! - A hook that is spelled the same in two settings files runs once.
+//!
+//! No hook reports these, so they come from the transcript alone:
+//!
+//! - The files that the client restores after a compaction. Each counts by itself, and loads no
+//!   others.
+//! - `MEMORY.md`, a rewind, and an instruction file that is opened with Read, `cat` or `@`.
+//! - What a resumed or forked conversation already holds. A resume after an edit adds a second copy
+//!   of the edited file.
 
 use anyhow::{Context, Result};
 use serde_json::json;

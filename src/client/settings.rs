@@ -1,4 +1,8 @@
 //! The client's settings files.
+//!
+//! The client ignores the whole of a file that does not parse or whose `statusLine` lacks `type`. A
+//! hook that lacks `type` is skipped alone. A byte order mark does no harm, nor does UTF-16 with
+//! one.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,8 @@
 //! What the client tells its statusline on stdin.
+//!
+//! The object has no `hook_event_name`, and has `rate_limits` only on a subscription. The width
+//! comes in `COLUMNS`. The client debounces redraws by 300 ms and kills a run that is still going,
+//! so the process can end at any instruction.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,7 @@
 //! The programs in which a person meets the client. Only the terminal draws a statusline.
+//!
+//! We have seen the `entrypoint` `cli`. We know `claude-desktop` and `claude-vscode` only as names
+//! in the client.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

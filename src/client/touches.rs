@@ -1,4 +1,6 @@
 //! The files for which the client loads instructions by itself, after a prompt or a tool call.
+//!
+//! In client 2.1.240 only a Read or a mention loads instructions.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,8 @@
 //! Tells which model an id means, whichever provider spelled it.
+//!
+//! The client takes the first of `--model`, `ANTHROPIC_MODEL` and the `model` setting. With none,
+//! or with `default`, it takes `ANTHROPIC_DEFAULT_MODEL`, or else `opus`. This was observed with an
+//! API key.
 
 /// The model that client 2.1.358 uses when nothing chooses another.
 pub const DEFAULT: &str = "claude-opus-5-6";

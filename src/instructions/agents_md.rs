@@ -1,4 +1,16 @@
 //! When an `AGENTS.md` loads.
+//!
+//! From client 2.1.277 a built-in plugin reads `AGENTS.md` and `.claude/AGENTS.md`. Its mode is
+//! `pluginConfigs."cc-plugin-agents-md@builtin".options.instructionFiles`, which counts only in
+//! user and managed settings:
+//!
+//! - `claude-md-or-agents-md`, the default, loads `AGENTS.md` if no project `CLAUDE.md` loads at or
+//!   above the working directory. A nested one also yields to a `CLAUDE.md` of its own folder. The
+//!   user's file, an empty one and an excluded one do not count.
+//! - `claude-md-and-agents-md` loads both, unless the `AGENTS.md` is imported, linked or repeated.
+//! - `claude-md` loads `CLAUDE.md` alone, as when the plugin is disabled.
+//! - `managed-only` loads only managed files and `MEMORY.md` at launch. Nested `CLAUDE.md` files
+//!   and scoped rules still load on a touch.
 
 use std::path::{Path, PathBuf};
 

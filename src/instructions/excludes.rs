@@ -1,4 +1,7 @@
 //! The settings that keep a file from loading: `claudeMdExcludes` and denied reads.
+//!
+//! A pattern of `claudeMdExcludes` is matched with regard to case, and its `~` is not expanded. A
+//! linked rule is matched by both of its names, and a linked `CLAUDE.md` by the link's alone.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,13 @@
 //! A file's frontmatter, and the `paths` that scope a rule.
+//!
+//! `paths` takes a string or a list. YAML that does not parse is tried again with its top-level
+//! values quoted, so `paths: **/*.ts` works. A rule with any of these loads always:
+//!
+//! - YAML that still fails, such as the list item `- {a,b}/**` or `paths: "a", "b"`;
+//! - `globs:` alone, `paths: []` or `paths: "**"`;
+//! - a line before the first `---`, a `---` inside an earlier value, or lines that end in CR alone.
+//!
+//! `paths: [**/*.ts]` and patterns on the lines of a `|` block never match.
 
 use std::fmt;
 

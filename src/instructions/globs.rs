@@ -1,4 +1,7 @@
 //! A rule's `paths`: gitignore patterns with braces, matched without regard to case.
+//!
+//! A project's rule is matched from the folder that holds its `.claude`. The user's rules and the
+//! managed ones are matched from the working directory.
 
 use std::path::Path;
 

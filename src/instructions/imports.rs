@@ -1,4 +1,18 @@
 //! Which `@` words of a file are imports.
+//!
+//! An import is an `@` at the start of a word of parsed Markdown, and its path starts from the real
+//! path of the importing file. The client's parser has these quirks:
+//!
+//! - It finds an import in bold, link text, headings, quotes and tables with padded cells, but not
+//!   in a code block, an HTML block or an image's text.
+//! - It finds one in a code span or a comment only inside a list item, and there only after a
+//!   space.
+//! - `( @a.md )` is an import. `(@a.md)`, `"@a.md"`, `me@a.md` and `\@a.md` are none.
+//! - Only a name in `.md` sheds closing punctuation, and it keeps `'s` and `。`.
+//! - `@src/__init__.py` is an import in a list, but is emphasis in a paragraph. `@a_b_c.md` is an
+//!   import in both.
+//! - The first character must be ASCII, so `@./文档.md` loads and `@文档.md` does not.
+//! - A name with no extension loads, and one that ends in `.example` does not.
 
 use std::collections::HashMap;
 use std::ops::Range;

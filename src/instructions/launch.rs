@@ -1,4 +1,10 @@
 //! What loads when the client starts.
+//!
+//! A rules folder gives every `*.md` below it that has no `paths`, hidden ones too. The folders of
+//! `permissions.additionalDirectories` bring no instructions, unlike those of `--add-dir`.
+//!
+//! In a worktree that lies inside its repository, the client loads the worktree's files. Of the
+//! main checkout it loads only `CLAUDE.local.md`.
 
 use std::path::{Path, PathBuf};
 

@@ -9,7 +9,8 @@
 //! 4. `pass` follows one file's imports, and `agents_md` decides on an `AGENTS.md`.
 //! 5. `launch`, `touch`, `discover` and `listing` each answer one question.
 //!
-//! `docs/client.md` describes the behaviour that all of it reproduces.
+//! `docs/client.md` outlines the behaviour that all of it reproduces, and each file has the finer
+//! points of its own part. They were observed on client 2.1.358, unless a comment names another.
 
 mod agents_md;
 mod coverage;

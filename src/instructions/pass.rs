@@ -1,4 +1,12 @@
 //! One pass of the client over some folders: each file once, with its imports, depth first.
+//!
+//! An import outside the working directory is *external*, and so is a rule that is linked from
+//! outside it. A linked `CLAUDE.md` is not. An external file always loads from the user's files,
+//! and never from a nested file or a scoped rule. From other launch files and from any `AGENTS.md`
+//! it loads once it is approved. `.claude.json` keeps that approval under the main checkout's root.
+//!
+//! What a nested scoped rule imports loads on any touch in the rule's folder. `paths` in a
+//! `CLAUDE.md` or in its imports has no effect.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,14 @@
 //! What loads when the client reads or edits a file.
+//!
+//! - A Read of a missing file is a touch too, but a touch that `permissions.deny` refuses is none.
+//! - Folders that git ignores, such as `node_modules`, load like any other.
+//! - Once Claude has itself read or written a nested `CLAUDE.md`, even one line of it, the client
+//!   no longer loads that file.
+//! - A path that leaves the working directory through a symlink loads nothing.
+//! - A path in an added folder loads the matching rules of the folders above the working directory,
+//!   and none of the added folder's own files.
+//! - From the main checkout, the client takes `.claude/worktrees/NAME/` for the project's root. So
+//!   the files at the top of that folder do not load, while deeper ones do.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,7 @@
 //! Reads one JSON object from stdin, without waiting for the pipe to close.
+//!
+//! A whole object is acted on at once, even if stdin stays open, and it may be nested to any depth.
+//! A byte order mark, UTF-16 and stray bytes in a string do no harm.
 
 use std::io;
 use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};

@@ -1,4 +1,24 @@
 //! What each type of attachment row injects. To learn a new type, add an arm to [`Attachments::read`].
+//!
+//! - `instructions` has the launch files, `MEMORY.md` too. Clients 2.1.240 and 2.1.140 do not write
+//!   it. Text from managed settings has the path `<managed-settings>`.
+//! - `nested_memory` has one file that a touch loaded. A linked `CLAUDE.md` has the link's path,
+//!   and a linked rule its real one.
+//! - `file` has a whole file. Clients 2.1.240 and 2.1.140 also restore instructions this way.
+//! - `hook_success` has a hook's text, or only its command if `hook_additional_context` follows. A
+//!   nested `AGENTS.md` arrives as such context, under a line that names its path.
+//! - `skill_listing` comes at launch, on a touch for nested and scoped skills, and after a
+//!   compaction. `invoked_skills` then sends each used skill's body again, cut at 20,000
+//!   characters.
+//! - `agent_listing_delta`, `mcp_instructions_delta` and `deferred_tools_delta` have the other
+//!   listings. A deferred tool's definition joins the request's tools after a ToolSearch, and stays
+//!   through a compaction.
+//! - `output_style_instructions` comes once, and a reminder of it with each request.
+//! - `edited_text_file` and `compact_file_reference` are notices, and `prompt_snapshot` echoes a
+//!   request. None of them is a copy of a file.
+//!
+//! A row's text is in `rendered`, but the request can differ. For a file that is reached again
+//! through a linked folder, the row has the whole text and the request a one-line pointer.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;

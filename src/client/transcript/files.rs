@@ -1,4 +1,12 @@
 //! Where a session's transcripts lie.
+//!
+//! Each subagent writes a transcript of its own, without `toolUseResult`, in `SESSION/subagents/`.
+//! A workflow's agents write `subagents/workflows/wf_*/agent-*.jsonl`. Clients before 2.1 keep
+//! subagents' rows in the main file or beside it, and those are not counted.
+//!
+//! A forked subagent carries its parent's whole context. Its transcript begins with
+//! `fork-context-ref` and a copy of the reply that spawned it. The Explore agent gets no project
+//! `CLAUDE.md`.
 
 use std::fs::File;
 use std::io;

@@ -2,6 +2,15 @@
 //!
 //! A record names its messages by their hashes. A message that is not simply one or more rows is
 //! written out once, as a *blob*. The tools and the system prompt are written once as a *shape*.
+//!
+//! The rows are `api-request`, `api-request-blob` and `api-request-shape`. A reply names its record
+//! in `requestRef`. A record can precede the rows that it holds, and a blob is written again after
+//! a compaction. A message's hash is the SHA-256 of `{"content":[…],"role":…}` as compact JSON with
+//! sorted keys.
+//!
+//! The client writes these rows from 2.1.300 on. They are undocumented, and were seen only against
+//! the stand-in for the API. Forked subagents, a compaction's own request and side requests have
+//! none.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,8 @@
 //! Which skills keep their descriptions when the listing is too long for all of them.
+//!
+//! The budget is `skillListingBudgetFraction` of the window, at 3 characters a token, or 4 before
+//! Opus 4.7. By default that is 30,000 characters on a current model and 8,000 on Haiku 4.5.
+//! `SLASH_COMMAND_TOOL_CHAR_BUDGET` sets it in characters.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,17 @@
 //! Where the client looks for definitions, and which of them its settings switch off.
+//!
+//! The project's folders reach from the working directory up to the top of the repository. The
+//! folders of `--add-dir` come last, and need no variable. These switches take definitions out of
+//! the listing:
+//!
+//! - `skillOverrides` hides a skill or a command (`off`, `user-invocable-only`) or its description
+//!   (`name-only`), but not a plugin's.
+//! - In `permissions.deny`, `Agent(NAME)` hides that agent, and `Agent` and `Skill` hide all of
+//!   their kind. `Read` rules and `claudeMdExcludes` hide nothing.
+//! - A managed `strictPluginOnlyCustomization` hides commands, and the skills or agents of users
+//!   and projects.
+//! - `CLAUDE_CODE_SAFE_MODE` and `CLAUDE_CODE_SIMPLE` hide everything, and
+//!   `CLAUDE_CODE_DISABLE_ATTACHMENTS` hides the skills.
 
 use std::path::{Path, PathBuf};
 

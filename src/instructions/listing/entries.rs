@@ -1,4 +1,8 @@
 //! The line that the client lists for one skill or agent.
+//!
+//! A skill's entry is its `description` and `when_to_use` on one line, cut at
+//! `skillListingMaxDescChars`. With no description, or with YAML that does not parse, the first
+//! line of its text stands in. A plugin's skill is then not listed at all.
 
 use super::definition::{Definition, Obstacle, Owner};
 use super::header::Header;

@@ -1,5 +1,8 @@
 //! Crowds, crashes, damage and bad input. After each, the state must be what an undisturbed
 //! reading of the same transcript gives, and no event that a hook acknowledged may be lost.
+//!
+//! One test fills a real disk, which needs Linux user namespaces, so it runs only with
+//! `--include-ignored`.
 
 mod crowds;
 mod damage;
