@@ -1,4 +1,8 @@
 //! What the client's settings say about prices: an organisation's own, and Vertex's region.
+//!
+//! As in the client, an override under a provider's id holds for every spelling of that model, and
+//! nothing is added to it for a region or for fast mode. Its `longPrompt` scales all its rates as
+//! it does the input price. The multiplier applies to overrides and list prices alike.
 
 use std::path::Path;
 

@@ -1,4 +1,7 @@
 //! Counts tokens in the vocabulary of Opus 4.7 and later; `Model::scale` gives older models'.
+//!
+//! The `tokwc` crate is unofficial, so its version is pinned. It is slow to start, so callers cache
+//! their counts by content.
 
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 use xxhash_rust::xxh3::xxh3_64;

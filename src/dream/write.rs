@@ -1,4 +1,7 @@
 //! Turns a planned folder into changes on the disk, which `edit` makes and can take back.
+//!
+//! Each apply writes its time to `.last-dream`. An apply with nothing to do writes nothing if the
+//! last one was within 24 hours.
 
 use std::path::Path;
 

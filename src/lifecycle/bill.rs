@@ -1,4 +1,12 @@
 //! What a run of requests cost, by the way in which the prompt cache served them.
+//!
+//! `docs/cost.md` says which price a copy pays. These rules settle the rest:
+//!
+//! - A write costs more when the request's usage shows a one-hour cache.
+//! - No request is billed for more written tokens than the API reported. Instruction files get
+//!   those first, and other items get the rest.
+//! - If the API goes over the context several times in one request, each pass pays.
+//! - The tools and the system prompt count as read whenever a request reads anything.
 
 use std::collections::BTreeMap;
 

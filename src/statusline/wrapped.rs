@@ -1,4 +1,8 @@
 //! Runs the statusline that the user had before, beside our own work.
+//!
+//! If the wrapped command calls `inctx statusline`, that call prints nothing unless it has
+//! `--segments`. When the client kills a redraw, the command is ended with its children, except on
+//! Windows.
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind};

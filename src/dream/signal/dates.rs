@@ -1,4 +1,15 @@
 //! The relative dates of a note, each with the day that it counts from.
+//!
+//! A note that was written on 2026-03-10 is changed like this:
+//!
+//! - "yesterday" becomes "2026-03-09", and "next Friday" becomes "2026-03-13".
+//! - "last week" becomes "in the week of 2026-03-02", and "last month" becomes "in 2026-02".
+//! - "it runs as root today" becomes "it runs as root as of 2026-03-10".
+//! - "recently" and "will ship in 3 days" stay, and gain "(as of 2026-03-10)".
+//!
+//! The day of writing is only a guess, and the fix is not safe, if the note's dates disagree, if it
+//! mentions three other past days, if the line is a standing rule, or if only the file's time is
+//! known.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;

@@ -1,4 +1,12 @@
 //! Advice on instruction files. It goes by the files as they are now, so it stops once it is taken.
+//!
+//! Each sum is an estimate:
+//!
+//! - `move_to_root` prices the requests that went without the file as reads of the cache. It leaves
+//!   out the extra write after each compaction.
+//! - `scope_rule` assumes that the rule would be in context as often as the files that load on
+//!   demand, or half as often as now if there are none.
+//! - `shorten` assumes that a quarter of the file can go.
 
 use super::sums::{MAX_OF_A_KIND, MIN_TOKENS, Saving, bill, dollars};
 use crate::instructions::Kind;

@@ -1,4 +1,5 @@
-//! The setting or line that ends an item's cost. `docs/client.md` says what each setting hides.
+//! The setting or line that ends an item's cost. `instructions/listing/catalogue.rs` says what
+//! each setting hides.
 
 use std::path::Path;
 

@@ -1,4 +1,8 @@
 //! How much is configured for a project: CLAUDE.md files, rules, MCP servers and hooks.
+//!
+//! `disabledMcpjsonServers` turns off servers from `.mcp.json`. `disabledMcpServers` turns off the
+//! servers of its own scope. In the repository's part of `.claude.json`, where `/mcp` writes it, it
+//! turns off any server.
 
 mod declarations;
 mod markdown;

@@ -1,6 +1,13 @@
 //! Brings an index that is over a cap back under it, with as few changes as that takes.
 //!
 //! Long entries are shortened and the least needed chunks move to a note. All else stays in place.
+//!
+//! These steps are taken in order, until the index fits:
+//!
+//! 1. New entries move out, and so does prose that never loaded.
+//! 2. The longest entries are shortened, if the index is over the cap on units.
+//! 3. Finished work, the oldest entries and prose move out. Preferences, the newest entries and
+//!    corrections go last.
 
 use std::collections::HashSet;
 

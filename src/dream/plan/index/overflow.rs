@@ -1,4 +1,8 @@
 //! The notes that take text out of the index, so that none of it is lost.
+//!
+//! `index-more.md` holds what the index has no room for, under its old headings. `index-details.md`
+//! holds the full wording of shortened entries. `index-HEADING.md` and `index-notes.md` hold the
+//! prose that a rebuild moved.
 
 use crate::dream::memory::MARK;
 use crate::dream::memory::index::entry_line;
