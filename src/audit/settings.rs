@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::finding::{Finding, Severity};
 use super::limits::{Budgets, Limit, Limits, Measure};
 use super::rules;
 use crate::config::Config;
-use crate::git;
+use crate::git::patterns::{MAX_BYTES_OF_ONE_PATTERN, Patterns, Wildcards};
+use crate::instructions::globs::expand_braces;
 use crate::sys::error::Hint;
 use crate::sys::{paths, read};
 
 const PROJECT_FILE: &str = ".inctx.toml";
 const MAX_EXCLUDES: usize = 1000;
+const MAX_EXPANDED_EXCLUDES: usize = 10_000;
 const COMMAND_SECONDS: u64 = 120;
 
 #[derive(Default, Deserialize)]
@@ -59,7 +60,7 @@ enum RuleSetting {
 /// What the user and the project have asked of the audit.
 pub struct Settings {
     table: AuditTable,
-    excluded: Gitignore,
+    excluded: Patterns,
 }
 
 impl Settings {
@@ -83,17 +84,7 @@ impl Settings {
             table.exclude.extend(own.exclude);
             table.command_seconds = own.command_seconds.or(table.command_seconds);
         }
-        let mut excluded = GitignoreBuilder::new(".");
-        for (at, pattern) in table.exclude.iter().enumerate() {
-            if at == MAX_EXCLUDES || !git::ignore::is_tame(pattern) {
-                let error =
-                    anyhow::anyhow!("`audit.exclude` has too many patterns, or too long a one");
-                return Err(error).hint("Name whole folders, in at most 1,000 short patterns.");
-            }
-            let added = excluded.add_line(None, pattern).context("cannot use `audit.exclude`");
-            added.hint("Write each pattern as in a .gitignore file.")?;
-        }
-        Ok(Self { table, excluded: excluded.build()? })
+        Ok(Self { excluded: patterns_of(&table.exclude)?, table })
     }
 
     /// A rule's own setting outranks its family's.
@@ -122,8 +113,8 @@ impl Settings {
 
     /// Whether `audit.exclude` covers a path from the audited folder.
     pub fn excludes(&self, path: &str) -> bool {
-        Path::new(path).is_relative()
-            && self.excluded.matched_path_or_any_parents(path, true).is_ignore()
+        let path = Path::new(path);
+        path.is_relative() && self.excluded.nearest_verdict(path) == Some(true)
     }
 
     pub fn limits(&self) -> Limits {
@@ -134,6 +125,26 @@ impl Settings {
     pub fn command_time(&self) -> Duration {
         Duration::from_secs(self.table.command_seconds.unwrap_or(COMMAND_SECONDS))
     }
+}
+
+/// The patterns of `audit.exclude`, which are those of a `.gitignore` file and may have braces.
+fn patterns_of(written: &[String]) -> Result<Patterns> {
+    let mut patterns = Vec::new();
+    for (at, pattern) in written.iter().enumerate() {
+        let expanded = expand_braces(pattern, MAX_EXPANDED_EXCLUDES.saturating_sub(patterns.len()));
+        let is_within_limits = at < MAX_EXCLUDES && pattern.len() <= MAX_BYTES_OF_ONE_PATTERN;
+        let (Some(expanded), true) = (expanded, is_within_limits) else {
+            let error = anyhow!("`audit.exclude` has too many patterns, or too long a one");
+            return Err(error).hint("Name whole folders, in at most 1,000 short patterns.");
+        };
+        let has_open_brace = expanded.iter().any(|own| own.replace("\\{", "").contains('{'));
+        if has_open_brace || Wildcards::parse(pattern).is_none() {
+            let error = anyhow!("cannot use `audit.exclude`: `{pattern}` is not finished");
+            return Err(error).hint("Write each pattern as in a .gitignore file.");
+        }
+        patterns.extend(expanded);
+    }
+    Ok(Patterns::of(patterns))
 }
 
 /// Fails if the audit's part of the user's configuration cannot be read.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::repo_path::{from_native, is_under};
 use crate::git::ignore::Ignores;
 use crate::git::{self, Checkout};
@@ -30,14 +32,13 @@ pub fn list_checkout(folder: &Path) -> Option<(PathBuf, Vec<String>)> {
 /// The files below `root` that git would not ignore.
 pub fn walk(root: &Path) -> Vec<String> {
     let ignores = Ignores::below(root);
-    let mut walk = Ignores::unfiltered_walk(root);
-    walk.filter_entry(move |entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !UNWALKED_FOLDERS.iter().any(|name| entry.file_name() == *name)
-            && !ignores.ignore(entry.path(), is_folder)
+    let walk = WalkDir::new(root).into_iter().filter_entry(|entry| {
+        let is_unwalked = UNWALKED_FOLDERS.iter().any(|name| entry.file_name() == *name);
+        entry.depth() == 0
+            || !(is_unwalked || ignores.ignore(entry.path(), entry.file_type().is_dir()))
     });
-    let files = walk.build().flatten().filter_map(|entry| {
-        if entry.file_type()?.is_dir() {
+    let files = walk.flatten().filter_map(|entry| {
+        if entry.file_type().is_dir() {
             Some(entry.path().join(LOCAL_FILE)).filter(|local| local.exists())
         } else {
             Some(entry.into_path())

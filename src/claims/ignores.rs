@@ -1,13 +1,13 @@
 //! What git would ignore. The paths that are asked about need not exist.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::file_tree::FileTree;
 use super::repo_path::{ancestors, ends_with_segments, parent_of};
 use crate::git::ignore::text_of;
+use crate::git::patterns::Patterns;
 
 /// A `.gitignore` with more folders above it is too local to speak for the whole repository.
 const NEAR_THE_TOP: usize = 3;
@@ -15,7 +15,7 @@ const NEAR_THE_TOP: usize = 3;
 /// The ignore files of a tree, each read when it is first needed.
 #[derive(Default)]
 pub struct IgnoreRules {
-    by_folder: Mutex<HashMap<String, Arc<Gitignore>>>,
+    by_folder: Mutex<HashMap<String, Arc<Patterns>>>,
     patterns_near_top: OnceLock<Vec<String>>,
 }
 
@@ -28,12 +28,11 @@ impl IgnoreRules {
         for folder in ancestors(parent_of(path)) {
             let rules = self.rules_in(tree, folder);
             let rest = path[folder.len()..].trim_start_matches('/');
-            let verdict = rules.matched_path_or_any_parents(rest, true);
-            if !verdict.is_none() {
-                return verdict.is_ignore();
+            if let Some(is_ignored) = rules.nearest_verdict(Path::new(rest)) {
+                return is_ignored;
             }
             // A pattern such as `logs/*` ignores all that would make git keep the folder.
-            if rules.matched(format!("{rest}/\u{1}"), false).is_ignore() {
+            if rules.select(Path::new(&format!("{rest}/\u{1}")), false) {
                 return true;
             }
         }
@@ -46,24 +45,19 @@ impl IgnoreRules {
         patterns.iter().any(|pattern| ends_with_segments(pattern, path))
     }
 
-    fn rules_in(&self, tree: &FileTree, folder: &str) -> Arc<Gitignore> {
+    fn rules_in(&self, tree: &FileTree, folder: &str) -> Arc<Patterns> {
         let mut known = self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
         known.entry(folder.to_owned()).or_insert_with(|| Arc::new(read_rules(tree, folder))).clone()
     }
 }
 
-fn read_rules(tree: &FileTree, folder: &str) -> Gitignore {
+fn read_rules(tree: &FileTree, folder: &str) -> Patterns {
     let mut texts = Vec::new();
     if folder.is_empty() {
         texts.push(text_of(&tree.root().join(".git/info/exclude")));
     }
     texts.push(text_of(&tree.root().join(folder).join(".gitignore")));
-    let mut builder = GitignoreBuilder::new(".");
-    for line in texts.iter().flat_map(|text| text.lines()) {
-        // Git skips a pattern that it cannot read, too.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
+    Patterns::of(texts.iter().flat_map(|text| text.lines()))
 }
 
 fn read_patterns_near_top(tree: &FileTree) -> Vec<String> {

@@ -4,7 +4,9 @@
 mod checkout;
 mod command;
 pub mod ignore;
+pub mod patterns;
 mod revision;
+mod user_ignores;
 mod versions;
 
 pub use checkout::Checkout;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::globs::{self, Matcher};
+use super::globs::Matcher;
 
-/// Keeps each rule's matcher, which takes about as long to build as a hook takes to run.
+/// Keeps each rule's matcher, since a replay asks about thousands of paths.
 #[derive(Default)]
 pub struct Coverage {
     matchers: HashMap<Vec<String>, Matcher>,
@@ -22,9 +22,6 @@ impl Coverage {
         let Ok(relative) = Path::new(path).strip_prefix(folder) else { return false };
         if globs.is_empty() {
             return true;
-        }
-        if !globs::could_match(globs.iter().map(String::as_str), relative) {
-            return false;
         }
         if !self.matchers.contains_key(globs) {
             self.matchers.insert(globs.to_vec(), Matcher::of_patterns(globs));

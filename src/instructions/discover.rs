@@ -6,8 +6,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use ignore::{DirEntry, WalkState};
-
 use super::kind::has_an_instruction_name;
 use super::loads::Instruction;
 use super::pass::Pass;
@@ -16,7 +14,7 @@ use super::skipped::Skipped;
 use super::touch::OnDemand;
 use crate::git::Checkout;
 use crate::git::ignore::Ignores;
-use crate::sys::{dirs, paths};
+use crate::sys::{dirs, folder_walk, paths};
 
 /// The walk stops at these limits. Files do not count: they cost only their directory entry.
 const MAX_FOLDERS: usize = 250_000;
@@ -77,12 +75,7 @@ fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
         capped: AtomicBool::new(false),
     };
     let (sender, found) = mpsc::channel();
-    Ignores::unfiltered_walk(root).build_parallel().run(|| {
-        Box::new(|entry| match entry {
-            Ok(entry) => walk.visit(&entry, &sender),
-            Err(_) => WalkState::Continue,
-        })
-    });
+    folder_walk::level_by_level(root, |folder| walk.visit(folder, &sender));
     (found.try_iter().collect(), walk.capped.into_inner())
 }
 
@@ -96,27 +89,32 @@ struct Walk {
 }
 
 impl Walk {
-    /// Sends the folder of an entry that may be instructions, and says whether to enter the entry.
-    fn visit(&self, entry: &DirEntry, found: &mpsc::Sender<PathBuf>) -> WalkState {
-        let is_root = entry.depth() == 0;
-        if !is_root && has_an_instruction_name(entry.path()) {
-            let _ = found.send(paths::normalize(paths::folder_of(entry.path())));
-            return WalkState::Skip;
-        }
-        // The names come first, so that an ignored `CLAUDE.local.md` is found.
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if !is_root && (!is_folder || self.ignores.ignore(entry.path(), true)) {
-            return WalkState::Skip;
-        }
+    /// Sends `folder` if it may hold instructions, and returns the folders in it that are to be
+    /// entered. No link is followed.
+    fn visit(&self, folder: &Path, found: &mpsc::Sender<PathBuf>) -> Vec<PathBuf> {
         let visited = self.visited.fetch_add(1, Ordering::Relaxed);
         if visited >= self.max_folders || Instant::now() > self.deadline {
             self.capped.store(true, Ordering::Relaxed);
-            return WalkState::Quit;
+            return Vec::new();
         }
-        if !is_root && (entry.file_name() == ".git" || is_worktree(entry.path())) {
-            return WalkState::Skip;
+        let is_root = visited == 0;
+        if !is_root && is_worktree(folder) {
+            return Vec::new();
         }
-        WalkState::Continue
+        let mut below = Vec::new();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let path = entry.path();
+            // The names come first, so that an ignored `CLAUDE.local.md` is found.
+            if has_an_instruction_name(&path) {
+                let _ = found.send(paths::normalize(folder));
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                && !path.ends_with(".git")
+                && !self.ignores.ignore(&path, true)
+            {
+                below.push(path);
+            }
+        }
+        below
     }
 }
 

@@ -6,14 +6,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
-
-use super::globs::{Glob, Matcher};
+use super::globs::{Glob, Matcher, expand_braces};
 use crate::client::loading::DeniedRead;
-use crate::git::ignore::is_tame;
+use crate::git::patterns::Wildcards;
 
-/// Each pattern is compiled by itself, and a cloned repository can list any number.
+/// A cloned repository can list any number of patterns, with any number of braces.
 const MAX_PATTERNS: usize = 500;
+const MAX_EXPANSIONS_OF_ONE: usize = 256;
 
 /// The globs of `claudeMdExcludes`, which are matched against a file's absolute path.
 pub struct Excludes(Vec<Exclude>);
@@ -34,27 +33,24 @@ impl Excludes {
 struct Exclude {
     written: String,
     /// It matches if any of these does.
-    readings: Vec<GlobMatcher>,
+    readings: Vec<Wildcards>,
 }
 
 impl Exclude {
     fn new(written: &str) -> Self {
-        let mut matchers = Vec::new();
-        for glob in readings(written) {
-            if is_tame(&glob)
-                && let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).build()
-            {
-                matchers.push(glob.compile_matcher());
-            }
+        let mut globs = Vec::new();
+        for reading in readings(written) {
+            let expanded = expand_braces(&reading, MAX_EXPANSIONS_OF_ONE).unwrap_or_default();
+            globs.extend(expanded.iter().filter_map(|glob| Wildcards::parse(glob)));
         }
-        Self { written: written.to_owned(), readings: matchers }
+        Self { written: written.to_owned(), readings: globs }
     }
 
     fn applies_to(&self, path: &Path) -> bool {
         if path == Path::new(&self.written) {
             return true;
         }
-        let matches = self.readings.iter().any(|glob| glob.is_match(path));
+        let matches = self.readings.iter().any(|glob| glob.matches(path));
         // A pattern with `!` undoes no other pattern: it excludes all that it does not match.
         if self.written.starts_with('!') { !matches } else { matches }
     }

@@ -5,9 +5,7 @@
 
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use crate::git::ignore::is_tame;
+use crate::git::patterns::Patterns;
 
 /// Braces that would take a rule past this many patterns, or stand in a longer one, stay as written.
 const MAX_EXPANSIONS: usize = 1000;
@@ -98,7 +96,7 @@ fn split_at_commas(text: &str) -> Vec<&str> {
 }
 
 /// The patterns that braces stand for, in order, or `None` if they are more than `room`.
-fn expand_braces(pattern: &str, room: usize) -> Option<Vec<String>> {
+pub fn expand_braces(pattern: &str, room: usize) -> Option<Vec<String>> {
     let mut expanded = Vec::new();
     let mut pending = vec![pattern.to_owned()];
     while let Some(pattern) = pending.pop() {
@@ -134,33 +132,15 @@ fn first_group(pattern: &str) -> Option<(&str, &str, &str)> {
     None
 }
 
-/// A test that is far cheaper than building a [`Matcher`]: a path cannot match a pattern unless it
-/// has all the text that stands between the pattern's wildcards.
-pub(super) fn could_match<'a>(mut patterns: impl Iterator<Item = &'a str>, file: &Path) -> bool {
-    let file = file.to_string_lossy().to_lowercase();
-    patterns.any(|pattern| {
-        // With a class or an escape, the text of a pattern is not that of its matches.
-        if pattern.contains(['[', '\\']) {
-            return true;
-        }
-        let pattern = pattern.trim_end().to_lowercase();
-        pattern.split(['*', '?', '/']).all(|literal| file.contains(literal))
-    })
-}
-
 /// The globs of one rule, or any one of them, ready to match.
 #[derive(Debug)]
-pub struct Matcher(Gitignore);
+pub struct Matcher(Patterns);
 
 impl Matcher {
     /// Matches what any of these globs does, less what a later one with `!` takes back.
     pub fn new<'a>(globs: impl IntoIterator<Item = &'a Glob>) -> Self {
-        let mut builder = GitignoreBuilder::new(".");
-        for glob in globs.into_iter().filter(|glob| is_tame(&glob.pattern)).take(MAX_EXPANSIONS) {
-            // A pattern that does not parse matches nothing, and the others still count.
-            let _ = builder.add_line(None, &translate(glob.effective()));
-        }
-        Self(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+        let globs = globs.into_iter().take(MAX_EXPANSIONS);
+        Self(Patterns::of(globs.map(|glob| translate(glob.effective()))))
     }
 
     /// The same for patterns that come from no file, and have their braces expanded.
@@ -175,13 +155,13 @@ impl Matcher {
         let file = Path::new(&file);
         file.ancestors().filter(|path| *path != "").any(|path| {
             let is_folder = path != file;
-            self.0.matched(path, is_folder).is_ignore()
+            self.0.select(path, is_folder)
         })
     }
 }
 
-/// Spells a pattern for the `ignore` crate. That knows braces and negated classes, while the
-/// client's matcher takes both to the letter.
+/// Spells a pattern for [`Patterns`]. That knows negated classes, while the client's matcher takes
+/// their `!` to the letter.
 fn translate(pattern: &str) -> String {
     let mut translated = String::new();
     let lower_case = pattern.to_lowercase();
@@ -192,7 +172,6 @@ fn translate(pattern: &str) -> String {
                 translated.push(c);
                 translated.extend(chars.next());
             }
-            '{' | '}' => translated.extend(['\\', c]),
             // No file name holds a NUL, so it only keeps the `!` from standing first.
             '[' if matches!(chars.peek(), Some('!' | '^')) => translated.push_str("[\0"),
             _ => translated.push(c),
@@ -206,10 +185,7 @@ mod tests {
     use super::*;
 
     fn matches(value: &str, file: &str) -> bool {
-        let (globs, file) = (split([(value.to_owned(), 1)]), Path::new(file));
-        let matches = Matcher::new(&globs).matches(file);
-        assert!(!matches || could_match(globs.iter().map(Glob::effective), file), "{value}");
-        matches
+        Matcher::new(&split([(value.to_owned(), 1)])).matches(Path::new(file))
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::frontmatter::{self, Frontmatter};
-use super::globs::{Glob, Matcher, could_match};
+use super::globs::Matcher;
 use super::imports::{self, Import};
 use super::markdown::is_space;
 use super::near_miss::{self, NearMiss};
@@ -127,8 +127,7 @@ impl ParsedFile {
     /// Whether its `paths` match a file, which is given from the folder that they start from.
     pub fn matches(&self, relative: &Path) -> bool {
         let globs = &self.frontmatter.globs;
-        could_match(globs.iter().map(Glob::effective), relative)
-            && self.matcher.get_or_init(|| Matcher::new(globs)).matches(relative)
+        self.matcher.get_or_init(|| Matcher::new(globs)).matches(relative)
     }
 }
 

@@ -106,6 +106,10 @@ impl DiskIndex {
         self.files.iter().filter(|(_, known)| *known == kind).count()
     }
 
+    pub fn len(&self) -> usize {
+        self.files.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

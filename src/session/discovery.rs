@@ -6,13 +6,12 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use super::store::{LAYOUT, Session};
+use super::store::Session;
 use crate::client::folders;
 use crate::client::sources::SettingSources;
 use crate::cost::tokens;
-use crate::instructions::{Governs, Instruction, Kind, Loader};
-use crate::ledger::checkpoint::CheckpointFile;
-use crate::lifecycle::{Event, FoundFile, Hash, Inventory, Observation, Source, State};
+use crate::instructions::{Governs, Instruction, Loader};
+use crate::lifecycle::{Event, FoundFile, Hash, Observation, Source, State};
 use crate::sys::paths;
 use crate::sys::platform::Platform;
 
@@ -97,36 +96,7 @@ pub fn describe(file: &Instruction) -> FoundFile {
     }
 }
 
-/// A [`FoundFile`] as a checkpoint holds it. Postcard cannot leave fields out, as the ledger does.
-type SavedFile = (String, Kind, Option<String>, u64, Hash, bool, Option<String>, Vec<String>);
-
 impl Session {
-    /// The files on disk that the ledger knows. They have a checkpoint of their own, since most
-    /// runs do not need them.
-    pub(super) fn inventory(&mut self) -> Rc<Inventory> {
-        let revision = self.state().disk.revision;
-        self.inventory.take_if(|inventory| inventory.revision() != revision);
-        if self.inventory.is_none() {
-            let mut file = self.inventory_file();
-            let inventory = load_inventory(&file, revision).unwrap_or_else(|| {
-                let mut inventory = Inventory::default();
-                self.for_each_entry(|entry| inventory.apply(&entry.event));
-                save_inventory(&mut file, &inventory);
-                inventory
-            });
-            self.inventory = Some(Rc::new(inventory));
-        }
-        self.inventory.clone().unwrap_or_default()
-    }
-
-    fn inventory_file(&self) -> CheckpointFile {
-        if self.has_checkpoints {
-            CheckpointFile::named(&self.id, "inventory")
-        } else {
-            CheckpointFile::default()
-        }
-    }
-
     /// Records those of some files on disk that are new or have changed.
     pub fn record_found(&mut self, found: Vec<FoundFile>) {
         if !found.is_empty() {
@@ -159,10 +129,11 @@ impl Session {
         if events.is_empty() {
             return;
         }
-        let mut file = self.inventory_file();
-        if let Some(inventory) = self.inventory.as_mut().map(Rc::make_mut) {
-            events.iter().for_each(|event| inventory.apply(event));
-            save_inventory(&mut file, inventory);
+        if let Some(mut inventory) = self.inventory.take() {
+            let updated = Rc::make_mut(&mut inventory);
+            events.iter().for_each(|event| updated.apply(event));
+            self.save_inventory(updated);
+            self.inventory = Some(inventory);
         }
         self.record(Source::Disk, events.into_iter().map(Observation::Plain));
     }
@@ -222,45 +193,4 @@ fn is_known(state: &State, path: &Path) -> bool {
     is_listed(path)
         || (Platform::THIS.has_many_spellings()
             && paths::canonical(path).is_some_and(|real| is_listed(&real)))
-}
-
-fn load_inventory(file: &CheckpointFile, revision: u64) -> Option<Inventory> {
-    if revision == 0 {
-        return Some(Inventory::default());
-    }
-    let (saved_revision, files): (u64, Vec<SavedFile>) = file.load(LAYOUT)?;
-    if saved_revision != revision {
-        return None;
-    }
-    let files =
-        files.into_iter().map(|(path, kind, importer, tokens, hash, cut, folder, globs)| {
-            FoundFile {
-                path,
-                kind,
-                importer,
-                tokens,
-                hash,
-                launch: folder.is_none(),
-                cut,
-                folder,
-                globs,
-            }
-        });
-    Some(Inventory::from_files(files, revision))
-}
-
-fn save_inventory(file: &mut CheckpointFile, inventory: &Inventory) {
-    let files = inventory.files().map(|file| {
-        (
-            &file.path,
-            file.kind,
-            &file.importer,
-            file.tokens,
-            file.hash,
-            file.cut,
-            &file.folder,
-            &file.globs,
-        )
-    });
-    file.save(&(inventory.revision(), files.collect::<Vec<_>>()), LAYOUT);
 }

@@ -56,7 +56,8 @@ impl BlindEditDetector {
         if changed.is_empty() || !session.state().knows_its_loads() {
             return Vec::new();
         }
-        let inventory = session.inventory();
+        let changed: Vec<_> = changed.iter().map(|path| session.ledger_name(path)).collect();
+        let inventory = session.inventory_above(&changed);
         let then = asked.map(|asked| session.context_at(asked.max(1)).files);
         let was_there = |path: &str| match &then {
             Some(copies) => copies.iter().any(|(sent, _)| sent == path),
@@ -64,7 +65,6 @@ impl BlindEditDetector {
         };
         let mut events = Vec::new();
         for path in changed {
-            let path = session.ledger_name(path);
             let mut missing = Vec::new();
             for file in inventory.files() {
                 let Some(folder) = &file.folder else { continue };

@@ -3,12 +3,10 @@
 use std::collections::VecDeque;
 use std::num::NonZero;
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -17,13 +15,12 @@ use super::find::Target;
 use super::reading::Recording;
 use crate::lifecycle::{Entry, Event};
 use crate::sys::{paths, read};
+use crate::ui::progress::Progress;
 use crate::ui::term::plural;
 
 const MAX_THREADS: usize = 4;
 /// At most this many sessions are read before their turn, which bounds the memory in use.
 const READ_AHEAD: usize = 12;
-/// A run that ends sooner than this shows no progress bar.
-const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 /// A session with all the entries of its ledger.
 pub struct ReadSession {
@@ -56,7 +53,7 @@ pub fn oldest_first(
         (created, target.active, target.id.clone())
     });
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-    let progress = Progress::new(targets.len());
+    let mut progress = Progress::new("Reading sessions", targets.len());
     let (jobs, queue) = channel();
     let queue = Mutex::new(queue);
     let mut left_out = Vec::new();
@@ -85,7 +82,6 @@ pub fn oldest_first(
             }
         }
     });
-    progress.bar.finish_and_clear();
     left_out
 }
 
@@ -103,36 +99,6 @@ pub fn check_whole(left_out: &[LeftOut]) -> Result<()> {
 
 fn next_job<'t>(queue: &Mutex<Receiver<Job<'t>>>) -> Option<Job<'t>> {
     queue.lock().ok()?.recv().ok()
-}
-
-struct Progress {
-    bar: ProgressBar,
-    started: Instant,
-}
-
-impl Progress {
-    fn new(sessions: usize) -> Self {
-        let style =
-            ProgressStyle::with_template("Reading sessions {bar:30} {pos}/{len}, {eta} left");
-        let bar =
-            ProgressBar::with_draw_target(Some(sessions as u64), ProgressDrawTarget::hidden());
-        Self { bar: bar.with_style(style.expect("the template is valid")), started: Instant::now() }
-    }
-
-    /// Waits for one more session, which can itself take long enough for the bar to appear.
-    fn wait_for<T>(&self, answer: &Receiver<T>) -> Result<T> {
-        loop {
-            let received = answer.recv_timeout(PROGRESS_DELAY);
-            if self.bar.is_hidden() && self.started.elapsed() >= PROGRESS_DELAY {
-                self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            }
-            if !matches!(received, Err(RecvTimeoutError::Timeout)) {
-                self.bar.inc(1);
-                return Ok(received?);
-            }
-            self.bar.tick();
-        }
-    }
 }
 
 fn read(target: &Target, surveys: &Surveys) -> Result<ReadSession> {

@@ -15,6 +15,7 @@ pub mod find;
 pub mod follow;
 mod hooks;
 mod interpret;
+mod inventory_cache;
 pub mod many;
 mod past;
 mod paths;

@@ -17,6 +17,8 @@ const WITNESS: usize = 1024;
 /// it unless much is left.
 const SMALL_BUFFER: usize = 16 << 10;
 const LARGE_BUFFER: usize = 256 << 10;
+/// Room that is not written to costs nothing, and a buffer that grows into it is not copied.
+const RESERVED: usize = 96 << 10;
 
 /// A place in a file, which notices when the file is replaced or shortened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,13 +30,13 @@ pub struct Mark {
     mid_line: bool,
 }
 
-/// One line, and where in the file it starts.
 impl Mark {
     pub fn is_mid_line(self) -> bool {
         self.mid_line
     }
 }
 
+/// One line, and where in the file it starts.
 pub struct Line<'a> {
     pub offset: u64,
     /// The line without its end, or `None` if it is longer than [`MAX_LINE`].
@@ -80,7 +82,8 @@ impl<'f> Lines<'f> {
 
     fn around(file: &'f File, offset: u64, end: u64) -> io::Result<Self> {
         let base = offset.saturating_sub(WITNESS as u64);
-        let buffer = vec![0; (end - base + 1).min(SMALL_BUFFER as u64) as usize];
+        let mut buffer = Vec::with_capacity((end - base + 1).min(RESERVED as u64) as usize);
+        buffer.resize(buffer.capacity().min(SMALL_BUFFER), 0);
         let mut lines = Self { file, end, buffer, base, at: 0, filled: 0, mid_line: false };
         lines.fill()?;
         lines.at = lines.filled.min((offset - base) as usize);
@@ -142,7 +145,7 @@ impl<'f> Lines<'f> {
         if self.filled > 0 && self.end - position >= MIB && self.buffer.len() < LARGE_BUFFER {
             self.buffer.resize(LARGE_BUFFER, 0);
         } else if self.filled == self.buffer.len() {
-            let more = self.filled.min(LARGE_BUFFER);
+            let more = if self.filled < RESERVED { SMALL_BUFFER } else { LARGE_BUFFER };
             self.buffer.resize(self.filled + more, 0);
         }
         let room = (self.buffer.len() - self.filled).min(LARGE_BUFFER);

@@ -1,12 +1,12 @@
 //! Our own diagnostics, written through tracing to a daily file.
 
+use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use jiff::Timestamp;
 use tracing::level_filters::LevelFilter;
-use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
 const DAYS_KEPT: usize = 14;
 /// A lasting fault is logged at every redraw, and must not fill the disk.
@@ -63,6 +63,18 @@ pub fn errors_since(since: Timestamp) -> Vec<Logged> {
     errors
 }
 
+/// Deletes the oldest logs. Their names sort by their dates.
+fn make_room_for_a_day(folder: &Path) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| name.starts_with("inctx.") && name.ends_with(".log"));
+    names.sort();
+    for name in names.iter().rev().skip(DAYS_KEPT - 1) {
+        let _ = fs::remove_file(folder.join(name));
+    }
+}
+
 fn start() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
@@ -71,20 +83,17 @@ fn start() {
             _ => LevelFilter::ERROR,
         };
         let Ok(folder) = super::dirs::logs() else { return };
-        // The appender names its file by the system's clock, in UTC.
+        // The file is named by the system's clock, in UTC, as its lines are dated.
         let today = folder.join(Timestamp::now().strftime("inctx.%F.log").to_string());
-        let is_full = today.metadata().is_ok_and(|log| log.len() > MAX_BYTES_A_DAY);
-        if is_full || super::write::create_private_dir(&folder).is_err() {
-            return;
+        match today.metadata() {
+            Ok(log) if log.len() > MAX_BYTES_A_DAY => return,
+            Ok(_) => {}
+            Err(_) => make_room_for_a_day(&folder),
         }
-        // The writer blocks, because the worker thread of the other kind costs 5 ms at exit.
-        let file = RollingFileAppender::builder()
-            .rotation(Rotation::DAILY)
-            .filename_prefix("inctx")
-            .filename_suffix("log")
-            .max_log_files(DAYS_KEPT)
-            .build(folder);
-        if let Ok(file) = file {
+        let mut options = OpenOptions::new();
+        if let Ok(file) =
+            super::write::open_private(&today, options.append(true).create(true), true)
+        {
             let subscriber = tracing_subscriber::fmt()
                 .with_max_level(level)
                 .with_target(false)
@@ -93,4 +102,20 @@ fn start() {
             let _ = tracing::subscriber::set_global_default(subscriber.finish());
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_oldest_logs_are_deleted() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = |day: usize| folder.path().join(format!("inctx.2026-01-{day:02}.log"));
+        (1..=20).for_each(|day| fs::write(log(day), "").unwrap());
+        fs::write(folder.path().join("a note"), "").unwrap();
+        make_room_for_a_day(folder.path());
+        assert!((1..=20).all(|day| log(day).exists() == (day > 7)));
+        assert!(folder.path().join("a note").exists());
+    }
 }

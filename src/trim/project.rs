@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::git::ignore::Ignores;
 
 /// The walk stops after this many files.
@@ -24,17 +26,14 @@ impl Project {
     pub fn files(&self) -> &[String] {
         self.files.get_or_init(|| {
             let ignores = Ignores::as_git_sees(&self.root);
-            let mut walk = Ignores::unfiltered_walk(&self.root);
-            walk.filter_entry(move |entry| {
-                let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            let walk = WalkDir::new(&self.root).min_depth(1).into_iter().filter_entry(|entry| {
+                let is_folder = entry.file_type().is_dir();
                 let is_other_checkout = is_folder && entry.path().join(".git").exists();
                 entry.file_name() != ".git"
                     && !is_other_checkout
                     && !ignores.ignore(entry.path(), is_folder)
             });
-            let entries = walk.build().flatten();
-            let files =
-                entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+            let files = walk.flatten().filter(|entry| !entry.file_type().is_dir());
             let mut names: Vec<_> =
                 files.filter_map(|entry| self.name_of(entry.path())).take(MAX_FILES).collect();
             names.sort();

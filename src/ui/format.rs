@@ -13,7 +13,10 @@ pub fn format_tokens(tokens: u64) -> String {
 
 /// A whole number with commas: "7,200".
 pub fn format_count(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+    if count < 1000 {
+        return count.to_string();
+    }
+    format!("{},{:03}", format_count(count / 1000), count % 1000)
 }
 
 /// Dollars to the cent, and to two more places below a cent, where most single files are.

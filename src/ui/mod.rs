@@ -3,5 +3,6 @@
 pub mod consent;
 pub mod format;
 pub mod output;
+pub mod progress;
 pub mod table;
 pub mod term;

@@ -176,7 +176,12 @@ pub fn printable_json(json: &str) -> String {
 
 /// A number of bytes in short, such as "1.50 MB".
 pub fn size(bytes: u64) -> String {
-    indicatif::DecimalBytes(bytes).to_string()
+    for (unit, name) in [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")] {
+        if bytes as f64 >= unit {
+            return format!("{:.2} {name}", bytes as f64 / unit);
+        }
+    }
+    format!("{bytes} B")
 }
 
 /// A count with its noun: "1 file", "2 files".

@@ -129,8 +129,9 @@ fn days_between(first: Date, last: Date) -> i64 {
 
 /// The next round number, for an axis.
 fn round_up(value: f64) -> f64 {
-    let value = value.max(0.0001);
-    let power = 10_f64.powf(value.log10().floor());
+    // A logarithm would link the system's mathematics library, and every start would load it.
+    let mut powers = (-4..=f64::MAX_10_EXP).map(|exponent| 10_f64.powi(exponent));
+    let power = powers.find(|power| value < 10.0 * power).unwrap_or(1.0);
     let round = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0].map(|factor| factor * power);
     round.into_iter().find(|candidate| *candidate >= value).unwrap_or(10.0 * power)
 }
