@@ -13,7 +13,8 @@ Reads Claude Code's JSON on stdin, and always exits with 0.
 
 Segments:
   model, project, context, session, limit, week_limit, hud, mcps, hooks,
-  claude_md, rules, tokens, dropped, blind, cut, changed, twice, rebilled, health
+  claude_md, rules, tokens, skills, injected, dropped, blind, cut, changed,
+  twice, rebilled, health
 
 Example:
   echo '{}' | inctx statusline --segments hud,tokens")]

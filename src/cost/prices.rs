@@ -43,15 +43,16 @@ impl Price {
         }
     }
 
-    /// The cost of `tokens` in each of `turns` requests with no cache at all.
-    pub fn ceiling(&self, tokens: u64, turns: u64) -> f64 {
-        tokens as f64 * turns as f64 * self.input / 1e6
+    /// The cost of `tokens` in each of so many `requests` with no cache at all.
+    pub fn ceiling(&self, tokens: u64, requests: u64) -> f64 {
+        tokens as f64 * requests as f64 * self.input / 1e6
     }
 
     /// The same with a warm five-minute cache: one write, then reads.
-    pub fn cached(&self, tokens: u64, turns: u64) -> f64 {
-        let writes = turns.min(1);
-        tokens as f64 * (writes as f64 * self.write_5m + (turns - writes) as f64 * self.read) / 1e6
+    pub fn cached(&self, tokens: u64, requests: u64) -> f64 {
+        let writes = requests.min(1);
+        tokens as f64 * (writes as f64 * self.write_5m + (requests - writes) as f64 * self.read)
+            / 1e6
     }
 }
 
@@ -228,7 +229,7 @@ mod tests {
     }
 
     #[test]
-    fn the_ceiling_is_tokens_times_turns_times_the_input_price() {
+    fn the_ceiling_is_tokens_times_requests_times_the_input_price() {
         let price = listed(&Model::new("claude-sonnet-4-6")).unwrap();
         assert!((price.ceiling(1_800, 30) - 0.162).abs() < 1e-12);
     }

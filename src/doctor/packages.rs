@@ -17,7 +17,7 @@ const PACKAGE: Topic = Topic("package");
 pub struct OurPlugin(InstalledPlugin);
 
 impl OurPlugin {
-    /// For a client that is started in `here`.
+    /// Finds the plugin that a client started in `here` would load, if there is one.
     pub fn find(here: &Path, layers: &Layers) -> Option<Self> {
         let all = plugins::installed(&extensions::installed_plugins_file()?, here, layers);
         all.into_iter().find(|plugin| plugin.is_enabled && plugin.name == PROGRAM).map(Self)

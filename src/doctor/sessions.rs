@@ -28,9 +28,10 @@ const NO_HOOKS: &str = "Restart Claude Code, and see whether /hooks lists inctx.
 const UPDATE: &str =
     "Update inctx. Until then its figures may be off for this Claude Code version.";
 
+/// The latest few sessions on this machine, from which the checks of this file are made.
 #[derive(Default)]
 pub struct Recent {
-    /// The latest first.
+    /// The latest session comes first.
     sessions: Vec<Overview>,
     errors: Vec<anyhow::Error>,
     /// When the client last wrote a transcript.
@@ -40,6 +41,7 @@ pub struct Recent {
 }
 
 impl Recent {
+    /// Reads the sessions. One that cannot be read becomes a warning of [`Self::drift`].
     pub fn read() -> Self {
         // The check of the state folder says why there is no list.
         let all = find::all().unwrap_or_default();
@@ -77,11 +79,13 @@ impl Recent {
         Some(if sum.billing.verified > 0 { RECORDS.ok(told) } else { RECORDS.info(told) })
     }
 
+    /// The version of the client that wrote the latest of the sessions that name one.
     pub fn client(&self) -> Option<&str> {
         self.sessions.iter().find_map(|session| session.state().location.client.as_deref())
     }
 
-    /// `configured` is when the settings last changed: a session before that proves nothing.
+    /// Says when a hook last ran, and warns if the client was in use long after that. `configured`
+    /// is when the settings last changed, since a session before then proves nothing.
     pub fn last_event(&self, configured: Option<Timestamp>) -> Check {
         let last = self.last_hook;
         let told = last.map_or("no hook has reported yet".to_owned(), |time| {
@@ -97,6 +101,7 @@ impl Recent {
         }
     }
 
+    /// Warns of each sign that the client writes something which we no longer understand.
     pub fn drift(&self) -> Vec<Check> {
         let unread = |error| DRIFT.warn(format!("{error:#}"), "That session cannot be shown.");
         let mut checks: Vec<_> = self.errors.iter().map(unread).collect();
@@ -111,20 +116,19 @@ impl Recent {
             let sessions = plural(compared, "recent session");
             checks.push(DRIFT.ok(format!("hooks and transcript agree in {sessions}")));
         }
-        checks.extend(self.sessions.iter().find(|session| was_never_saved(session)).map(
-            |session| {
-                let effect = "it shows no cost, and files restored by a compaction show as dropped";
-                DRIFT.info(format!(
-                    "Claude Code saved no transcript of session {}: {effect}",
-                    session.recording.id
-                ))
-            },
-        ));
+        if let Some(session) = self.sessions.iter().find(|session| was_never_saved(session)) {
+            let id = &session.recording.id;
+            let effect = "it shows no cost, and files restored by a compaction show as dropped";
+            checks.push(
+                DRIFT.info(format!("Claude Code saved no transcript of session {id}: {effect}")),
+            );
+        }
         checks
     }
 }
 
-/// As with `--no-session-persistence`. A transcript that has been deleted since was read before.
+/// Whether the client wrote no transcript, as with `--no-session-persistence`. A transcript that
+/// has only been deleted since has left rows in the ledger.
 fn was_never_saved(session: &Overview) -> bool {
     let state = session.state();
     let is_missing =
@@ -133,12 +137,13 @@ fn was_never_saved(session: &Overview) -> bool {
 }
 
 fn faults(session: &Overview) -> Vec<String> {
-    let (state, mut faults) = (session.state(), Vec::new());
+    let state = session.state();
+    let mut faults = Vec::new();
     if session.recording.unreadable_rows > 0 {
         let rows = plural(session.recording.unreadable_rows as usize, "transcript row");
         faults.push(format!("{rows} could not be understood"));
     }
-    // After the first turn, since a session that has just begun has written no message yet.
+    // A session that has just begun has written no message yet, so the first turn is exempt.
     let has_transcript =
         state.location.transcript.as_ref().is_some_and(|path| Path::new(path).is_file());
     if has_transcript && !session.recording.follows_transcript && state.turns.count() > 1 {

@@ -155,7 +155,7 @@ impl<'a, P: Plan> Offer<'a, P> {
     fn ask_once(&self, out: &mut impl Write) -> io::Result<Option<Vec<&'a Action<P::Effect>>>> {
         self.show_diffs(out)?;
         out.flush()?;
-        Ok(term::confirm("Apply this plan?")?.then(|| self.actions.clone()))
+        if term::confirm("Apply this plan?")? { Ok(Some(self.actions.clone())) } else { Ok(None) }
     }
 
     /// The approved actions, or `None` if the user quits or declines them all.

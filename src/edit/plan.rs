@@ -61,6 +61,6 @@ pub trait Plan {
         offered: &[&Action<Self::Effect>],
     ) -> io::Result<()>;
 
-    /// The same for the `summary` field of a plan file.
+    /// What these actions would achieve together, for the `summary` field of a plan file.
     fn forecast_json(&self, offered: &[&Action<Self::Effect>]) -> Result<serde_json::Value>;
 }

@@ -12,7 +12,9 @@ use crate::instructions::listing::{Definition, Obstacle};
 use crate::instructions::{Governs, Instruction, Kind, Reason, Scope, Site, Skipped};
 use crate::sys::paths;
 
+/// The `kind` of a listed skill or command, which is spelled as in `status`.
 pub const SKILL_ENTRY: &str = "skill_entry";
+/// The `kind` of a listed agent, which is spelled as in `status`.
 pub const AGENT_ENTRY: &str = "agent_entry";
 
 /// What would load and be listed, what nearly would, and the cost.
@@ -30,9 +32,13 @@ pub struct Explanation {
     /// The tokens of `items`. They are in no other figure.
     pub item_tokens: u64,
     pub tokens_estimated: bool,
-    pub turns: u64,
+    /// How many requests the dollar figures assume. The JSON calls a request a turn here, because
+    /// scripts rely on those names.
+    #[serde(rename = "turns")]
+    pub requests: u64,
     /// The dollar figures are `null` for a model with no price.
-    pub ceiling_per_turn_usd: Option<f64>,
+    #[serde(rename = "ceiling_per_turn_usd")]
+    pub ceiling_per_request_usd: Option<f64>,
     pub ceiling_usd: Option<f64>,
     pub cached_usd: Option<f64>,
     pub warnings: Vec<String>,
@@ -58,6 +64,7 @@ pub struct PredictedFile {
 }
 
 impl PredictedFile {
+    /// Describes a file that loads, with its tokens counted for this model.
     pub fn new(file: &Instruction, model: &Model, cwd: &Path) -> Self {
         Self {
             path: file.path.clone(),
@@ -132,6 +139,7 @@ pub struct SkippedFile {
 }
 
 impl SkippedFile {
+    /// Describes the near miss of an instruction file, with paths given from `cwd`.
     pub fn of_instruction(miss: &Skipped, cwd: &Path) -> Self {
         Self {
             path: miss.path.clone(),

@@ -17,8 +17,8 @@ use crate::sys::paths;
 use explanation::{Explanation, PredictedFile, PredictedItem, SkippedFile};
 pub use render::write_text;
 
-/// The length of the conversation that the dollar figures assume.
-const TURNS: u64 = 30;
+/// The number of requests that the dollar figures assume.
+const REQUESTS: u64 = 30;
 
 /// How the client would be started, and what Claude would then touch.
 pub struct Question {
@@ -69,10 +69,10 @@ pub fn explain(question: Question, prices: &Prices) -> Explanation {
         files,
         items,
         skipped,
-        turns: TURNS,
-        ceiling_per_turn_usd: price.map(|price| price.ceiling(tokens, 1)),
-        ceiling_usd: price.map(|price| price.ceiling(tokens, TURNS)),
-        cached_usd: price.map(|price| price.cached(tokens, TURNS)),
+        requests: REQUESTS,
+        ceiling_per_request_usd: price.map(|price| price.ceiling(tokens, 1)),
+        ceiling_usd: price.map(|price| price.ceiling(tokens, REQUESTS)),
+        cached_usd: price.map(|price| price.cached(tokens, REQUESTS)),
         warnings: warnings(&loader, &question.touched),
         any_touched,
     }

@@ -126,20 +126,25 @@ fn write_miss(out: &mut impl Write, miss: &SkippedFile, cwd: &Path) -> io::Resul
 }
 
 fn write_cost(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
-    let Explanation { tokens, launch_tokens, turns, .. } = *explanation;
+    let Explanation { tokens, launch_tokens, requests, .. } = *explanation;
     let model = printable(&explanation.model);
     let about = if explanation.tokens_estimated { "about " } else { "" };
-    write!(out, "{BOLD}In scope: {about}{} tokens a turn{BOLD:#}", format_tokens(tokens))?;
+    write!(out, "{BOLD}In scope: {about}{} tokens a request{BOLD:#}", format_tokens(tokens))?;
     if tokens > launch_tokens {
         write!(out, " ({} from launch)", format_tokens(launch_tokens))?;
     }
-    let usd = [explanation.ceiling_per_turn_usd, explanation.ceiling_usd, explanation.cached_usd];
-    let [Some(turn), Some(ceiling), Some(cached)] = usd.map(|usd| usd.map(format_usd)) else {
+    let usd =
+        [explanation.ceiling_per_request_usd, explanation.ceiling_usd, explanation.cached_usd];
+    let [Some(one_request), Some(ceiling), Some(cached)] = usd.map(|usd| usd.map(format_usd))
+    else {
         writeln!(out, "\nNo price is known for {model}.")?;
         return writeln!(out, "Give a full id, such as claude-sonnet-5-5, or add it to [prices].");
     };
-    writeln!(out, ", at most {turn} on {model}")?;
-    writeln!(out, "{turns} turns: {ceiling} at worst (no cache), ~{cached} with the prompt cache")
+    writeln!(out, ", at most {one_request} on {model}")?;
+    writeln!(
+        out,
+        "{requests} requests: {ceiling} at worst (no cache), ~{cached} with the prompt cache"
+    )
 }
 
 fn write_item_total(out: &mut impl Write, explanation: &Explanation) -> io::Result<()> {
@@ -154,5 +159,5 @@ fn write_item_total(out: &mut impl Write, explanation: &Explanation) -> io::Resu
         return Ok(());
     }
     let tokens = format_tokens(explanation.item_tokens);
-    writeln!(out, "Listing {} adds {tokens} tokens a turn", counts.join(" and "))
+    writeln!(out, "Listing {} adds {tokens} tokens a request", counts.join(" and "))
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::copy::CopyChange;
 use super::file::SettingsFile;
-use super::record::{Record, Store};
+use super::record::{BackupStore, InstallRecord};
 use crate::client::boundary::{Boundary, ChosenBy};
 use crate::client::settings::Scope;
 use crate::edit::diff;
@@ -20,32 +20,37 @@ const TRIES: usize = 5;
 const LINK_HINT: &str =
     "Run the command in a terminal to agree to that path, or remove the link, or use --scope user.";
 
-pub struct Change {
-    /// The file afterwards; `None` for no file.
+/// What an install or an uninstall is about to do to one settings file.
+pub struct SettingsChange {
+    /// The content that the file is to have, or `None` if it is to be deleted.
     pub bytes: Option<Vec<u8>>,
     pub keeping: Keeping,
     pub copy: Option<CopyChange>,
     pub notes: Vec<String>,
-    /// What to say after the change, and what if there is none to make.
+    /// What to say once the change has been made.
     pub done: String,
+    /// What to say if there is nothing to change.
     pub needless: String,
 }
 
+/// What is kept in the state folder when the change is made.
 pub enum Keeping {
-    /// A first install.
+    /// A first install keeps a backup and a new record. `residue` is the text of the installed file
+    /// less our entries.
     NewRecord { residue: String },
-    /// A later one, after which the first one's record still holds.
+    /// A later install keeps only a backup, since the record of the first one still holds.
     Backup,
-    /// An uninstall.
+    /// An uninstall keeps a backup and deletes the record.
     LastBackup { made_folder: bool },
 }
 
-/// Plans again if the client or an editor saves the file between our read and our write.
+/// Shows the change that `plan` gives, gets consent and makes it. It plans again if the client or
+/// an editor saves the file between our read and our write.
 pub fn carry_out(
     path: &Path,
     scope: Scope,
     consent: Consent,
-    plan: impl Fn(&SettingsFile) -> Result<Change>,
+    plan: impl Fn(&SettingsFile) -> Result<SettingsChange>,
 ) -> Result<Ending> {
     let name = term::short_path(path, Path::new(""));
     if scope != Scope::User {
@@ -90,14 +95,16 @@ pub fn carry_out(
     Err(anyhow!("{name} keeps changing")).hint("Nothing was changed by inctx. Try again later.")
 }
 
-/// Returns false, having left the file alone, if it is no longer what the plan was made for.
-fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
-    let kept = Store::of(&file.path).and_then(|store| {
-        let (lock, backup) = (store.lock()?, store.back_up(file)?);
+/// Keeps the backup and writes the file. It returns false, having left the file alone, if that is
+/// no longer what the plan was made for.
+fn apply(file: &SettingsFile, change: &SettingsChange, scope: Scope) -> Result<bool> {
+    let kept = BackupStore::of(&file.path).and_then(|store| {
+        let lock = store.lock()?;
+        let backup = store.back_up(file)?;
         Ok((store, lock, backup))
     });
     let kept = match kept {
-        // A broken state folder must not keep anybody from leaving.
+        // A broken state folder must not keep anybody from uninstalling.
         Err(error) if matches!(change.keeping, Keeping::LastBackup { .. }) => {
             say(&format!("Going on without a backup: {error:#}"));
             None
@@ -108,7 +115,7 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
         return Ok(false);
     }
     if let (Some((store, _, backup)), Keeping::NewRecord { residue }) = (&kept, &change.keeping) {
-        store.save(&Record::new(file, backup.as_deref(), residue))?;
+        store.save(&InstallRecord::new(file, backup.as_deref(), residue))?;
     }
     if !file.replace(change.bytes.as_deref(), scope == Scope::Project)? {
         return Ok(false);
@@ -116,8 +123,8 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
     let Some((store, _, backup)) = &kept else { return Ok(true) };
     if let Keeping::LastBackup { made_folder } = change.keeping {
         store.forget();
-        if let Some(folder) = file.path.parent().filter(|_| made_folder) {
-            // Fails, as it should, if anything else is in there by now.
+        if made_folder && let Some(folder) = file.path.parent() {
+            // This fails, as it should, if anything else is in the folder by now.
             let _ = std::fs::remove_dir(folder);
         }
     }
@@ -127,7 +134,7 @@ fn apply(file: &SettingsFile, change: &Change, scope: Scope) -> Result<bool> {
     Ok(true)
 }
 
-fn show(name: &str, file: &SettingsFile, change: &Change) {
+fn show(name: &str, file: &SettingsFile, change: &SettingsChange) {
     let content = |bytes: &Option<Vec<u8>>| read::decode(bytes.clone().unwrap_or_default()).content;
     if change.bytes != file.bytes {
         let diff = diff::of_file(name, Some(&content(&file.bytes)), Some(&content(&change.bytes)));

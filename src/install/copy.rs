@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::entries;
 use super::program::ThisProgram;
-use super::record::Store;
+use super::record::BackupStore;
 use crate::client::command::{self, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::package;
@@ -27,7 +27,8 @@ pub enum CopyChange {
 }
 
 impl CopyChange {
-    /// `None` if this program needs no copy, or if the copy is the same already.
+    /// The change that brings the copy up to date. There is none if this program needs no copy, or
+    /// if the copy is the same already.
     pub fn to_update(this: &ThisProgram) -> Option<Self> {
         this.package?;
         let ThisProgram { running: from, lasting: to, .. } = this;
@@ -35,14 +36,17 @@ impl CopyChange {
             (Ok(program), Ok(copy)) => program == copy,
             _ => false,
         };
-        (!is_current).then(|| Self::Make { from: from.to_owned(), to: to.to_owned() })
+        if is_current {
+            return None;
+        }
+        Some(Self::Make { from: from.to_owned(), to: to.to_owned() })
     }
 
-    /// `None` if there is no copy, or if anything may still run it once the file at `path` holds
-    /// `remaining`.
+    /// The change that deletes the copy. There is none if there is no copy, or if anything may
+    /// still run it once the file at `path` holds `remaining`.
     pub fn to_delete(path: &Path, remaining: &serde_json::Value, layers: &Layers) -> Option<Self> {
         let copy = package::lasting_copy().filter(|copy| copy.is_file())?;
-        let mut others = Store::settings_files();
+        let mut others = BackupStore::settings_files();
         others.extend(layers.iter().map(|layer| layer.path.clone()));
         others.retain(|other| paths::real(other) != paths::real(path));
         let is_used_elsewhere = others.iter().any(|other| match settings::read(other) {

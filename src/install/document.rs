@@ -19,7 +19,7 @@ pub enum Step<'a> {
 
 /// Strict JSON, as text and as a value.
 #[derive(Clone, Debug)]
-pub struct Document {
+pub struct JsonDocument {
     text: String,
     value: Value,
 }
@@ -32,7 +32,7 @@ struct Place {
     position: usize,
 }
 
-impl Document {
+impl JsonDocument {
     /// Fails unless the text is strict JSON.
     pub fn parse(text: String) -> serde_json::Result<Self> {
         Ok(Self { value: serde_json::from_str(&text)?, text })
@@ -104,7 +104,8 @@ impl Document {
             return self
                 .splice(inside, &format!("{newline}{inner}{label}{rendered}{newline}{outer}"));
         };
-        let indent = self.text[whole].contains('\n').then(|| self.indent_at(last.start));
+        let has_several_lines = self.text[whole].contains('\n');
+        let indent = if has_several_lines { Some(self.indent_at(last.start)) } else { None };
         let gap = indent.map_or(" ".to_owned(), |indent| format!("{newline}{indent}"));
         self.splice(last.end..last.end, &format!(",{gap}{label}{}", self.render(value, indent)?))
     }
@@ -113,8 +114,8 @@ impl Document {
     /// one a single line.
     fn render(&self, value: &impl Serialize, indent: Option<&str>) -> Result<String> {
         let Some(indent) = indent else { return Ok(serde_json::to_string(value)?) };
-        let (mut bytes, style) = (Vec::new(), self.indent_unit().as_bytes());
-        let style = PrettyFormatter::with_indent(style);
+        let mut bytes = Vec::new();
+        let style = PrettyFormatter::with_indent(self.indent_unit().as_bytes());
         value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, style))?;
         Ok(String::from_utf8(bytes)?.replace('\n', &format!("{}{indent}", self.newline())))
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::document::Step::{Index, Key};
-use super::document::{Document, Step};
+use super::document::{JsonDocument, Step};
 use super::program::Program;
 use crate::client::command::Call;
 use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline, TYPE};
@@ -22,7 +22,7 @@ pub struct Wanted {
 }
 
 /// Makes our entries those that are wanted. One that is already right stays as it is spelled.
-pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
+pub fn add(document: &mut JsonDocument, wanted: &Wanted) -> Result<()> {
     let before = document.clone();
     let mut surplus = registered::hooks(before.value());
     let composed = registered::composed_hooks(before.value());
@@ -52,13 +52,13 @@ pub fn add(document: &mut Document, wanted: &Wanted) -> Result<()> {
 }
 
 /// Takes out all that is ours. An empty list or object that `original` had too stays.
-pub fn remove(document: &mut Document, original: Option<&Document>) -> Result<()> {
+pub fn remove(document: &mut JsonDocument, original: Option<&JsonDocument>) -> Result<()> {
     remove_hooks(document, &registered::hooks(document.value()), original)?;
     remove_statusline(document)
 }
 
 /// Puts back the statusline that ours wraps, if it wraps one.
-fn remove_statusline(document: &mut Document) -> Result<()> {
+fn remove_statusline(document: &mut JsonDocument) -> Result<()> {
     while let Statusline::Ours(_, call) = registered::statusline(document.value()) {
         match call.wrapped() {
             Some(theirs) => document.set(STATUSLINE_COMMAND, &theirs)?,
@@ -74,7 +74,7 @@ pub fn any(settings: &Value) -> bool {
         || matches!(registered::statusline(settings), Statusline::Ours(..))
 }
 
-fn add_statusline(document: &mut Document, wanted: &Wanted, path: &str) -> Result<()> {
+fn add_statusline(document: &mut JsonDocument, wanted: &Wanted, path: &str) -> Result<()> {
     let program = shell::quote_program(path);
     let line = match registered::statusline(document.value()) {
         Statusline::Composed => return Ok(()),
@@ -101,7 +101,11 @@ fn add_statusline(document: &mut Document, wanted: &Wanted, path: &str) -> Resul
 
 /// Removes these hooks, and each list or object that this leaves empty, unless `keep` has it too.
 /// The last goes first, so that the positions of the others hold.
-fn remove_hooks(document: &mut Document, hooks: &[Hook], keep: Option<&Document>) -> Result<()> {
+fn remove_hooks(
+    document: &mut JsonDocument,
+    hooks: &[Hook],
+    keep: Option<&JsonDocument>,
+) -> Result<()> {
     for hook in hooks.iter().rev() {
         let path = [Key(HOOKS), Key(&hook.event), Index(hook.group), Key(HOOKS), Index(hook.index)];
         // Each start of that path names something that holds the hook.
@@ -124,7 +128,7 @@ fn is_empty(value: Option<&Value>) -> bool {
 }
 
 /// Sees that the value at `path` is of the same kind as `empty`, which it becomes if it is unset.
-fn ensure(document: &mut Document, path: &[Step], empty: Value) -> Result<()> {
+fn ensure(document: &mut JsonDocument, path: &[Step], empty: Value) -> Result<()> {
     match document.get(path) {
         None | Some(Value::Null) => document.set(path, &empty),
         Some(value) if std::mem::discriminant(value) == std::mem::discriminant(&empty) => Ok(()),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::document::Document;
+use super::document::JsonDocument;
 use crate::edit;
 use crate::sys::error::Hint;
 use crate::sys::read::{self, Encoding};
@@ -14,21 +14,25 @@ use crate::sys::{draft, paths, write};
 /// Every edit parses the file again, and real settings are a thousandth of this.
 pub const MAX_BYTES: u64 = 8 * read::MIB;
 
+/// The way out that is named when a settings file cannot be used.
 pub const MEND_IT: &str = "Nothing was changed. Correct the file, then run the command again.";
 
+/// A settings file as it was read, with what is needed to write it back in the same encoding.
 pub struct SettingsFile {
     pub path: PathBuf,
-    /// `None` if there is no file.
+    /// The bytes that were read, or `None` if there is no file.
     pub bytes: Option<Vec<u8>>,
-    pub document: Document,
+    pub document: JsonDocument,
     encoding: Encoding,
 }
 
 impl SettingsFile {
+    /// Reads and parses the file. A missing or blank one counts as an empty object.
     pub fn open(path: &Path) -> Result<Self> {
         Self::from_bytes(path, read(path)?)
     }
 
+    /// Parses bytes that were read elsewhere, as from a backup. `path` is named in errors.
     pub fn from_bytes(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
         let text = read::decode(bytes.clone().unwrap_or_default());
         let content = if text.content.trim().is_empty() { "{}\n".into() } else { text.content };
@@ -39,10 +43,11 @@ impl SettingsFile {
     }
 
     /// An edited document, stored the way this file is.
-    pub fn encode(&self, document: &Document) -> Vec<u8> {
+    pub fn encode(&self, document: &JsonDocument) -> Vec<u8> {
         self.encoding.encode(document.text())
     }
 
+    /// Whether another program has saved the file since it was read.
     pub fn changed_on_disk(&self) -> Result<bool> {
         Ok(read(&self.path)? != self.bytes)
     }
@@ -68,8 +73,8 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-fn parse(content: String) -> Result<Document> {
-    let document = Document::parse(content.clone()).map_err(|error| {
+fn parse(content: String) -> Result<JsonDocument> {
+    let document = JsonDocument::parse(content.clone()).map_err(|error| {
         let line = content.lines().nth(error.line().saturating_sub(1)).unwrap_or("");
         let rest = line.get(error.column().saturating_sub(1)..).unwrap_or("");
         if rest.starts_with("//") || rest.starts_with("/*") {

@@ -13,12 +13,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use self::change::{Change, Keeping};
+use self::change::{Keeping, SettingsChange};
 use self::copy::CopyChange;
 use self::entries::Wanted;
 use self::file::MEND_IT;
 use self::program::{Program, ThisProgram};
-use self::record::Store;
+use self::record::BackupStore;
 use crate::client::layers::{Layer, Layers};
 use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
@@ -28,7 +28,8 @@ use crate::sys::error::Hint;
 use crate::sys::{dirs, paths};
 use crate::ui::consent::{Consent, Ending};
 
-/// With no word on the `guard`, it stays as it is.
+/// Registers the hooks and the statusline in one scope. If `guard` is `None`, the guard stays on or
+/// off as it is.
 pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<Ending> {
     let (path, layers) = locate(scope)?;
     let client = Version::on_path();
@@ -37,7 +38,7 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
         return Err(anyhow!("Claude Code {client} {harm}"))
             .hint("Nothing was changed. Run `claude update`, then install again.");
     }
-    let store = Store::of(&path)?;
+    let store = BackupStore::of(&path)?;
     // A record from a later version stops us here, before anything could replace it.
     store.load()?;
     let this = ThisProgram::find()?;
@@ -77,7 +78,7 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
             Keeping::NewRecord { residue: document.text().to_owned() }
         };
         let guard = if guard { "on" } else { "off (`inctx install --guard` turns it on)" };
-        Ok(Change {
+        Ok(SettingsChange {
             bytes,
             keeping,
             copy: CopyChange::to_update(&this),
@@ -88,9 +89,11 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
     })
 }
 
+/// Takes our entries out of one scope. If nobody has edited the rest of the file, it gets back the
+/// very bytes that it had before the first install.
 pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
     let (path, layers) = locate(scope)?;
-    let record = Store::of(&path).map_or(Ok(None), |store| store.load())?;
+    let record = BackupStore::of(&path).map_or(Ok(None), |store| store.load())?;
     change::carry_out(&path, scope, consent, |file| {
         let mut document = file.document.clone();
         entries::remove(&mut document, record.as_ref().map(|(_, original)| &original.document))?;
@@ -102,7 +105,7 @@ pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
             _ => Some(file.encode(&document)),
         };
         let made_folder = record.as_ref().is_some_and(|(record, _)| record.made_folder);
-        Ok(Change {
+        Ok(SettingsChange {
             bytes,
             keeping: Keeping::LastBackup { made_folder },
             copy: CopyChange::to_delete(&path, document.value(), &layers),
@@ -113,7 +116,8 @@ pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
     })
 }
 
-/// The scopes in which an enabled plugin reaches everyone, everywhere, that `scope` reaches.
+/// The scopes in which an enabled plugin makes hooks in `scope` needless. The plugin must run for
+/// every person and in every folder that those hooks would.
 fn plugin_scopes(scope: Scope) -> &'static [Scope] {
     match scope {
         Scope::User | Scope::Managed => &[Scope::User, Scope::Managed],
@@ -122,7 +126,8 @@ fn plugin_scopes(scope: Scope) -> &'static [Scope] {
     }
 }
 
-/// Our hooks in the other files that reach everyone, everywhere, that the one at `path` reaches.
+/// Our hooks in other settings files that make the same hooks at `path` needless, because they run
+/// for every person and in every folder that those would.
 fn wider_hooks(layers: &Layers, scope: Scope, path: &Path) -> Vec<Hook> {
     let is_wider = |layer: &Layer| match scope {
         Scope::Local => !layer.is_at(path),

@@ -66,10 +66,11 @@ pub fn on_path(scope: Scope, this: &ThisProgram) -> Option<String> {
 
 /// The note on a client that cannot run our hooks as they are written.
 pub fn on_old_client(client: Version) -> Option<String> {
+    if client.passes_hook_args() {
+        return None;
+    }
     let effect = "the guard cannot act, and no hook starts from a path with a space";
-    (!client.passes_hook_args()).then(|| {
-        format!("Claude Code {client} drops a hook's `args`: {effect}. Run `claude update`.")
-    })
+    Some(format!("Claude Code {client} drops a hook's `args`: {effect}. Run `claude update`."))
 }
 
 /// The notes on where inctx is still registered.
@@ -89,10 +90,15 @@ pub fn on_uninstall(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<S
     notes
 }
 
+/// A note for each command of the user's own that runs inctx, since we never change those.
 fn left_alone(settings: &Value) -> Vec<String> {
-    let hooks =
-        registered::composed_hooks(settings).into_iter().map(|event| format!("{event} hook"));
-    let line = matches!(registered::statusline(settings), Statusline::Composed);
-    let all = hooks.chain(line.then(|| "statusline".to_owned()));
-    all.map(|what| format!("Your own {what} command runs inctx, and is left as it is.")).collect()
+    let events = registered::composed_hooks(settings);
+    let mut commands: Vec<_> = events.iter().map(|event| format!("{event} hook")).collect();
+    if matches!(registered::statusline(settings), Statusline::Composed) {
+        commands.push("statusline".to_owned());
+    }
+    commands
+        .iter()
+        .map(|what| format!("Your own {what} command runs inctx, and is left as it is."))
+        .collect()
 }

@@ -11,9 +11,9 @@ use crate::sys::paths;
 
 /// How an entry in the settings names inctx.
 pub enum Program {
-    /// By its bare name, since a shared file must hold nobody's own path.
+    /// It is named `inctx` alone, since a shared file must hold nobody's own path.
     OnPath,
-    /// By this full path.
+    /// It is named by this full path.
     At(String),
 }
 
@@ -21,13 +21,14 @@ pub enum Program {
 pub struct ThisProgram {
     pub running: PathBuf,
     pub lasting: PathBuf,
-    /// If it has one, the lasting path is that of a copy.
+    /// The package that carries the program. If there is one, `lasting` is the path of a copy.
     pub package: Option<Package>,
 }
 
 impl ThisProgram {
-    /// Outside a package, the lasting path is the one by which the user started us. Links are not
-    /// followed: a package manager keeps the link through an upgrade, and deletes what is behind it.
+    /// Finds both paths. Outside a package, the lasting path is the one by which the user started
+    /// us. Links are not followed: a package manager keeps the link through an upgrade, and deletes
+    /// what is behind it.
     pub fn find() -> Result<Self> {
         let running = std::env::current_exe().context("cannot find the running program")?;
         let package = Package::holding(&running);

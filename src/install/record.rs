@@ -14,19 +14,22 @@ use crate::sys::{clock, dirs, draft, paths, read, write};
 const VERSION: u64 = 1;
 const WAY_OUT: &str = "Make the folder writable, or name another in INCTX_STATE_DIR.";
 
+/// The content of `record.json`, from which `uninstall` restores a file. Later releases must read
+/// it.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct InstallRecord {
     version: u64,
     settings: String,
-    /// The backup from before the first install; `None` if there was no file.
+    /// The name of the backup from before the first install, or `None` if there was no file.
     original: Option<String>,
-    /// Install made the folder that holds the file.
+    /// Whether the install made the folder that holds the file.
     pub made_folder: bool,
     /// A hash of the installed text less our entries. While it holds, nobody has edited the rest.
     residue: String,
 }
 
-impl Record {
+impl InstallRecord {
+    /// The record of a first install into `file`. `residue` is the installed text less our entries.
     pub fn new(file: &SettingsFile, backup: Option<&Path>, residue: &str) -> Self {
         Self {
             version: VERSION,
@@ -37,16 +40,19 @@ impl Record {
         }
     }
 
+    /// Whether the text that is left without our entries is still what it was at the first install.
     pub fn has_residue(&self, residue: &str) -> bool {
         self.residue == hash(residue.as_bytes())
     }
 }
 
-pub struct Store {
+/// The folder under `installs/` that holds one settings file's record and backups.
+pub struct BackupStore {
     folder: PathBuf,
 }
 
-impl Store {
+impl BackupStore {
+    /// The store for the settings file at this path. Nothing is created yet.
     pub fn of(settings: &Path) -> Result<Self> {
         Ok(Self { folder: dirs::installs()?.join(hash(settings.as_os_str().as_encoded_bytes())) })
     }
@@ -61,7 +67,7 @@ impl Store {
             .collect()
     }
 
-    /// Keeps other installs of this file out until it is dropped.
+    /// Keeps other installs of this settings file out until the returned lock is dropped.
     pub fn lock(&self) -> Result<File> {
         let lock = write::create_private_dir(&self.folder)
             .and_then(|()| File::create(self.folder.join("lock")))
@@ -73,6 +79,7 @@ impl Store {
         Ok(lock)
     }
 
+    /// Saves a copy of the file and returns the copy's path, or `None` if there is no file.
     pub fn back_up(&self, file: &SettingsFile) -> Result<Option<PathBuf>> {
         let Some(bytes) = &file.bytes else { return Ok(None) };
         let name =
@@ -82,8 +89,9 @@ impl Store {
         Ok(Some(backup))
     }
 
-    /// The record, and the file as it was. One that is lost or damaged is `None`.
-    pub fn load(&self) -> Result<Option<(Record, SettingsFile)>> {
+    /// The record, and the file as it was before the first install. It is `None` if either is lost
+    /// or damaged.
+    pub fn load(&self) -> Result<Option<(InstallRecord, SettingsFile)>> {
         let path = self.record_path();
         let bytes = read::bytes(&path, read::MIB).unwrap_or_default();
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
@@ -94,7 +102,7 @@ impl Store {
             ))
             .hint("Nothing was changed. Use that later version.");
         }
-        let with_original = |record: Record| {
+        let with_original = |record: InstallRecord| {
             let read = |name| read::bytes(&self.folder.join(name), MAX_BYTES);
             let bytes = record.original.as_ref().map(read).transpose().ok()?;
             Some((record, SettingsFile::from_bytes(&path, bytes).ok()?))
@@ -102,11 +110,12 @@ impl Store {
         Ok(serde_json::from_value(value).ok().and_then(with_original))
     }
 
-    pub fn save(&self, record: &Record) -> Result<()> {
+    /// Writes the record, in place of any earlier one.
+    pub fn save(&self, record: &InstallRecord) -> Result<()> {
         self.write(&self.record_path(), &serde_json::to_vec_pretty(record)?)
     }
 
-    /// Backups stay.
+    /// Deletes the record. The backups stay.
     pub fn forget(&self) {
         let _ = fs::remove_file(self.record_path());
     }

@@ -88,6 +88,7 @@ fn with_braces(pattern: &str) -> String {
 pub struct Denials(Vec<(PathBuf, Matcher)>);
 
 impl Denials {
+    /// Compiles the rules for matching.
     pub fn new(rules: &[DeniedRead]) -> Self {
         let mut by_base: BTreeMap<&Path, Vec<Glob>> = BTreeMap::new();
         for DeniedRead { base, pattern } in rules {

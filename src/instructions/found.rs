@@ -38,12 +38,14 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The origin of any file but an `AGENTS.md`.
     pub fn new(kind: Kind, scope: Scope, nested_in: Option<&Path>) -> Self {
         Self { kind, scope, nested_in: nested_in.map(Path::to_owned), is_agents_md: false }
     }
 }
 
 impl Found {
+    /// A file that the client found by itself under the name `found_as`, and not through an import.
     pub fn new(parsed: Rc<ParsedFile>, found_as: &Path, origin: Origin) -> Self {
         Self {
             parsed,
@@ -55,6 +57,7 @@ impl Found {
         }
     }
 
+    /// Whether the client came to the file through an `@` line.
     pub fn is_import(&self) -> bool {
         !self.imported_by.is_empty()
     }
@@ -73,6 +76,7 @@ impl Found {
         }
     }
 
+    /// The file as the loader's callers get it, with its text cut as it is for this context window.
     pub fn instruction(&self, window: Window) -> Instruction {
         let governs = self.governs();
         let reason = match governs {

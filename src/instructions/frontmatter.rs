@@ -92,7 +92,7 @@ pub fn analyse(text: &str) -> Frontmatter {
     frontmatter
 }
 
-/// Here lines are counted from the first line of `yaml`.
+/// Reads the YAML of a frontmatter. Its lines are counted from the first line of `yaml`.
 fn analyse_yaml(yaml: &str, body: &str) -> Frontmatter {
     let fields = match yaml::fields(yaml) {
         Ok(fields) => fields,

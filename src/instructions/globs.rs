@@ -143,7 +143,7 @@ impl Matcher {
         Self(Patterns::of(globs.map(|glob| translate(glob.effective()))))
     }
 
-    /// The same for patterns that come from no file, and have their braces expanded.
+    /// A matcher for patterns that come from no file, and whose braces are expanded already.
     pub fn of_patterns(patterns: &[String]) -> Self {
         Self::new(&patterns.iter().map(|pattern| Glob::new(pattern)).collect::<Vec<_>>())
     }

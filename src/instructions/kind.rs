@@ -24,6 +24,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every kind, for a caller that counts files by kind.
     pub const ALL: [Self; 4] = [Self::ClaudeMd, Self::Rule, Self::Import, Self::Memory];
 
     /// The role that a path's spelling alone gives it. Touches no file.

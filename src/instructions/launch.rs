@@ -52,6 +52,7 @@ impl Launch {
         Self { files, shadow, main_checkout, skipped: pass.skipped }
     }
 
+    /// The launch files and their near misses, as the loader's callers get them.
     pub fn loads(&self, setup: &Setup) -> Loads {
         found::answer(setup, &self.files, &self.skipped, &[])
     }

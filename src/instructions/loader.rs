@@ -65,7 +65,8 @@ impl Loader {
         Discovery { capped, ..self.discover_in(&folders) }
     }
 
-    /// The same without a walk, for a caller that knows which folders may hold instructions.
+    /// Like [`Self::discover`] without its walk, for a caller that knows which folders may hold
+    /// instructions.
     pub fn discover_in(&self, folders: &BTreeSet<PathBuf>) -> Discovery {
         discover::files_in(&self.on_demand(), folders)
     }
@@ -76,7 +77,7 @@ impl Loader {
         listing::after_touching(&self.setup, touched)
     }
 
-    /// The same once these folders have been touched, and a file for each scoped skill.
+    /// What is listed once these folders have been touched, and a file for each scoped skill.
     pub fn listing_in(&self, folders: &BTreeSet<PathBuf>) -> Vec<Definition> {
         listing::everywhere(&self.setup, folders)
     }

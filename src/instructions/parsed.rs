@@ -147,6 +147,7 @@ pub struct FileCache {
 }
 
 impl FileCache {
+    /// A cache that has read nothing of the tree yet.
     pub fn new(tree: Tree) -> Self {
         Self {
             tree,

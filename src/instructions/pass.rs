@@ -36,10 +36,12 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
+    /// A pass as the client makes it when it starts.
     pub fn at_launch(setup: &'a Setup) -> Self {
         Self { setup, skipped: Vec::new(), at_launch: true, seen: HashSet::new() }
     }
 
+    /// A pass as the client makes it on a touch, when no approval lets an external file in.
     pub fn on_demand(setup: &'a Setup) -> Self {
         Self { at_launch: false, ..Self::at_launch(setup) }
     }

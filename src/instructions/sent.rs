@@ -28,6 +28,7 @@ pub enum Window {
 }
 
 impl Window {
+    /// The size of the window in tokens.
     pub(super) fn tokens(self) -> u32 {
         match self {
             Self::Million => 1_000_000,

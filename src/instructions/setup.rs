@@ -43,6 +43,7 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Reads the settings that a client started in `cwd` would go by.
     pub fn new(cwd: &Path, mut options: Options) -> Self {
         let cwd = paths::real(cwd);
         let tree = options.tree.clone();
@@ -63,6 +64,7 @@ impl Setup {
         }
     }
 
+    /// The files to read from: the disk, a git revision or a plan.
     pub fn tree(&self) -> &Tree {
         &self.options.tree
     }

@@ -93,10 +93,12 @@ impl Report {
         short_path(Path::new(path), Path::new(self.project.as_deref().unwrap_or("")))
     }
 
+    /// The files that some session of the period had.
     pub(super) fn loaded(&self) -> impl Iterator<Item = &FileRow> {
         self.files.iter().filter(|file| !file.never_loaded)
     }
 
+    /// The files that are on disk and that no session of the period had.
     pub(super) fn never_loaded(&self) -> impl Iterator<Item = &FileRow> {
         self.files.iter().filter(|file| file.never_loaded)
     }

@@ -17,6 +17,7 @@ pub struct Spend {
 }
 
 impl Spend {
+    /// Prices the tokens of some requests.
     pub fn of(usage: &Usage, prices: &Prices) -> Self {
         Self {
             requests: usage.requests,
@@ -26,7 +27,8 @@ impl Spend {
         }
     }
 
-    /// The dollars to show. No request costs nothing, whereas a request with no price is unknown.
+    /// The dollars to show. They are zero if there was no request, and unknown if no request has a
+    /// price.
     pub fn cost(self) -> Option<f64> {
         if self.requests == 0 && self.usd.is_none() { Some(0.0) } else { self.usd }
     }

@@ -46,6 +46,7 @@ impl Lane {
         gaps
     }
 
+    /// Whether there is nothing to draw for the file.
     pub fn is_empty(&self) -> bool {
         self.carried.is_empty() && self.loads.is_empty() && self.blind_edits.is_empty()
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::{plural, printable, short_path, write_styled};
-use crate::view::{EditView, Overview, Snapshot, Subagent, Window, verification};
+use crate::view::{EditView, Overview, Snapshot, Subagent, WindowContents, verification};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -34,7 +34,7 @@ pub struct StatusPage<'a> {
     ledger: Option<&'a Path>,
     #[serde(flatten)]
     view: &'a Snapshot,
-    window: Window,
+    window: WindowContents,
     blind_edits: &'a [EditView],
     subagents: &'a [Subagent],
     notes: Vec<String>,

@@ -8,14 +8,14 @@ use crate::client::item_kind::ItemKind;
 use crate::ui::format::format_tokens;
 use crate::ui::table::Table;
 use crate::ui::term::write_styled;
-use crate::view::{OwnerGroup, Snapshot, Window};
+use crate::view::{OwnerGroup, Snapshot, WindowContents};
 
 /// Further groups of a section share one row, so that the table fits the first screen.
 const ROWS_IN_A_SECTION: usize = 8;
 const NAMES_IN_A_ROW: usize = 2;
 
 /// Writes the window's table, or nothing if nothing is known to be in context.
-pub fn write(out: &mut impl Write, window: &Window, view: &Snapshot) -> io::Result<()> {
+pub fn write(out: &mut impl Write, window: &WindowContents, view: &Snapshot) -> io::Result<()> {
     if window.groups.is_empty() && window.conversation_tokens.is_none() {
         return Ok(());
     }
@@ -42,7 +42,7 @@ struct WindowTable {
 }
 
 impl WindowTable {
-    fn new(window: &Window, view: &Snapshot) -> Self {
+    fn new(window: &WindowContents, view: &Snapshot) -> Self {
         let total = window.conversation_tokens.and(view.context_tokens);
         let about = if view.tokens_estimated { "about " } else { "" };
         let title = match total {

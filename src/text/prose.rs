@@ -17,6 +17,7 @@ pub struct Words {
 }
 
 impl Words {
+    /// Splits a text into its words.
     pub fn new(text: &str) -> Self {
         let mut words = Self::from_words([]);
         for token in text.split_whitespace() {
@@ -70,10 +71,12 @@ impl Words {
         }
     }
 
+    /// The words in their order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.spaced.split_ascii_whitespace()
     }
 
+    /// The number of words.
     pub fn count(&self) -> usize {
         self.iter().count()
     }
@@ -150,6 +153,6 @@ pub fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
         let end = at + mark.len();
         let is_before_space = text[end..].trim_start_matches('*').starts_with(char::is_whitespace);
         let is_abbreviation = ABBREVIATIONS.iter().any(|word| text[..at].ends_with(word));
-        (mark == "。" || is_before_space && !is_abbreviation).then_some(end)
+        if mark == "。" || (is_before_space && !is_abbreviation) { Some(end) } else { None }
     })
 }

@@ -21,7 +21,7 @@ pub enum Ending {
 }
 
 impl Consent {
-    /// `--dry-run` wins over `--yes`.
+    /// The consent that a command's flags give. `--dry-run` wins over `--yes`.
     pub fn from_flags(yes: bool, dry_run: bool) -> Self {
         match (dry_run, yes) {
             (true, _) => Self::DryRun,

@@ -34,7 +34,8 @@ struct Column {
 }
 
 impl Table {
-    /// A heading that starts with `>` is that of a figure, which is aligned to the right.
+    /// A table with these headings and no rows. A heading that starts with `>` is that of a figure,
+    /// which is aligned to the right.
     pub fn new(headings: &[&str]) -> Self {
         let names = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned());
         Self {
@@ -54,10 +55,12 @@ impl Table {
         self
     }
 
+    /// Adds a row. Its cells may hold users' text, since they are made printable here.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.styled_row(Style::new(), cells);
     }
 
+    /// Like [`Self::row`], for a row that is shown in a style.
     pub fn styled_row(&mut self, style: Style, cells: impl IntoIterator<Item = String>) {
         let cells = cells.into_iter().map(|cell| printable(&cell).into_owned());
         self.rows.push((style, cells.collect()));

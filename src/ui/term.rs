@@ -113,7 +113,7 @@ pub fn nearby_path(path: &Path, base: &Path) -> String {
     let relative = shared.find_map(|(ups, above)| {
         let parts = std::iter::repeat_n(Component::ParentDir, ups);
         let relative: PathBuf = parts.chain(path.strip_prefix(above).ok()?.components()).collect();
-        (ups > 0).then(|| printable(&paths::spell(&relative)).into_owned())
+        if ups > 0 { Some(printable(&paths::spell(&relative)).into_owned()) } else { None }
     });
     let short = short_path(path, base);
     relative.filter(|relative| relative.len() < short.len()).unwrap_or(short)

@@ -72,6 +72,7 @@ impl FileView {
         cause(self.reason.as_deref(), self.trigger.as_deref(), self.importer.as_deref(), project)
     }
 
+    /// The view of a file that the context has had, in this model's tokens.
     pub(super) fn of(file: &File, project: &Path, model: &Model, prices: &Prices) -> Self {
         let path = PathBuf::from(&file.path);
         let newest = file.in_context().last();
@@ -107,6 +108,7 @@ impl FileView {
         view
     }
 
+    /// The view of a file that has only been discovered, and so has cost nothing.
     pub(super) fn on_disk(found: &FoundFile, project: &Path, model: &Model) -> Self {
         let path = PathBuf::from(&found.path);
         Self {

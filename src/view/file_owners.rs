@@ -15,6 +15,7 @@ pub struct FileOwners {
 }
 
 impl FileOwners {
+    /// Looks up the managed folder and the user's folder on this machine.
     pub fn find() -> Self {
         Self {
             managed: paths::real(&folders::managed_dir()),
@@ -22,7 +23,7 @@ impl FileOwners {
         }
     }
 
-    /// An import belongs to the owner of the file that imports it.
+    /// The owner of a file. An import belongs to the owner of the file that imports it.
     pub fn of(&self, file: &FileView) -> &'static str {
         let path = file.importer.as_ref().map_or_else(|| file.path.clone(), PathBuf::from);
         let is_in_users_folder = self.user.as_ref().is_some_and(|user| path.starts_with(user));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::items::{Definitions, ItemBook};
 use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Inventory, State};
 
+/// What a session's ledger has told so far. [`Self::advance`] takes its entries one by one.
 #[derive(Default)]
 pub struct History {
     pub main: ContextHistory,
@@ -14,6 +15,7 @@ pub struct History {
     pub definitions: Definitions,
 }
 
+/// What the ledger has told so far of one context: the main conversation or a subagent.
 #[derive(Default)]
 pub struct ContextHistory {
     pub state: State,

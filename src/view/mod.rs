@@ -23,4 +23,4 @@ pub use overview::{EditView, Overview, Subagent};
 #[cfg(test)]
 pub use snapshot::{BlindEdit, SkillView};
 pub use snapshot::{Glance, Snapshot, glance};
-pub use window::{OwnerGroup, Window};
+pub use window::{OwnerGroup, WindowContents};

@@ -71,8 +71,8 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    /// `None` for bookkeeping, and for the second report of something already told. `history` has
-    /// had the entry, and `moment` is what that changed.
+    /// The line for an entry. There is none for bookkeeping, or for the second report of something
+    /// already told. `history` has had the entry, and `moment` is what that changed.
     pub fn tell(&self, entry: &Entry, moment: &Moment, history: &History) -> Option<EventLine> {
         let telling = Telling { entry, history, model: self.model_at(entry, history) };
         let (word, style, detail) = match &entry.event {

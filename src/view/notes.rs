@@ -31,7 +31,8 @@ pub fn verification(state: &State) -> Option<String> {
 }
 
 impl Overview {
-    /// `transcript`; `ledger` once the transcript has gone; or `hooks` for want of one.
+    /// Where the figures come from. That is `transcript`, or `ledger` once the transcript has gone,
+    /// or `hooks` if there never was one.
     pub fn source(&self) -> &'static str {
         match (self.recording.follows_transcript, &self.state().position.last_row) {
             (true, _) => "transcript",
@@ -40,6 +41,7 @@ impl Overview {
         }
     }
 
+    /// One note for each thing that makes the figures incomplete.
     pub fn notes(&self) -> Vec<String> {
         let state = self.state();
         let mut notes = Vec::new();

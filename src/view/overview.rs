@@ -13,6 +13,7 @@ use crate::lifecycle::{Change, Entry, Event, State};
 use crate::session::find::Target;
 use crate::session::{Recording, Survey};
 
+/// A session at the end of its ledger, from which the commands take what they show.
 pub struct Overview {
     pub recording: Recording,
     pub history: History,
@@ -26,6 +27,7 @@ pub struct Overview {
     pub is_just_rewound: bool,
 }
 
+/// One subagent's context. Its fields are those of `subagents[]` in JSON.
 #[derive(Serialize)]
 pub struct Subagent {
     pub id: String,
@@ -33,12 +35,13 @@ pub struct Subagent {
     pub view: Snapshot,
 }
 
+/// One blind edit. Its fields are those of `blind_edits[]` in JSON.
 #[derive(Clone, Serialize)]
 pub struct EditView {
     pub time: Timestamp,
     pub path: String,
     pub missing: Vec<String>,
-    /// `edit` or `shell`.
+    /// How it was made: `edit` for an Edit or a Write, and `shell` for a command.
     pub by: String,
     pub agent: Option<String>,
 }
@@ -47,7 +50,10 @@ impl EditView {
     /// The blind edit that an entry added, if it added one.
     pub fn blind(entry: &Entry, moment: &Moment) -> Option<Self> {
         let Event::BlindEdit(edit) = &entry.event else { return None };
-        moment.changes.contains(&Change::Edited).then(|| Self {
+        if !moment.changes.contains(&Change::Edited) {
+            return None;
+        }
+        Some(Self {
             time: entry.time,
             path: edit.path.clone(),
             missing: edit.missing.clone(),

@@ -13,6 +13,7 @@ use crate::instructions::{Kind, stub};
 use crate::lifecycle::{File, Inventory, Stage, State};
 use crate::session::{self, Health, Redraw};
 
+/// The files, items and totals of one context. Its fields are those of `status --json`.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Snapshot {
     pub project: PathBuf,
@@ -52,6 +53,7 @@ pub struct Snapshot {
     pub items: Vec<ItemView>,
 }
 
+/// The latest blind edit, as the statusline names it.
 #[derive(Clone, Debug, Default)]
 pub struct BlindEdit {
     pub path: PathBuf,
@@ -76,7 +78,8 @@ pub struct Glance {
     pub health: Health,
 }
 
-/// Catches up within a redraw's budget. `model` is the one in use now, which the client knows best.
+/// Gives a redraw what it shows, after catching up within its budget. `model` is the one in use
+/// now, which the client knows best.
 pub fn glance(redraw: &Redraw, model: Option<&str>, prices: &Prices) -> Glance {
     let session::Glimpse { state, health, changed_on_disk } = session::glimpse(redraw);
     let mut view = Snapshot::of(&state, Path::new(state.project().unwrap_or("")), model, prices);
@@ -193,6 +196,7 @@ impl Snapshot {
         }
     }
 
+    /// Marks the files whose text on disk is no longer the text that was sent.
     pub(super) fn mark_changed(&mut self, changed_on_disk: &[String]) {
         for file in &mut self.files {
             file.changed_on_disk =

@@ -15,7 +15,7 @@ use crate::ui::term::{plural, short_path};
 
 /// The main conversation's context window as it is now.
 #[derive(Serialize)]
-pub struct Window {
+pub struct WindowContents {
     /// The groups are sorted by their tokens, the largest first.
     pub groups: Vec<OwnerGroup>,
     /// What remains of the API's count when the groups are taken away.
@@ -43,9 +43,9 @@ pub struct OwnerGroup {
 
 impl Overview {
     /// Divides the context window among its owners and the conversation.
-    pub fn window(&self) -> Window {
+    pub fn window(&self) -> WindowContents {
         let conversation = self.conversation_tokens();
-        Window {
+        WindowContents {
             groups: self.owner_groups(),
             conversation_tokens: conversation.as_ref().ok().copied(),
             conversation_note: conversation.err(),

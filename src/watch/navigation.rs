@@ -22,6 +22,7 @@ pub enum Panel {
 }
 
 impl Panel {
+    /// Every panel, in the order in which Tab goes through them.
     pub const ALL: [Self; 4] = [Self::Files, Self::Items, Self::Subagents, Self::Events];
 }
 

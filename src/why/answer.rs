@@ -29,6 +29,7 @@ pub struct SubjectSummary {
     pub places: Vec<Place>,
 }
 
+/// Which of the four kinds of subject the user named.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SubjectKind {
@@ -54,7 +55,7 @@ pub struct JudgedEdit {
     pub time: Timestamp,
     pub session_id: String,
     pub path: String,
-    /// `edit` or `shell`.
+    /// How it was made: `edit` for an Edit or a Write, and `shell` for a command.
     pub by: String,
     /// The subagent that made it.
     pub agent: Option<String>,

@@ -22,6 +22,7 @@ pub struct Judge<'a, 's> {
 }
 
 impl<'a, 's> Judge<'a, 's> {
+    /// A judge for one subject. `texts` looks up what was sent of each rule.
     pub fn new(subject: &'a Subject, rules: &'a Rules, texts: &'a mut Texts<'s>) -> Self {
         Self { subject, rules, texts, coverage: Coverage::default() }
     }

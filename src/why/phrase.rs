@@ -35,6 +35,7 @@ impl Phrase {
         Some(Self { as_typed: text.to_owned(), plain })
     }
 
+    /// Whether the phrase stands anywhere in a text.
     pub fn is_in(&self, text: &str) -> bool {
         self.find(&plain(text)).is_some()
     }

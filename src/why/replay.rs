@@ -42,6 +42,7 @@ pub struct Replayed {
 }
 
 impl Sessions {
+    /// An empty list of sessions, which will keep the edits from `since` on.
     pub fn new(since: Option<Timestamp>) -> Self {
         Self {
             since,

@@ -66,6 +66,7 @@ impl Rule {
 }
 
 impl Rules {
+    /// Collects the rules of the project at `root` from the disk, and then from its sessions.
     pub fn gather(root: &Path, sessions: &Sessions) -> Self {
         let mut rules = Self { root: root.to_owned(), all: Vec::new(), by_path: HashMap::new() };
         rules.add_from_disk();

@@ -57,6 +57,7 @@ impl Recovered {
 }
 
 impl<'s> Texts<'s> {
+    /// Begins the look-ups of one question. `rows` says where the transcripts have each text.
     pub fn new(rows: &'s Rows) -> Self {
         Self {
             rows,

@@ -23,7 +23,7 @@ pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
     actions
 }
 
-/// The `dates` are all sure or all guessed.
+/// The action that fixes these `dates`, which are all sure or all guessed.
 fn action(note: &Note, dates: &[RelativeDate]) -> Option<Action> {
     let is_guess = dates.first()?.guessed;
     let mut changes = Vec::new();

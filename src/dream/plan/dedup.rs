@@ -100,7 +100,7 @@ fn splices(note: &Note, source: &Note, duplicates: &[&Duplicate]) -> Vec<Splice>
     splices
 }
 
-/// "See `CLAUDE.md`, under "Tools"."
+/// The pointer that takes a statement's place, such as "See `CLAUDE.md`, under "Tools"."
 fn pointer(note: &Note, source: &Note, duplicate: &Duplicate) -> String {
     let place = if duplicate.in_instructions {
         format!("`{}`", source.name)

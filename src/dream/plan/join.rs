@@ -86,7 +86,8 @@ fn entry_splices(file: &Note, entries: &[Entry], fates: &HashMap<&str, Fate>) ->
         Some(Fate::Deleted) => remains(file, entry),
         Some(Fate::MergedInto(keeper)) => {
             let (last, earlier) = members[keeper].split_last()?;
-            std::ptr::eq(*last, entry).then(|| joined_entry(keeper, last, earlier))
+            let is_last = std::ptr::eq(*last, entry);
+            if is_last { Some(joined_entry(keeper, last, earlier)) } else { None }
         }
     })
 }

@@ -67,7 +67,8 @@ struct Candidate<'a> {
     is_pinned: bool,
 }
 
-/// `tidied` is `memory` after the safe ones among the `earlier` actions.
+/// The merges that the folder calls for. `tidied` is `memory` after the safe ones among the
+/// `earlier` actions.
 pub fn actions(
     memory: &Memory,
     tidied: &Memory,
@@ -159,7 +160,8 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// Each mentions the other's subject, or they have much in common and a name's word among it.
+    /// Whether two notes are on one topic. They are if each mentions the other's subject, or if
+    /// they have many words in common, among them one from a name.
     fn is_related_to(&self, other: &Self) -> bool {
         if self.mentions_subject_of(other) && other.mentions_subject_of(self) {
             return true;

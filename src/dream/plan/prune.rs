@@ -23,7 +23,8 @@ struct Whereabouts<'a> {
     linked_from: HashMap<&'a str, &'a str>,
 }
 
-/// `tidied` is `memory` after its safe dedups. A line that those remove is no longer held there.
+/// The prunes that the folder calls for. `tidied` is `memory` after its safe dedups, since a line
+/// that those remove no longer counts as a copy.
 pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Action> {
     let mut cuts = Vec::new();
     for note in memory.notes().filter(|note| note.locked.is_none()) {

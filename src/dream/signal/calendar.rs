@@ -24,7 +24,7 @@ const DATE_FIELDS: [&str; 8] = [
 ];
 const DATE_LABELS: [&str; 6] =
     ["date", "last updated", "updated", "written", "created", "recorded"];
-/// Before a date, these make it a plan's.
+/// Before a date, these words make it the date of a plan.
 const PLAN_WORDS: &[&str] = &[
     "deadline",
     "due",
@@ -49,7 +49,7 @@ const PLAN_WORDS: &[&str] = &[
     "must",
     "should",
 ];
-/// These overrule them.
+/// Before a date, these words show that it is no plan's, whatever else stands there.
 const PAST_WORDS: &[&str] = &[
     "was",
     "were",
@@ -167,7 +167,8 @@ pub fn dateline(text: &str, today: &Today) -> Option<Date> {
     let mut dates = iso_dates(text);
     let (at, date) = dates.next()?;
     let is_plan = prose(&text[..at]).has(PLAN_WORDS);
-    (date <= today.date && !is_plan && dates.next().is_none()).then_some(date)
+    let is_only_date = dates.next().is_none();
+    if date <= today.date && !is_plan && is_only_date { Some(date) } else { None }
 }
 
 /// The date that a line starts with, as the lines of a log do.
@@ -214,5 +215,5 @@ fn planned_date(text: &str) -> Option<Date> {
     let looks_ahead = before.has(PLAN_WORDS) || last_word == "by" || before.starts_with(&["plan"]);
     // In "must be kept, added 2026-03-10" the date is that of an event.
     let is_event = last_word.ends_with("ed") && !prose(last_word).has(PLAN_WORDS);
-    (looks_ahead && !is_event && !before.has(PAST_WORDS)).then_some(date)
+    if looks_ahead && !is_event && !before.has(PAST_WORDS) { Some(date) } else { None }
 }

@@ -11,7 +11,7 @@ use crate::dream::memory::outline::{Role, indent, list_marker};
 /// introduces, a table or a piece of code. A heading is a chunk only if it gives a rule.
 pub struct Chunk<'a> {
     pub lines: Range<usize>,
-    /// Empty for prose.
+    /// The index entries that it holds. Prose has none.
     pub entries: &'a [Entry<'a>],
     /// It gives a rule, or stands under a heading that makes it one.
     pub is_rule: bool,
@@ -35,7 +35,8 @@ pub fn of_index<'a>(file: &Note, index: &'a Index<'a>) -> Vec<Chunk<'a>> {
     let mut chunks = Vec::new();
     let mut line = file.body;
     while line < file.line_count() {
-        let heading = file.heading(line).filter(|_| Some(line) != file.main_title_line());
+        let is_main_title = Some(line) == file.main_title_line();
+        let heading = if is_main_title { None } else { file.heading(line) };
         heads_rules[line] = heading.is_some_and(rules::heads_rules);
         heads_preferences[line] = heading.is_some_and(rules::heads_preferences);
         let entries = lines_of_entries.next_if(|entries| entries[0].lines.start == line);

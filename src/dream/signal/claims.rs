@@ -15,7 +15,7 @@ use crate::text::markdown::Document;
 /// A line that the repository or another note contradicts.
 #[derive(Clone, Debug, Serialize)]
 pub struct ContradictedLine {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: usize,
     pub message: String,
     /// The path has only moved, so the line is out of date and not wrong.

@@ -7,7 +7,7 @@ use crate::dream::memory::outline::Role;
 
 const REPOSITORY: [&str; 6] =
     ["repo", "repos", "repository", "repositories", "checkout", "codebase"];
-/// Before "repo", these name another one.
+/// Before "repo", these words name another repository.
 const OTHER: [&str; 13] = [
     "another",
     "other",
@@ -23,7 +23,7 @@ const OTHER: [&str; 13] = [
     "downstream",
     "neighbouring",
 ];
-/// In "the … repo", these do not.
+/// In "the … repo", these words do not name another repository.
 const OURS: [&str; 17] = [
     "git", "github", "main", "same", "whole", "entire", "current", "local", "project", "root",
     "mono", "source", "public", "remote", "full", "cloned", "own",
@@ -71,7 +71,8 @@ pub fn lines_about_other_places(note: &Note, root: &Path) -> Vec<bool> {
     is_elsewhere
 }
 
-/// As in "a separate repo", "the billing repo", "`acme/api` repository" and "repo: acme/api".
+/// Whether a text names another repository, as "a separate repo", "the billing repo", "`acme/api`
+/// repository" and "repo: acme/api" do.
 fn names_another_repository(text: &str, root: &Path) -> bool {
     let own_name = root.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let lower = text.to_lowercase();

@@ -19,7 +19,7 @@ const VOID_LABELS: &[&str] = &[
     "obsoleto",
     "veraltet",
 ];
-/// These say so wherever they stand.
+/// These words call a text void wherever they stand.
 const VOID_PHRASES: &[&str] = &[
     "no longer relevant",
     "no longer applies",
@@ -36,10 +36,10 @@ const VOID_PHRASES: &[&str] = &[
     "已废弃",
     "已过时",
 ];
-/// These say so as a tag, as in "(stale)" or "Deprecated: …".
+/// These words call a text void when they are a tag, as in "(stale)" or "Deprecated: …".
 const VOID_TAGS: [&str; 6] =
     ["deprecated", "obsolete", "superseded", "outdated", "abandoned", "stale"];
-/// These say so too, but in a preference they are about something else.
+/// These words call a text void too, but in a preference they are about something else.
 pub const VOID_HINTS: &[&str] =
     &["superseded by", "was superseded", "is obsolete", "no longer needed"];
 const OPEN: &[&str] = &[

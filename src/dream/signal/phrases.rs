@@ -217,7 +217,7 @@ fn is_a_date(line: &str, span: &Range<usize>, meaning: Meaning) -> bool {
         && !is_duration(before, words)
 }
 
-/// This holds for `/today`, `today()` and "the Today tab".
+/// Whether the phrase is code or a name, as in `/today`, `today()` and "the Today tab".
 fn is_part_of_a_name(before: &str, words: &str, after: &str) -> bool {
     let is_in_code = before.ends_with(['-', '_', '/', '.', '=', '#', '@', '$', '{', '<', '\\'])
         || after.starts_with(['-', '_', '/', '(', '=', '}', '>'])
@@ -226,7 +226,8 @@ fn is_part_of_a_name(before: &str, words: &str, after: &str) -> bool {
     is_in_code || is_title_case && before.trim_end().ends_with(char::is_alphabetic)
 }
 
-/// This holds for "the next week", "today's date" and "at the moment of".
+/// Whether the words around the phrase make it no date, as in "the next week", "today's date" and
+/// "at the moment of".
 fn is_said_of_any_day(before: &str, words: &str, after: &str) -> bool {
     ["the", "every", "each", "a", "its", "their", "most"].contains(&last_word(before).as_str())
         || after.starts_with("'s date")

@@ -37,7 +37,7 @@ pub enum Likeness {
 /// A statement that repeats another.
 #[derive(Clone, Debug, Serialize)]
 pub struct Duplicate {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: usize,
     pub text: String,
     pub likeness: Likeness,

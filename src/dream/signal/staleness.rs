@@ -145,7 +145,7 @@ impl<'a> SectionRater<'a> {
         }
     }
 
-    /// The first test that has an answer decides.
+    /// Rates one section. The first test that has an answer decides.
     fn rate(&self, lines: &Range<usize>) -> Rating {
         let heading =
             lines.clone().take(2).find_map(|line| self.note.heading(line)).unwrap_or_default();
@@ -192,7 +192,10 @@ impl<'a> SectionRater<'a> {
             .filter(|date| self.today.days_since(*date) > DAYS_OF_GRACE)
             .collect();
         let last = overdue.iter().max()?;
-        (2 * overdue.len() >= size).then(|| format!("it is a plan for {last}, which has passed"))
+        if 2 * overdue.len() < size {
+            return None;
+        }
+        Some(format!("it is a plan for {last}, which has passed"))
     }
 
     /// Goes by what a section is called: lessons, open work or an archive.

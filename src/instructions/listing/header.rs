@@ -24,6 +24,7 @@ pub struct Header {
 }
 
 impl Header {
+    /// Reads the top of a file, or says what keeps the client from using it.
     pub fn read(tree: &Tree, weight: &Weight, path: &Path) -> Result<Self, Obstacle> {
         let bytes = weight.read(tree, path);
         let bytes = bytes.map_err(|error| Obstacle::Unreadable(error.to_string()))?;

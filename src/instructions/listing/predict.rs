@@ -28,7 +28,7 @@ pub fn after_touching(setup: &Setup, paths: &[PathBuf]) -> Vec<Definition> {
     predict(setup, &folders, Some(&files))
 }
 
-/// The same once these folders have been touched, and a file for each scoped skill.
+/// What the client lists once these folders have been touched, and a file for each scoped skill.
 pub fn everywhere(setup: &Setup, folders: &BTreeSet<PathBuf>) -> Vec<Definition> {
     predict(setup, folders, None)
 }

@@ -41,7 +41,7 @@ impl Biller {
         }
     }
 
-    /// The main conversation has a new prompt.
+    /// Notes that the main conversation has a new prompt.
     pub fn begin_turn(&mut self) {
         self.turn_number += 1;
     }

@@ -32,6 +32,7 @@ impl Account {
             && self.blind_edits.is_empty()
     }
 
+    /// The figures of the file at this path, which start at zero.
     pub(super) fn file(&mut self, path: &str) -> &mut FileAccount {
         // This spares a copy of the path for each charge of each bill.
         if !self.files.contains_key(path) {

@@ -32,6 +32,7 @@ pub struct Turn {
 }
 
 impl Counter {
+    /// A counter for the period that begins at `since`, or for all time.
     pub fn new(since: Option<Timestamp>) -> Self {
         Self {
             since,
@@ -42,6 +43,7 @@ impl Counter {
         }
     }
 
+    /// Whether the report covers this time.
     pub fn is_in_period(&self, time: Timestamp) -> bool {
         self.since.is_none_or(|since| time >= since)
     }

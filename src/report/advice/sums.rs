@@ -13,11 +13,12 @@ pub const MAX_OF_A_KIND: usize = 3;
 pub struct Saving {
     /// The sum in words, such as "25% × $4.00 = $1.00".
     pub sum: String,
-    /// The same as a change, which is negative.
+    /// The saving as a change in dollars, which is negative.
     pub change_usd: Option<f64>,
 }
 
 impl Saving {
+    /// The saving from ending this `part` of a spend, given as a number from 0 to 1.
     pub fn of(spend: Spend, part: f64) -> Self {
         let sum = match spend.usd {
             Some(usd) => format!("{} × {} = {}", percent(part), dollars(usd), dollars(usd * part)),
@@ -30,7 +31,8 @@ impl Saving {
     }
 }
 
-/// "40 requests × 1,800 tokens = 72.0k tokens, or $0.02". The size is the mean over the requests.
+/// A spend as a sum in words: "40 requests × 1,800 tokens = 72.0k tokens, or $0.02". The size is
+/// the mean over the requests.
 pub fn bill(spend: Spend) -> String {
     let size = (spend.tokens as f64 / spend.requests.max(1) as f64).round() as u64;
     let requests = counted(spend.requests, "request");
@@ -45,7 +47,7 @@ pub fn bill(spend: Spend) -> String {
     sum
 }
 
-/// Small amounts get more places than elsewhere, or a sum would not come out.
+/// Formats dollars for a sum. Small amounts get more places than elsewhere, or it would not add up.
 pub fn dollars(usd: f64) -> String {
     if (0.0001..1.0).contains(&usd) { format!("${usd:.4}") } else { format_usd(usd) }
 }

@@ -27,6 +27,7 @@ struct FileTotal {
 }
 
 impl FileTotals {
+    /// The totals before the first session is added.
     pub fn new() -> Self {
         Self { files: BTreeMap::new(), projects: BTreeMap::new(), owners: FileOwners::find() }
     }

@@ -36,6 +36,7 @@ pub struct Surroundings {
 }
 
 impl Document {
+    /// Parses the whole text of a file, which may begin with frontmatter or a byte order mark.
     pub fn parse(text: &str) -> Self {
         let lines = LineIndex::new(text);
         let body_start = match frontmatter::as_written(text) {

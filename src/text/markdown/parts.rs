@@ -12,6 +12,7 @@ pub struct Block {
     pub parent: Option<usize>,
 }
 
+/// What a [`Block`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     /// A heading of this level, from 1.
@@ -63,6 +64,7 @@ pub struct Passage {
     pub group: Option<usize>,
 }
 
+/// What a [`Passage`] is the text of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PassageKind {
     Heading,
@@ -80,6 +82,7 @@ pub struct Piece {
     pub span: Range<usize>,
 }
 
+/// What a [`Piece`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceKind {
     Text,

@@ -15,6 +15,7 @@ pub struct Token {
     pub span: Range<usize>,
 }
 
+/// What a token means to the shell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     Word,
@@ -54,6 +55,7 @@ const OPERATORS: [(&str, TokenKind); 19] = [
 ];
 
 impl Token {
+    /// Whether the token is a separator or a redirection, and no word.
     pub fn is_operator(&self) -> bool {
         self.kind != TokenKind::Word
     }

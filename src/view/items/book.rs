@@ -15,6 +15,7 @@ use crate::lifecycle::{Bill, CopyKey, Entry, Hash, Injection, Stage, Usage, reas
 /// A copy that lies this near the start was read by any request that read from the cache at all.
 const AT_THE_START: Option<u64> = Some(1);
 
+/// The copies of items in one context, and what each item has cost there.
 #[derive(Default)]
 pub struct ItemBook {
     copies: Vec<BundleCopy>,
@@ -31,6 +32,7 @@ struct BundleCopy {
     hash: Hash,
     members: Members,
     tokens: u64,
+    /// The copy is the tools or the system prompt, which stand before the messages.
     is_header: bool,
     /// This many requests of the next bill came before it.
     missed: u64,
@@ -101,6 +103,8 @@ impl ItemBook {
         self.tracks.get(&id)
     }
 
+    /// Notes that a copy of a bundle entered the context. It adds to its items' loads only if it
+    /// `counts`.
     pub(in crate::view) fn add(
         &mut self,
         injection: &Injection,
@@ -168,6 +172,7 @@ impl ItemBook {
         removed
     }
 
+    /// Notes a new prompt, after which the items that were just loaded are resident.
     pub(in crate::view) fn begin_turn(&mut self) {
         self.turn += 1;
     }
@@ -193,7 +198,8 @@ impl ItemBook {
                 continue;
             }
             let tokens = model.scale(copy.tokens);
-            let (mut written, mut is_write) = (0, false);
+            let mut written = 0;
+            let mut is_write = false;
             if missed > 0 {
                 is_write = bill.cache.is_some();
                 written = if is_write { tokens } else { 0 };
@@ -207,7 +213,9 @@ impl ItemBook {
                 copy.cached_within = cache.place(copy.cached_within);
             }
             if missed < skipped {
-                (written, is_write) = (0, false);
+                // The request that wrote the copy is not among those that count.
+                written = 0;
+                is_write = false;
             }
             let first_counted = missed.max(skipped);
             let count_before = self.requests.saturating_add(first_counted - skipped);
@@ -226,6 +234,7 @@ impl ItemBook {
         }
     }
 
+    /// The figures of every item that this context has had, as far as the replay has come.
     pub(super) fn figures(&self, definitions: &Definitions) -> BTreeMap<ItemId, Figures> {
         let mut tracks = self.tracks.clone();
         self.copies.iter().for_each(|copy| copy.settle(&mut tracks, self.requests));

@@ -14,6 +14,7 @@ pub type Members = Arc<[(ItemId, u64)]>;
 /// Two texts with the same identity are copies of one item, whatever they say.
 type Identity = (ItemKind, String, Option<Hash>);
 
+/// Every item of a session under its number, and the items that each bundle is made of.
 #[derive(Default)]
 pub struct Definitions {
     items: Vec<Item>,
@@ -52,14 +53,17 @@ impl Definitions {
         id
     }
 
+    /// The item with this number.
     pub fn item(&self, id: ItemId) -> &Item {
         &self.items[id]
     }
 
+    /// The number of the item with this kind and name. It does not find a hook's output.
     pub(super) fn find(&self, kind: ItemKind, name: &str) -> Option<ItemId> {
         self.ids.get(&(kind, name.to_owned(), None)).copied()
     }
 
+    /// The numbers of a bundle's items, each with its tokens there.
     pub(in crate::view) fn members(&self, bundle: Hash) -> Members {
         self.bundles.get(&bundle).cloned().unwrap_or_default()
     }

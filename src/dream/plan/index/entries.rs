@@ -1,4 +1,4 @@
-//! Words new entries of the index, and replaces old ones.
+//! Writes new entries of the index, and replaces old ones.
 
 use crate::dream::memory::Note;
 use crate::dream::memory::index::{BETWEEN_ENTRIES, Entry, entry_line, without_links};
@@ -73,5 +73,9 @@ pub fn as_written(file: &Note, entry: &Entry) -> String {
 /// last copy of what it says, so it loses only its link.
 pub fn remains(file: &Note, entry: &Entry) -> Option<String> {
     let gives_a_rule = rules::gives_a_rule(&entry.hook) || rules::gives_a_rule(&entry.title);
-    (gives_a_rule || entry.lines.len() > 1).then(|| without_links(&as_written(file, entry)))
+    if gives_a_rule || entry.lines.len() > 1 {
+        Some(without_links(&as_written(file, entry)))
+    } else {
+        None
+    }
 }
