@@ -44,6 +44,11 @@ impl Config {
         }
     }
 
+    /// The names of the keys and tables at the top level of the file.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.table.keys().map(String::as_str)
+    }
+
     /// The value of a top-level key or table, or its default when the file has none.
     pub fn get<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
         let Some(value) = self.table.get(key) else { return Ok(T::default()) };

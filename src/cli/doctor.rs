@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::outcome::Outcome;
-use crate::doctor::{self, ConfigReader};
+use crate::doctor::{self, ConfigPart};
 use crate::sys::dirs;
 use crate::ui::{output, term};
 use crate::{audit, guard, statusline};
@@ -19,16 +19,19 @@ pub struct Args {
     json: bool,
 }
 
-/// There is one reader for each feature that has a table in the configuration. The statusline's
-/// reads the prices too.
-const CONFIG_READERS: &[ConfigReader] =
-    &[statusline::check_config, audit::check_config, |config| {
-        guard::Options::new(config).map(drop)
-    }];
+/// Each feature that reads the config file has a part here. `doctor` warns of any other name.
+const CONFIG_PARTS: &[ConfigPart] = &[
+    ConfigPart {
+        names: &["statusline", "prices", "show_config_counts", "environment_threshold"],
+        read: statusline::check_config,
+    },
+    ConfigPart { names: &["audit"], read: audit::check_config },
+    ConfigPart { names: &["guard"], read: |config| guard::Options::new(config).map(drop) },
+];
 
 pub fn run(args: Args) -> Result<Outcome> {
     let here = dirs::working()?;
-    let report = doctor::examine(&here, CONFIG_READERS);
+    let report = doctor::examine(&here, CONFIG_PARTS);
     let mut out = output::stdout();
     if args.json {
         term::write_json(&mut out, &report)?;

@@ -66,6 +66,38 @@ struct Override {
     read: Option<f64>,
 }
 
+impl Override {
+    /// Unsets each rate that is negative or not finite, and returns the keys of those rates.
+    fn remove_impossible_rates(&mut self) -> Vec<&'static str> {
+        let mut removed = Vec::new();
+        for (key, rate) in [
+            ("input", &mut self.input),
+            ("write_5m", &mut self.write_5m),
+            ("write_1h", &mut self.write_1h),
+            ("read", &mut self.read),
+        ] {
+            if rate.is_some_and(|rate| rate < 0.0 || !rate.is_finite()) {
+                *rate = None;
+                removed.push(key);
+            }
+        }
+        removed
+    }
+}
+
+/// The rates in the config that [`Prices`] ignores because they cannot be prices, each as
+/// `prices.MODEL.KEY`. They are no error, so that a config which once loaded still does.
+pub fn ignored_rates(config: &Config) -> Vec<String> {
+    let by_id: BTreeMap<String, Override> = config.get("prices").unwrap_or_default();
+    let mut ignored = Vec::new();
+    for (id, mut price) in by_id {
+        for key in price.remove_impossible_rates() {
+            ignored.push(format!("prices.{id}.{key}"));
+        }
+    }
+    ignored
+}
+
 /// How the user's organisation buys its tokens, as far as the client's settings tell.
 #[derive(Clone, Debug)]
 pub struct Terms {
@@ -96,7 +128,10 @@ pub struct Prices {
 impl Prices {
     /// Commands call `client::pricing::prices`, which reads the terms.
     pub fn new(config: &Config, terms: Terms) -> Result<Self> {
-        let by_id: BTreeMap<String, Override> = config.get("prices")?;
+        let mut by_id: BTreeMap<String, Override> = config.get("prices")?;
+        for price in by_id.values_mut() {
+            price.remove_impossible_rates();
+        }
         let by_key = by_id.into_iter().map(|(id, price)| (Model::new(&id).key, price));
         let mut rows_by_key = BTreeMap::new();
         for (id, price) in &terms.rows {
@@ -232,6 +267,17 @@ mod tests {
     fn the_ceiling_is_tokens_times_requests_times_the_input_price() {
         let price = listed(&Model::new("claude-sonnet-4-6")).unwrap();
         assert!((price.ceiling(1_800, 30) - 0.162).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_rate_that_cannot_be_a_price_gives_way_to_the_list() {
+        let text = "[prices.claude-opus-5-5]\ninput = -1\nwrite_5m = nan\nread = 0\n\
+                    [prices.mine]\ninput = -2";
+        let config = Config::parse("c.toml".into(), text).unwrap();
+        let prices = Prices::new(&config, Terms::default()).unwrap();
+        let opus = prices.of(&Model::new("claude-opus-5-5")).unwrap();
+        assert_eq!((opus.input, opus.write_5m, opus.read), (4.0, 5.0, 0.0));
+        assert_eq!(prices.of(&Model::new("mine")), None);
     }
 
     #[test]

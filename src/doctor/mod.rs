@@ -1,6 +1,7 @@
 //! Checks an installation, and names the remedy for each fault. It changes no file of the user's.
 
 mod check;
+mod config;
 mod hooks;
 mod packages;
 mod phrases;
@@ -13,20 +14,14 @@ mod surfaces;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
 use serde::Serialize;
 
-use self::check::{Check, Status, Topic};
+use self::check::{Check, Status};
+pub use self::config::ConfigPart;
 use self::packages::OurPlugin;
-use self::phrases::shown;
 use self::surfaces::Band;
 use crate::client::layers::Layers;
 use crate::client::version::Version;
-use crate::config::Config;
-use crate::sys::dirs;
-
-/// Reads one feature's part of the configuration, to see whether it can be read.
-pub type ConfigReader = fn(&Config) -> Result<()>;
 
 /// The results of all checks, as `--json` prints them.
 #[derive(Serialize)]
@@ -45,7 +40,7 @@ impl Report {
 }
 
 /// Runs every check for a client that is started in `here`.
-pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
+pub fn examine(here: &Path, config_parts: &[ConfigPart]) -> Report {
     let layers = Layers::read(here);
     let state_bytes = state::bytes();
     let recent = sessions::Recent::read();
@@ -61,7 +56,7 @@ pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     checks.extend(packages::check(plugin.as_ref()));
     checks.extend(programs::ours(&layers, plugin.and_then(|plugin| plugin.program())));
     checks.extend(programs::client(client_on_path, recent.client()));
-    checks.extend(config(readers));
+    checks.extend(config::check(config_parts));
     checks.extend(settings::memory(here));
     checks.push(state::folder(state_bytes));
     checks.push(recent.last_event(settings::last_changed(&layers)));
@@ -69,20 +64,4 @@ pub fn examine(here: &Path, readers: &[ConfigReader]) -> Report {
     checks.extend(recent.drift());
     checks.extend(recent.records());
     Report { ok: checks.iter().all(|check| check.status != Status::Fail), state_bytes, checks }
-}
-
-fn config(readers: &[ConfigReader]) -> Vec<Check> {
-    let topic = Topic("config");
-    let errors = match Config::load() {
-        Ok(config) => readers.iter().filter_map(|read| read(&config).err()).collect(),
-        Err(error) => vec![error],
-    };
-    if !errors.is_empty() {
-        return errors.iter().map(|error| topic.error(error, "Correct the file.")).collect();
-    }
-    vec![match dirs::config_file() {
-        Some(file) if file.exists() => topic.ok(shown(&file)),
-        Some(file) => topic.ok(format!("the defaults, since there is no {}", shown(&file))),
-        None => topic.ok("the defaults"),
-    }]
 }

@@ -285,6 +285,23 @@ fn an_unusable_config_or_state_folder_fails() {
 }
 
 #[test]
+fn what_the_config_says_in_vain_is_a_warning() {
+    let world = installed();
+    world.configure(include_str!("../../formats/config.toml"));
+    expect(&world, "config", "ok", "config.toml");
+    for (config, says) in [
+        ("[gaurd]\nhold_edits = true", "config.toml: `gaurd` is unknown"),
+        ("separator = ' '", "config.toml: `separator` is unknown"),
+        ("[prices.m]\ninput = -3", "config.toml: `prices.m.input` is negative"),
+        ("[prices.m]\nread = inf", "config.toml: `prices.m.read` is negative or not finite"),
+    ] {
+        world.configure(config);
+        expect(&world, "config", "warn", says);
+        world.run(&["explain"]).ok();
+    }
+}
+
+#[test]
 fn only_recent_errors_in_the_log_count() {
     let world = installed();
     let log = "2026-06-01T10:00:00.1Z ERROR old\n2026-06-15T09:00:00.0Z ERROR disk \x1b[2Jfull\n";
