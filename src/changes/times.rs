@@ -20,6 +20,7 @@ pub struct FileTimes {
 }
 
 impl FileTimes {
+    /// The times in a file's metadata, if the platform has them.
     pub fn from_metadata(metadata: &Metadata) -> Option<Self> {
         Some(Self {
             modified: Timestamp::try_from(metadata.modified().ok()?).ok()?,
@@ -27,6 +28,7 @@ impl FileTimes {
         })
     }
 
+    /// The times of the file at this path, if it can be looked at.
     pub fn of(path: &Path) -> Option<Self> {
         Self::from_metadata(&path.metadata().ok()?)
     }
@@ -40,6 +42,7 @@ pub struct Window {
 }
 
 impl Window {
+    /// The time from a command's call to its result.
     pub fn of(run: &ShellRun) -> Self {
         Self { started: run.started, ended: run.ended }
     }

@@ -49,6 +49,7 @@ pub fn chosen(
     if bare == lower_case || id.ends_with(MILLION_SUFFIX) { id } else { id + MILLION_SUFFIX }
 }
 
+/// A model, with what its id tells about its price and its vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Model {
     /// `opus-5-5` for every spelling of that model; an unknown id in lower case.

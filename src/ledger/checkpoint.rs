@@ -36,6 +36,7 @@ impl CheckpointFile {
         }
     }
 
+    /// Opens the file of this name among a session's checkpoints. It need not exist yet.
     pub fn named(session: &str, name: &str) -> Self {
         let path = folder_of(session).map(|folder| folder.join(name));
         let file = path.as_ref().and_then(|path| {
@@ -45,6 +46,7 @@ impl CheckpointFile {
         Self { path, file }
     }
 
+    /// Whether the file was there to be opened.
     pub fn exists(&self) -> bool {
         self.file.is_some()
     }

@@ -17,6 +17,7 @@ pub use names::{SessionFile, list, path_of};
 
 const LINE_START: &[u8] = br#"{"v":"#;
 
+/// Why a ledger could not be read.
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
@@ -47,6 +48,7 @@ impl ReadError {
     }
 }
 
+/// The open ledger of one session.
 pub struct Ledger {
     pub path: PathBuf,
     file: File,
@@ -68,6 +70,7 @@ impl Ledger {
         })
     }
 
+    /// Opens an existing ledger for a caller that will neither lock it nor append to it.
     pub fn open_to_read(path: &Path) -> io::Result<Self> {
         Ok(Self {
             path: path.to_owned(),
@@ -96,6 +99,7 @@ impl Ledger {
         }
     }
 
+    /// The ledger's present length in bytes.
     pub fn length(&self) -> io::Result<u64> {
         let metadata = self.file.metadata()?;
         if !metadata.is_file() {

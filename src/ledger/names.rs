@@ -16,6 +16,7 @@ pub struct SessionFile {
     pub modified: SystemTime,
 }
 
+/// Where the ledger of this session is, or would be.
 pub fn path_of(session: &str) -> Result<PathBuf> {
     Ok(dirs::sessions()?.join(format!("{}.jsonl", file_stem(session))))
 }

@@ -25,6 +25,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The sum of both, price by price.
     pub fn plus(self, other: Self) -> Self {
         Self {
             write_5m: self.write_5m.saturating_add(other.write_5m),
@@ -34,10 +35,12 @@ impl Tally {
         }
     }
 
+    /// The tokens that were written to the cache, for either lifetime.
     pub fn written(self) -> u64 {
         self.write_5m.saturating_add(self.write_1h)
     }
 
+    /// The tokens at all four prices together.
     pub fn sum(self) -> u64 {
         self.written().saturating_add(self.read).saturating_add(self.uncached)
     }
@@ -179,6 +182,7 @@ impl Bill {
         }
     }
 
+    /// The surcharges that apply to the bill's requests.
     pub(super) fn rate(&self) -> Rate {
         Rate { long_context: self.long_context, fast: self.fast, us_only: self.us_only }
     }
@@ -205,6 +209,7 @@ impl Bill {
         is_served_alike && self.model == request.model && self.rate() == rate_of(request)
     }
 
+    /// Adds one more request, whose reply begins at this row.
     pub(super) fn add(&mut self, request: &Request, row: &str, offset: u64) {
         if let Some(meter) = request.meter {
             self.count_passes(meter);

@@ -3,6 +3,7 @@
 use super::bill::{Bill, Charge};
 use super::file::File;
 
+/// What an entry did to the state. An entry that only repeats an earlier report changes nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     /// The turn with this number began.
@@ -46,6 +47,7 @@ pub enum Change {
     Edited,
 }
 
+/// How a load relates to the file's earlier loads in the same context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoadKind {
     First,
@@ -66,6 +68,7 @@ pub(super) struct Standing {
 }
 
 impl Standing {
+    /// What is true of the file now, to be compared with what is true after an event.
     pub fn of(file: &File) -> Self {
         Self {
             is_in_context: file.is_in_context(),

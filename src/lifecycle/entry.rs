@@ -36,6 +36,7 @@ pub struct Origin {
     pub offset: Option<u64>,
 }
 
+/// One line of a ledger.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Entry {
     pub v: u32,
@@ -91,6 +92,8 @@ impl Entry {
         Some(Self { v, time, event, agent, source, session, row, offset, reader })
     }
 
+    /// Whether the event was read in the transcript, and not reported by a hook, the disk or the
+    /// guard.
     pub fn is_from_transcript(&self) -> bool {
         self.source == Source::Transcript
     }

@@ -9,6 +9,7 @@ use super::hash::Hash;
 use super::item::{CopyKey, Injection};
 use crate::instructions::Kind;
 
+/// Something that happened in a session. The ledger stores these, so their names are promises.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
@@ -234,19 +235,31 @@ pub struct RowRef {
 
 /// The reasons that the state machine gives or acts on. A hook's reason is recorded as it comes.
 pub mod reason {
+    /// The file loaded at launch.
     pub const SESSION_START: &str = "session_start";
+    /// The session started again, or a launch file was sent again, after a compaction.
     pub const COMPACT: &str = "compact";
+    /// The file loaded on a touch in its folder.
     pub const NESTED: &str = "nested_traversal";
+    /// The rule loaded on a touch that its `paths` match.
     pub const GLOB: &str = "path_glob_match";
+    /// The file loaded because another imports it.
     pub const INCLUDE: &str = "include";
+    /// The client sent it again by itself, right after a compaction.
     pub const RESTORE: &str = "restore";
+    /// The user mentioned the file with `@`.
     pub const MENTION: &str = "mention";
+    /// Claude opened the file itself.
     pub const READ: &str = "read";
+    /// The guard sent the file.
     pub const GUARD: &str = "guard";
     /// The file was part of a hook's output.
     pub const HOOK: &str = "hook";
+    /// A compaction took the copy out.
     pub const COMPACTION: &str = "compaction";
+    /// A rewind took the copy out, or brought it back.
     pub const REWIND: &str = "rewind";
+    /// A forked subagent began with the copy.
     pub const FORK: &str = "fork";
     /// The client cleared the tool result that held the file.
     pub const CLEARED: &str = "cleared";
@@ -254,10 +267,16 @@ pub mod reason {
     pub const RECORD: &str = "record";
     /// The request's record contradicted the rows.
     pub const CORRECTION: &str = "correction";
+    /// A shell command made the edit.
     pub const SHELL: &str = "shell";
+    /// An Edit or a Write made the edit.
     pub const EDIT: &str = "edit";
+    /// The session is a new one.
     pub const STARTUP: &str = "startup";
+    /// The user entered `/clear`.
     pub const CLEAR: &str = "clear";
+    /// Newer launch files, tools or a system prompt took the copy's place, or the transcript was
+    /// replaced.
     pub const REPLACED: &str = "replaced";
     /// `SessionStart` reports a compaction without saying whether it was manual or automatic.
     pub const UNKNOWN_TRIGGER: &str = "unknown";

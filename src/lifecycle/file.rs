@@ -24,6 +24,7 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// The word for this stage in all output.
     pub fn name(self) -> &'static str {
         match self {
             Self::Discovered => "discovered",
@@ -53,6 +54,7 @@ pub struct SentCopy {
 }
 
 impl SentCopy {
+    /// The copy that a load put into the context.
     pub(super) fn of(load: &Load, entry: &Entry) -> Self {
         Self {
             id: load.copy.clone().unwrap_or_else(|| entry.place()),
@@ -115,6 +117,7 @@ pub(super) struct LaunchText {
     pub cut: bool,
 }
 
+/// All that one context knows of one instruction file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct File {
     pub path: String,
@@ -157,6 +160,7 @@ impl File {
         Some(provisional)
     }
 
+    /// The ground for the provisional copy, if there is one that still counts.
     pub(super) fn believed_basis(&self) -> Option<Basis> {
         self.believed().map(|provisional| provisional.basis)
     }
@@ -167,6 +171,7 @@ impl File {
         self.copies.iter().chain(provisional).filter(|copy| !copy.is_leaving)
     }
 
+    /// Whether any copy is in context, a provisional one included.
     pub fn is_in_context(&self) -> bool {
         self.in_context().next().is_some()
     }
@@ -179,6 +184,7 @@ impl File {
         }
     }
 
+    /// The confirmed copies, and then the provisional one.
     pub(super) fn all_copies_mut(&mut self) -> impl Iterator<Item = &mut SentCopy> {
         let provisional = self.provisional.as_mut().map(|provisional| &mut provisional.copy);
         self.copies.iter_mut().chain(provisional)
@@ -209,6 +215,7 @@ impl File {
         self.settled_reloads + u32::from(is_on_demand && self.would_be_reload())
     }
 
+    /// Where the file stands in its lifecycle.
     pub fn stage(&self) -> Stage {
         if self.is_in_context() {
             self.fresh.unwrap_or(Stage::Resident)
@@ -224,10 +231,12 @@ impl File {
         self.settled_loads > 0 && self.copies.iter().all(|copy| copy.is_leaving)
     }
 
+    /// Whether it is a launch file that has lost its copy, and that the client will send again.
     pub(super) fn is_kept(&self) -> bool {
         matches!(self.believed_basis(), Some(Basis::Kept { .. }))
     }
 
+    /// Whether the row with this id brought one of the confirmed copies.
     pub(super) fn has_copy_from(&self, row: &str) -> bool {
         self.copies.iter().any(|copy| copy.id.row == row)
     }

@@ -12,6 +12,7 @@ use super::event::{Event, FoundFile};
 use super::hash::Hash;
 use crate::instructions::Kind;
 
+/// The instruction files that the session's walks have found on disk, by their paths.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inventory {
     files: BTreeMap<String, FoundFile>,
@@ -29,6 +30,7 @@ impl Inventory {
         self.revision
     }
 
+    /// Adds the file that an event discovered, or removes the one that vanished.
     pub fn apply(&mut self, event: &Event) {
         self.revision = next_revision(self.revision, event);
         match event {
@@ -42,6 +44,7 @@ impl Inventory {
         }
     }
 
+    /// What the last walk found of the file at this path.
     pub fn get(&self, path: &str) -> Option<&FoundFile> {
         self.files.get(path)
     }
@@ -77,6 +80,8 @@ pub struct DiskIndex {
 }
 
 impl DiskIndex {
+    /// Adds the file that an event discovered, removes one that vanished, or notes the end of a
+    /// walk.
     pub(super) fn apply(&mut self, event: &Event) {
         self.revision = next_revision(self.revision, event);
         match event {
@@ -102,6 +107,7 @@ impl DiskIndex {
         self.position(path).ok().map(|index| self.files[index].1)
     }
 
+    /// How many files of this kind are on disk.
     pub fn count(&self, kind: Kind) -> usize {
         self.files.iter().filter(|(_, known)| *known == kind).count()
     }
@@ -110,6 +116,7 @@ impl DiskIndex {
         self.files.len()
     }
 
+    /// Whether no file is known to be on disk.
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

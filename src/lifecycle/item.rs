@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::hash::Hash;
 use crate::client::item_kind::ItemKind;
 
+/// One item of a bundle, as the ledger lists it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub kind: ItemKind,
@@ -46,6 +47,7 @@ pub struct CopyKey(Hash);
 impl CopyKey {
     const NUMBER_BITS: u32 = 16;
 
+    /// The key of the bundle that has this number among those of one row.
     pub fn new(row: &str, number: u16) -> Self {
         Self(Hash(xxh3_64(row.as_bytes()) << Self::NUMBER_BITS | u64::from(number)))
     }
@@ -95,6 +97,7 @@ pub struct Injection {
 }
 
 impl Injection {
+    /// The arrival of a copy of this bundle, with nothing yet said of its items or its cause.
     pub(super) fn new(key: CopyKey, bundle: Bundle) -> Self {
         let Bundle { hash, tokens, is_header, skill, cut } = bundle;
         Self {
@@ -112,6 +115,7 @@ impl Injection {
         }
     }
 
+    /// The bundle of which this is a copy.
     pub(super) fn bundle(&self) -> Bundle {
         let Self { hash, tokens, header, cut, .. } = *self;
         Bundle { hash, tokens, is_header: header, skill: self.skill.clone(), cut }

@@ -6,6 +6,7 @@ use super::bill::{Bill, Charge, Rate, Tally};
 use crate::cost::model::Model;
 use crate::cost::prices::Prices;
 
+/// The tokens that a text was billed for over many requests. They are priced only when shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     pub requests: u64,

@@ -11,6 +11,7 @@ use crate::sys::lines::{Lines, Mark};
 const BATCH_BYTES: u64 = 512 << 10;
 const BATCHES_AHEAD: usize = 8;
 
+/// The facts of one stretch of a transcript.
 pub(super) struct Batch {
     /// The rows that have facts, and how many each has.
     pub rows: Vec<(Place, usize)>,
@@ -22,6 +23,7 @@ pub(super) struct Batch {
     pub is_last: bool,
 }
 
+/// Reads a transcript one stretch at a time.
 pub(super) struct Batches<'f> {
     pub lines: Lines<'f>,
     pub finder: RowFinder<'f>,
@@ -29,6 +31,7 @@ pub(super) struct Batches<'f> {
 }
 
 impl<'f> Batches<'f> {
+    /// Reads the next stretch, which ends at a line end.
     pub fn next(&mut self) -> io::Result<Batch> {
         let (mut rows, mut facts) = (Vec::new(), Vec::new());
         let mut start = None;

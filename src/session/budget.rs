@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Duration;
 
+/// How long a caller may wait for the lock and may read, and whether it may start the tokenizer.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub lock_timeout: Duration,
@@ -30,11 +31,15 @@ impl Budget {
     pub const BLOCKING: Self = Self::new(0, 10, TokenizerUse::Never);
     /// The client waits for the guard too, but it must be up to date to see if it has work.
     pub const GUARD_LOOKING: Self = Self::new(0, 50, TokenizerUse::Guess);
+    /// For a guard that has work to do, and so needs true counts of tokens.
     pub const GUARD_ACTING: Self = Self::new(0, 50, TokenizerUse::Start);
+    /// For the statusline, which goes on at its next redraw if the time runs out.
     pub const REDRAW: Self = Self::new(0, 100, TokenizerUse::Start);
     /// For the session's last chance to record its bill.
     pub const LAST: Self = Self::new(100, 300, TokenizerUse::Start);
+    /// For a hook that the client does not wait for.
     pub const BACKGROUND: Self = Self::new(0, 20_000, TokenizerUse::Start);
+    /// For a command that a user runs, which reads to the end.
     pub const COMMAND: Self = Self::new(1_000, u64::MAX, TokenizerUse::Start);
 }
 

@@ -14,6 +14,7 @@ const MAX_NOTED: usize = 32;
 /// What a command changed is looked for only this long after it ended.
 const SCAN_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
+/// What earlier rows told that is needed to interpret later ones, and that no event holds.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CarryOver {
     /// The files that the latest reply touched, one of which triggers the next load.
@@ -69,16 +70,19 @@ impl CarryOver {
         self.loaded.clear();
     }
 
+    /// Notes that the latest reply touched this file.
     pub fn note_touch(&mut self, path: &str) {
         if self.touched.len() < MAX_NOTED && !self.touched.iter().any(|known| known == path) {
             self.touched.push(path.to_owned());
         }
     }
 
+    /// Notes that the reply at the offset `asked` edited this file.
     pub fn note_edit(&mut self, path: &str, asked: u64) {
         self.edited = Some((path.to_owned(), asked));
     }
 
+    /// Notes that Claude has written the whole of this instruction file.
     pub fn note_authored(&mut self, path: String) {
         push_new(&mut self.authored, path);
     }
@@ -98,10 +102,12 @@ impl CarryOver {
         }
     }
 
+    /// Notes the row in which the result of a call showed an instruction file.
     pub fn note_result(&mut self, call: u64, row: &str) {
         push_new(&mut self.results, (call, row.to_owned()));
     }
 
+    /// Notes a nested folder of skills that the client has found.
     pub fn note_skill_folder(&mut self, folder: String) {
         push_new(&mut self.skill_folders, folder);
     }
@@ -134,6 +140,7 @@ impl CarryOver {
         }
     }
 
+    /// Whether Claude has written the whole of this file since the last compaction.
     pub fn was_authored(&self, path: &str) -> bool {
         self.authored.iter().any(|known| known == path)
     }

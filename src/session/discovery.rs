@@ -67,6 +67,7 @@ fn sources_of_hook() -> SettingSources {
 pub struct Surveys(Mutex<HashMap<PathBuf, Arc<OnceLock<Survey>>>>);
 
 impl Surveys {
+    /// The walk of this project, which is made only for the first caller that asks.
     pub fn of(&self, project: &Path) -> Survey {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let survey = Arc::clone(all.entry(project.to_owned()).or_default());
@@ -112,6 +113,7 @@ impl Session {
         self.record_found(launch.files.iter().map(describe).collect());
     }
 
+    /// Records how a walk differs from the last. A walk that stopped early proves no file gone.
     pub(super) fn record_survey(&mut self, survey: Survey) {
         let inventory = self.inventory();
         let mut events =

@@ -23,6 +23,7 @@ const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(20);
 const GIT_WRITERS: [&str; 9] =
     ["checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "stash", "switch"];
 
+/// Finds the instruction files that govern an edit and were not in context for it.
 #[derive(Default)]
 pub(super) struct BlindEditDetector(Coverage);
 

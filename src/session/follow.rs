@@ -33,6 +33,7 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Starts to watch the ledgers' folder, and calls `changed` on another thread at each write.
     pub fn new(mut changed: impl FnMut() + Send + 'static) -> Result<Self> {
         let folder = dirs::sessions()?;
         let cannot = || format!("cannot watch {}", paths::spell(&folder));

@@ -100,6 +100,7 @@ pub fn open_for_prompt(payload: &Payload, text: &str) -> Session {
 }
 
 impl Session {
+    /// Records the session's project, or a transcript that is not the known one.
     pub(super) fn locate(
         &mut self,
         source: Source,

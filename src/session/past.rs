@@ -20,6 +20,7 @@ impl Past {
         past
     }
 
+    /// Takes the next entry, and first keeps the present context if the entry would rearrange it.
     pub fn apply(&mut self, entry: &Entry) {
         if entry.agent != self.state.agent || !entry.is_from_transcript() {
             return;

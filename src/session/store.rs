@@ -22,6 +22,7 @@ use crate::sys::{clock, log, paths};
 /// change this number. A test notices if it does not.
 pub(super) const LAYOUT: u64 = 2;
 
+/// Whether a session's figures are current and are being recorded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Health {
     #[default]
@@ -52,6 +53,7 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
+    /// The place before the first row of a transcript.
     pub fn at_start(is_subagent: bool) -> Self {
         Self { reader: Reader::new(is_subagent, 0), ..Self::default() }
     }
@@ -122,6 +124,7 @@ impl Session {
         }
     }
 
+    /// Opens one context of a session from its ledger, with the lock if that can be had in time.
     pub(super) fn load(
         id: &str,
         agent: Option<&str>,
@@ -157,6 +160,7 @@ impl Session {
         sibling
     }
 
+    /// Another context of the same session, with its state recalled.
     pub(super) fn recalled_sibling(&self, agent: Option<&str>) -> Self {
         let mut sibling = self.sibling(agent);
         sibling.recall();
@@ -188,6 +192,7 @@ impl Session {
         }
     }
 
+    /// Applies an entry that the ledger has already.
     pub(super) fn replay(&mut self, entry: &Entry) {
         self.now.lifecycle.replay(entry);
         if let Some(past) = &mut self.past {
@@ -205,19 +210,23 @@ impl Session {
         };
     }
 
+    /// Goes on in memory alone, and keeps the cause for the statusline to show.
     pub(super) fn stop_recording(&mut self, why: &str) {
         self.health = Health::NotRecording(why.to_owned());
         self.has_lock = false;
     }
 
+    /// The context's state after all the events so far, saved or not.
     pub fn state(&self) -> &State {
         &self.now.lifecycle.state
     }
 
+    /// Whether this process holds the ledger's lock, and so may record the transcript.
     pub fn has_lock(&self) -> bool {
         self.has_lock
     }
 
+    /// Applies the events that follow from an observation, and keeps them to be saved later.
     pub(super) fn observe(&mut self, observation: Observation, origin: &Origin) {
         let first = self.unsaved.len();
         self.now.lifecycle.observe(observation, origin, &mut self.unsaved);
@@ -242,6 +251,7 @@ impl Session {
         self.record_from(&origin, observations);
     }
 
+    /// Applies observations, and appends their events to the ledger at once.
     pub(super) fn record_from(
         &mut self,
         origin: &Origin,
@@ -313,6 +323,7 @@ impl Session {
         self.unsaved.iter().for_each(each);
     }
 
+    /// The transcript of this context, which for a subagent is its own file.
     pub(super) fn transcript_path(&self) -> Option<PathBuf> {
         let main = PathBuf::from(self.state().location.transcript.as_ref()?);
         match &self.state().agent {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use super::names::Name;
 
+/// What the command line asks of one redraw.
 #[derive(Debug, Default, PartialEq)]
 pub struct Request {
     pub segments: Option<Vec<Name>>,
@@ -17,6 +18,7 @@ pub struct Request {
 }
 
 impl Request {
+    /// Reads the arguments. It never fails, since a redraw must print something.
     pub fn parse(args: &[OsString]) -> Self {
         let mut request = Self::default();
         let mut args = args.iter();

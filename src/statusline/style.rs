@@ -7,6 +7,7 @@ use serde::Deserialize;
 pub const COLORS: [&str; 8] =
     ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
+/// A style that was read from the configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Written(pub Style);

@@ -102,6 +102,7 @@ mod unnamed {
         path_in_proc(&file).exists().then_some(file)
     }
 
+    /// Gives a file that has no name yet the name `path`, in place of any file there.
     pub fn publish(file: &File, path: &Path) -> io::Result<()> {
         match link(file, path) {
             // A link cannot replace a file, so the draft has a hidden name for an instant.

@@ -31,6 +31,7 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// Whether the mark stands inside a line, and not at the start of one.
     pub fn is_mid_line(self) -> bool {
         self.mid_line
     }

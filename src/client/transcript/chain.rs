@@ -20,6 +20,7 @@ const SEARCH_REACH: u64 = 128 * MIB;
 /// Each failed search halves the reach, so that a file of broken links is still read in linear time.
 const MAX_MISSES: u8 = 10;
 
+/// How a row follows the rows before it.
 pub enum Link {
     Continues,
     /// The row has been read before.
@@ -28,6 +29,7 @@ pub enum Link {
     Rewinds(u64),
 }
 
+/// What is remembered of the last rows, in order to judge the next row's link.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
     /// The keys of the last rows since the user's last input, newest last.
@@ -45,6 +47,7 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// The chain for a reader that begins at this offset and has seen no row before it.
     pub fn starting_at(offset: u64) -> Self {
         Self { last_input: (offset > 0).then_some(offset), ..Self::default() }
     }
@@ -95,6 +98,7 @@ impl Chain {
         Ok(link)
     }
 
+    /// Notes a compaction's boundary at this offset, with the ids of the rows that it kept.
     pub fn compacted(&mut self, offset: u64, kept: &[String]) {
         self.boundary = offset;
         let last = kept.iter().rev().take(RECENT_ROWS);

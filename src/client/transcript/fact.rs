@@ -38,6 +38,7 @@ pub struct Place {
     pub time: Option<Timestamp>,
 }
 
+/// One thing that a row tells about the conversation. A row can tell several.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fact {
     /// This is the first row that a client of this version wrote.
@@ -81,6 +82,7 @@ pub enum Fact {
     },
 }
 
+/// A tool call whose result has arrived.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ran {
     pub call: ToolCall,

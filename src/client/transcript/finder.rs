@@ -25,6 +25,7 @@ pub struct RowFinder<'f> {
 }
 
 impl<'f> RowFinder<'f> {
+    /// A finder for this transcript. It reads nothing until it is asked.
     pub fn new(file: &'f File) -> Self {
         Self { file, searched_bytes: 0, offsets: HashMap::new(), indexed_through: 0 }
     }

@@ -6,7 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::client::item_kind::ItemKind;
 
 const QUOTE: &str = "> ";
+/// The tag that the client puts before most injected text.
 pub(super) const OPENING_TAG: &str = "<system-reminder>";
+/// The tag that the client puts after such a text.
 pub(super) const CLOSING_TAG: &str = "</system-reminder>";
 
 /// The injected text of one row, or a text in a request that no row explains.
@@ -96,6 +98,7 @@ pub enum Arrival {
     Unknown,
 }
 
+/// A file's text as the client sent it, with what its row says of the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SentFile {
     pub path: String,
@@ -111,6 +114,7 @@ pub struct SentFile {
 }
 
 impl SentFile {
+    /// A file of which only the path and the text are known.
     pub fn new(path: &str, text: &str) -> Self {
         Self { path: path.to_owned(), text: text.to_owned(), ..Self::default() }
     }
@@ -142,6 +146,7 @@ pub struct Part {
 }
 
 impl Part {
+    /// A whole item whose source is not known.
     pub(super) fn new(kind: ItemKind, name: &str, text: &str) -> Self {
         let source = PartSource::Unknown;
         Self { kind, name: name.to_owned(), text: text.to_owned(), source, cut: false }
@@ -174,6 +179,7 @@ pub struct WireText {
 impl WireText {
     const HEAD_BYTES: usize = 12;
 
+    /// What is needed to recognise this text, whether or not it has tags around it.
     pub fn of(text: &str) -> Self {
         let inner = untagged(text);
         let is_tagged = inner.len() < text.trim().len();

@@ -233,6 +233,7 @@ pub fn take_agent_memory(prompt: &mut String) -> Option<SentFile> {
 pub struct UserRows(Vec<(u64, Option<Vec<Value>>)>);
 
 impl UserRows {
+    /// Reads the rows under the user's role that lie within these bytes of the transcript.
     pub fn read(file: &File, stretch: Range<u64>) -> io::Result<Self> {
         let mut rows = Vec::new();
         let mut lines = Lines::new(file, stretch.start, stretch.end)?;

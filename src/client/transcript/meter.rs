@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::sys::scan::{Raw, Scanner};
 
+/// One call of the API, as its reply describes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
     pub model: String,
@@ -68,6 +69,7 @@ pub struct Usage<'a> {
 }
 
 impl<'a> Usage<'a> {
+    /// Keeps the value of `key` if it is a field that we use, and skips it otherwise.
     pub fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
         match key {
             b"input_tokens" => scanner.store(&mut self.fresh),
@@ -82,10 +84,12 @@ impl<'a> Usage<'a> {
         }
     }
 
+    /// Whether the request ran in fast mode.
     pub fn is_fast(&self) -> bool {
         self.speed.word() == b"fast"
     }
 
+    /// Whether the inference ran in the United States only.
     pub fn is_us_only(&self) -> bool {
         self.region.word() == b"us"
     }

@@ -119,6 +119,7 @@ fn skill_folder(body: &str) -> Option<&str> {
     body.strip_prefix(SKILL_FOLDER)?.lines().next()
 }
 
+/// The item for a skill's body, with the skill's folder if the text names one.
 pub(super) fn skill_body(name: &str, text: &str) -> Part {
     let folder = skill_folder(text).map(str::to_owned);
     let source = folder.map_or(PartSource::Unknown, PartSource::SkillFolder);

@@ -17,6 +17,7 @@ use super::row::{Row, key_of, rows_of};
 use crate::sys::lines::Line;
 use crate::sys::scan::Raw;
 
+/// Reads one transcript row by row. A checkpoint holds it, so that reading can go on later.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reader {
     /// Lines that are not JSON, are too long, or carry instructions in a shape that we do not know.

@@ -47,6 +47,7 @@ pub enum Parsed {
     Unreadable,
 }
 
+/// Reads a line whose type begins like that of a record's row.
 pub fn parse(line: &[u8]) -> Parsed {
     let row = Raw::new(line);
     let parsed = match row.field("type").word() {

@@ -11,6 +11,7 @@ use super::tools::ToolCall;
 /// One reply asks for fewer calls than this.
 const MAX_OPEN_CALLS: usize = 64;
 
+/// What is remembered of the latest replies, in order to place the next row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Replies {
     /// The key of the ids of the reply that is being read, until a prompt ends it.

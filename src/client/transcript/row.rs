@@ -7,6 +7,7 @@ use super::meter::Usage;
 use crate::sys::lines::Line;
 use crate::sys::scan::{Raw, Scanner};
 
+/// One line of a transcript. Each field borrows its bytes from the line.
 #[derive(Default)]
 pub struct Row<'a> {
     pub kind: Raw<'a>,
@@ -46,6 +47,7 @@ pub struct Row<'a> {
     is_explicit: bool,
 }
 
+/// The `message` of a user's row or of a reply.
 #[derive(Default)]
 pub struct Message<'a> {
     pub id: Raw<'a>,
@@ -58,18 +60,21 @@ pub struct Message<'a> {
     pub results: Vec<ResultBlock<'a>>,
 }
 
+/// A block of a reply that calls a tool.
 pub struct CallBlock<'a> {
     pub id: Raw<'a>,
     pub name: Raw<'a>,
     pub input: Raw<'a>,
 }
 
+/// A block of a user's row that holds a tool's result.
 pub struct ResultBlock<'a> {
     pub call: Raw<'a>,
     pub content: Raw<'a>,
     pub failed: bool,
 }
 
+/// The part of a file that a row shows, with the number of lines shown and of all its lines.
 #[derive(Clone, Copy, Default)]
 pub struct FileView<'a> {
     pub path: Raw<'a>,
@@ -171,6 +176,7 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// When the client wrote the row, if the row says so.
     pub fn time(&self) -> Option<Timestamp> {
         static PARSER: jiff::fmt::temporal::DateTimeParser =
             jiff::fmt::temporal::DateTimeParser::new();
@@ -180,6 +186,7 @@ impl<'a> Row<'a> {
         PARSER.parse_timestamp(self.timestamp.word()).ok()
     }
 
+    /// Whether the row marks a compaction.
     pub fn is_boundary(&self) -> bool {
         self.subtype.word() == b"compact_boundary"
     }
@@ -194,6 +201,7 @@ impl<'a> Row<'a> {
         self.kind.word() == b"user" && !self.is_meta && !self.is_summary && !self.is_tool_result()
     }
 
+    /// Whether the row holds the result of a tool.
     pub fn is_tool_result(&self) -> bool {
         !self.message.results.is_empty() || self.read_file.path.is_present()
     }
@@ -233,6 +241,7 @@ impl<'a> Message<'a> {
 }
 
 impl FileView<'_> {
+    /// The client's names for the fields, in their order.
     pub const FIELDS: [&'static str; 4] = ["filePath", "content", "numLines", "totalLines"];
 }
 

@@ -7,6 +7,7 @@ use crate::sys::scan::Raw;
 /// A longer command is a script or a here-document, and its first part names what it writes.
 const MAX_COMMAND: usize = 4096;
 
+/// A call of one of the tools that read or change files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ToolCall {
     Read {

@@ -17,6 +17,7 @@ use crate::lifecycle::state::State;
 const MAX_TURN_BILLS: usize = 16;
 
 impl State {
+    /// Updates a known file with what a walk found on disk. A launch file is presumed to load.
     pub(super) fn discover(&mut self, found: &FoundFile, entry: &Entry, changes: &mut Vec<Change>) {
         let Ok(index) = self.position_of(&found.path) else { return };
         let file = &mut self.files[index];
@@ -110,6 +111,8 @@ impl State {
             && importer.in_context().all(|copy| !copy.launch)
     }
 
+    /// Keeps a bill of this turn, so that a launch file whose hook comes late can be added to it.
+    /// Only clients that leave launch files out of the transcript need this.
     pub(super) fn remember_for_late_hooks(&mut self, bill: &Bill, changes: &mut Vec<Change>) {
         if self.client_lists_launch_files() {
             return;

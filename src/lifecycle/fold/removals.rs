@@ -36,6 +36,7 @@ impl State {
         self.files.iter_mut().for_each(|file| leave(file, true));
     }
 
+    /// Puts back the copies that a hook's report of a compaction had taken out.
     pub(super) fn undo_expected_compaction(&mut self) {
         self.expectations.compaction = None;
         for file in &mut self.files {
@@ -71,6 +72,7 @@ impl State {
         self.presume_launch_files(entry, changes);
     }
 
+    /// Takes a copy out. The guard may send the file again, unless the user chose to lose it.
     pub(super) fn drop_copy(&mut self, removal: &Removal, entry: &Entry) {
         self.position.rearranged_at = entry.offset.unwrap_or(0);
         let file = self.file_mut(&removal.path, None);
@@ -79,6 +81,7 @@ impl State {
         file.guard.is_waiting = is_involuntary && !file.is_in_context();
     }
 
+    /// Takes a launch file's copy out, and keeps the file in context until it is sent again.
     pub(super) fn keep_copy(&mut self, removal: &Removal, entry: &Entry) {
         self.position.rearranged_at = entry.offset.unwrap_or(0);
         let file = self.file_mut(&removal.path, None);

@@ -6,6 +6,7 @@ use crate::lifecycle::event::{Event, Load, Removal, reason};
 use crate::lifecycle::file::Basis;
 
 impl Step<'_> {
+    /// Records the session's project and transcript, if either is new.
     pub(super) fn locate(&mut self, project: Option<String>, transcript: Option<String>) {
         let known = &self.state().location;
         let project = project.or_else(|| known.project.clone());
@@ -15,6 +16,7 @@ impl Step<'_> {
         }
     }
 
+    /// Records a start of the session. A start after a compaction also reports that compaction.
     pub(super) fn start(&mut self, source: String) {
         let is_compaction = source == reason::COMPACT;
         self.emit_with_drops(Event::Started { reason: source }, reason::CLEAR);
@@ -23,6 +25,7 @@ impl Step<'_> {
         }
     }
 
+    /// Records a hook's report of a load, as a new load or as a second report of a known one.
     pub(super) fn announce(&mut self, load: Load) {
         let Some(file) = self.state().file(&load.path) else {
             self.emit(Event::Loaded(load));
@@ -39,6 +42,7 @@ impl Step<'_> {
         self.emit(event);
     }
 
+    /// Records a hook's report of a compaction, which the transcript has yet to confirm.
     pub(super) fn expect_compaction(&mut self, trigger: Option<String>) {
         self.emit_with_drops(Event::Compacted { reason: trigger }, reason::COMPACTION);
     }

@@ -66,11 +66,14 @@ impl State {
     }
 }
 
+/// The number by which a copy of a file with this text is compared with a record.
 pub(super) fn file_digest(path: &str, text: Hash) -> u64 {
     xxh3_64_with_seed(path.as_bytes(), text.0)
 }
 
 impl Step<'_> {
+    /// Makes the state equal to what a request carried. It takes out the copies that the record
+    /// lacks, and adds those that only the record has.
     pub(super) fn reconcile(&mut self, carried: Carried) {
         if self.state().billing.last_request >= self.origin.offset {
             return;

@@ -12,6 +12,7 @@ use crate::lifecycle::item::{Bundle, CopyKey, Injection, Item, ItemCopy};
 use crate::lifecycle::state::Context;
 
 impl Step<'_> {
+    /// Records a load that a row shows, as a new load or as the confirmation of a hook's report.
     pub(super) fn confirm(&mut self, mut load: Load) {
         load.kind = self.state().kind_of(&load.path).or(load.kind);
         let Some(file) = self.state().file(&load.path) else {
@@ -62,6 +63,7 @@ impl Step<'_> {
         loads.into_iter().for_each(|load| self.confirm(load));
     }
 
+    /// Records the bundles of the current row, except those that are recorded already.
     pub(super) fn inject_all(&mut self, bundles: Vec<(Bundle, Vec<Item>)>, why: Option<&str>) {
         for ((bundle, items), number) in bundles.into_iter().zip(0..=u16::MAX) {
             let key = CopyKey::new(self.row(), number);
@@ -72,6 +74,7 @@ impl Step<'_> {
         }
     }
 
+    /// Records one copy of a bundle. Its items are left out if the ledger has listed them before.
     pub(super) fn inject(&mut self, mut injection: Injection) {
         if self.state().items.is_listed(injection.hash) {
             injection.items = Vec::new();
@@ -82,6 +85,7 @@ impl Step<'_> {
         self.emit(Event::Injected(injection));
     }
 
+    /// Records a compaction, and takes out every copy but those of the `kept` rows.
     pub(super) fn compact(&mut self, trigger: Option<String>, kept: &[String]) {
         self.emit(Event::Compacted { reason: trigger });
         self.remove_copies(reason::COMPACTION, |_, copy| kept.contains(&copy.id.row));
@@ -106,6 +110,7 @@ impl Step<'_> {
         self.emit_all(events);
     }
 
+    /// Takes out the copies in these rows, whose tool results the client has cleared.
     pub(super) fn clear(&mut self, rows: &[String]) {
         self.remove_copies(reason::CLEARED, |_, copy| !rows.contains(&copy.id.row));
     }
@@ -125,6 +130,7 @@ impl Step<'_> {
         self.bring_in(context, why, Event::Recovered);
     }
 
+    /// Gives a forked subagent the copies of its parent's context.
     pub(super) fn inherit(&mut self, context: Context) {
         self.bring_in(context, reason::FORK, Event::Inherited);
     }
@@ -191,6 +197,7 @@ impl Step<'_> {
     }
 }
 
+/// What the ledger is to say when this copy leaves the context.
 pub(super) fn removal(file: &File, copy: &SentCopy, why: &str) -> Removal {
     let path = file.path.clone();
     Removal { path, reason: why.to_owned(), tokens: copy.tokens, copy: Some(copy.id.clone()) }

@@ -18,6 +18,7 @@ use super::state::{Context, State};
 use crate::client::transcript::Request;
 pub use from_record::{Carried, CarriedText, Content, Verification};
 
+/// Something that a witness saw. The lifecycle decides which events follow from it, if any.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Observation {
     /// An event that needs no decision, such as a choice of the guard's.
@@ -85,6 +86,7 @@ struct Unbilled {
 }
 
 impl Lifecycle {
+    /// A lifecycle that goes on from this state, with no request waiting to be billed.
     pub fn new(state: State) -> Self {
         Self { state, unbilled: Unbilled::default() }
     }

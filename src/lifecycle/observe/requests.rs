@@ -12,6 +12,7 @@ const MAX_CALLED_TOOLS: usize = 256;
 const MAX_TOOL_NAME: usize = 200;
 
 impl Step<'_> {
+    /// Adds a request to the open bill. If it does not fit there, that bill is closed first.
     pub(super) fn request(&mut self, request: &Request, verification: Option<Verification>) {
         let is_verified = verification.is_some();
         if self.state().billing.last_request >= self.origin.offset {
@@ -52,6 +53,7 @@ impl Step<'_> {
         self.request(request, is_verified.then(Verification::default));
     }
 
+    /// Counts a call of a tool or an agent for the next bill.
     pub(super) fn call(&mut self, name: String) {
         let offset = self.offset();
         let is_billed = offset <= self.state().billing.last_call;

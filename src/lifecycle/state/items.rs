@@ -10,6 +10,7 @@ use crate::lifecycle::item::{CopyKey, Injection, ItemCopy};
 /// The ledger lists the items of a larger bundle only once, however often it is sent.
 const LONG_LIST: usize = 8;
 
+/// The copies of bundles that one context holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Items {
     /// The copies are in the order of their arrival.
@@ -21,6 +22,7 @@ pub struct Items {
 }
 
 impl Items {
+    /// The copies in context, in the order of their arrival.
     pub fn copies(&self) -> &[ItemCopy] {
         &self.copies
     }

@@ -16,6 +16,7 @@ pub(super) use parts::PendingCompaction;
 use parts::{Billing, Edits, Expectations, GuardState, LaunchKnowledge, Location, Turns};
 use position::{ReadPosition, Subagents};
 
+/// All that the ledger's events come to for one context: the main conversation or a subagent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     /// The subagent whose context this is.
@@ -53,6 +54,7 @@ impl Context {
 }
 
 impl State {
+    /// The state before any event, for a subagent or, with `None`, for the main conversation.
     pub fn new(agent: Option<String>) -> Self {
         Self { agent, ..Self::default() }
     }
@@ -73,10 +75,12 @@ impl State {
         }
     }
 
+    /// The session's folder, once an event has named it.
     pub fn project(&self) -> Option<&str> {
         self.location.project.as_deref()
     }
 
+    /// The file at this real path, unless it is unknown or only on disk.
     pub fn file(&self, path: &str) -> Option<&File> {
         self.position_of(path).ok().map(|index| &self.files[index])
     }
@@ -86,6 +90,7 @@ impl State {
         self.file(path).map(|file| file.kind).or_else(|| self.disk.kind_of(path))
     }
 
+    /// The confirmed copies that are in context now, as a rewind or a fork would bring them back.
     pub fn context(&self) -> Context {
         let mut files = Vec::new();
         for file in &self.files {
@@ -131,6 +136,7 @@ impl State {
         &mut self.files[index]
     }
 
+    /// The index of a path in [`Self::files`], or else the index at which it would be inserted.
     pub(super) fn position_of(&self, path: &str) -> Result<usize, usize> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path))
     }

@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::lifecycle::entry::Entry;
 use crate::lifecycle::event::{Event, RowRef};
 
+/// How far the events of one context reach in its transcript.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReadPosition {
     /// The last row that an event came from. Earlier rows have nothing more to say.

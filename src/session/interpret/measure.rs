@@ -31,6 +31,7 @@ pub(super) struct Scales {
 }
 
 impl Scales {
+    /// Begins with nothing counted. `tokenizer` says what to do about a text that is new.
     pub fn new(tokenizer: TokenizerUse) -> Self {
         Self {
             tokenizer,
@@ -41,6 +42,7 @@ impl Scales {
         }
     }
 
+    /// Turns an injected text into loads of files and bundles of items, each with its tokens.
     pub fn measure(
         &mut self,
         session: &mut Session,
@@ -117,6 +119,7 @@ impl Scales {
             || (path.ends_with(".md") && is_instruction(state, &self.real(session, path)))
     }
 
+    /// The load of a file that was sent for the reason `why`, with its tokens and its fingerprint.
     pub fn load(
         &mut self,
         session: &mut Session,
@@ -184,6 +187,7 @@ impl Scales {
         Ok(tokens)
     }
 
+    /// The path under which the ledger knows a file, with its symlinks resolved.
     pub fn real(&mut self, session: &Session, path: &str) -> String {
         if let Some(known) = self.real_paths.get(path) {
             return known.clone();

@@ -30,6 +30,7 @@ pub(super) struct Interpreter<'f> {
 }
 
 impl<'f> Interpreter<'f> {
+    /// Prepares to interpret the rows of this transcript within a budget.
     pub fn new(transcript: &'f File, budget: Budget) -> Self {
         let scales = Scales::new(budget.tokenizer);
         Self {

@@ -14,6 +14,7 @@ use crate::session::store::Session;
 /// The owner of what is neither on the disk nor known to be built in, such as a deleted skill.
 const UNKNOWN: &str = "unknown";
 
+/// Finds the owner of each item, on the disk or else by the item's name.
 #[derive(Default)]
 pub(super) struct OwnerFinder {
     /// The owners on the disk, with the project that they were looked up for.
@@ -28,6 +29,7 @@ impl OwnerFinder {
         self.is_among_built_in = false;
     }
 
+    /// The item that the ledger is to list for one part of an injected text.
     pub fn item(&mut self, session: &Session, part: &Part, tokens: u64) -> Item {
         let Ownership { owner, path } = self
             .look_up(session, part)

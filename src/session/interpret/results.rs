@@ -15,6 +15,7 @@ use crate::sys::read;
 use crate::text::shell;
 
 impl Interpreter<'_> {
+    /// Records what a finished tool call did: the instruction files that it showed, and its edits.
     pub(super) fn take_result(
         &mut self,
         session: &mut Session,

@@ -8,6 +8,7 @@ use crate::lifecycle::Hash;
 /// A record's base is nearly always the record before it, and never far back.
 const RECENT_RECORDS: usize = 4;
 
+/// The messages of a recorded request, on which the next record can build.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Branch {
     /// The latest records whose messages are a start of this branch's, the newest last.
@@ -34,10 +35,12 @@ impl Branch {
         Self { length, doubtful_from: Some(0), ..Self::default() }
     }
 
+    /// Whether this record is the branch's latest.
     pub fn is_at(&self, record: u64) -> bool {
         self.records.last() == Some(&record)
     }
 
+    /// Whether this record's messages are known to be a start of the branch's.
     pub fn has_passed(&self, record: u64) -> bool {
         self.records.contains(&record)
     }
@@ -79,10 +82,12 @@ impl Branch {
         self.doubtful_from.get_or_insert(self.length);
     }
 
+    /// Whether every message of the branch could be read.
     pub fn is_whole(&self) -> bool {
         self.doubtful_from.is_none()
     }
 
+    /// The number by which the branch's injected texts are compared with the state.
     pub fn digest(&self) -> u64 {
         self.held.last().map_or(0, |message| message.digest.0)
     }
