@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::items::{Definitions, ItemBook};
-use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Inventory, State};
+use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Inventory, State, reason};
 
 /// What a session's ledger has told so far. [`Self::advance`] takes its entries one by one.
 #[derive(Default)]
@@ -20,6 +20,24 @@ pub struct History {
 pub struct ContextHistory {
     pub state: State,
     pub items: ItemBook,
+    /// The trigger of each compaction so far, such as `manual`, if any report has named it.
+    pub compaction_triggers: Vec<Option<String>>,
+}
+
+impl ContextHistory {
+    /// Notes one report of a compaction. The first report can come from `SessionStart`, which does
+    /// not name the trigger, so a later report of the same compaction fills it in.
+    fn note_compaction(&mut self, trigger: Option<&str>, is_first_report: bool) {
+        if is_first_report {
+            self.compaction_triggers.push(None);
+        }
+        if let Some(trigger) = trigger
+            && trigger != reason::UNKNOWN_TRIGGER
+            && let Some(latest) = self.compaction_triggers.last_mut()
+        {
+            latest.get_or_insert_with(|| trigger.to_owned());
+        }
+    }
 }
 
 /// What one entry changed.
@@ -62,13 +80,16 @@ impl History {
         {
             context = self.subagents.entry(agent.clone()).or_insert_with(|| ContextHistory {
                 state: State::new(Some(agent.clone())),
-                items: ItemBook::default(),
+                ..ContextHistory::default()
             });
             moment.side_effects =
                 std::mem::replace(&mut moment.changes, context.state.apply(entry));
         }
-        let items = &mut context.items;
         let has = |change: Change| moment.changes.contains(&change);
+        if let Event::Compacted { reason: trigger } = &entry.event {
+            context.note_compaction(trigger.as_deref(), has(Change::Compacted));
+        }
+        let items = &mut context.items;
         match &entry.event {
             Event::Injected(injection) if has(Change::Items) => {
                 self.definitions.learn(injection);

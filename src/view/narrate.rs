@@ -46,6 +46,9 @@ pub struct Narrator<'a> {
     prices: &'a Prices,
     /// The model of each context at the ledger's end, for the loads that precede its first bill.
     last_models: HashMap<Option<String>, String>,
+    /// The triggers of each context's compactions at the ledger's end. A compaction is told at its
+    /// first report, which often lacks the trigger.
+    compaction_triggers: HashMap<Option<String>, Vec<Option<String>>>,
 }
 
 /// One entry as it is being told.
@@ -58,13 +61,15 @@ struct Telling<'a> {
 impl<'a> Narrator<'a> {
     /// A narrator for a ledger's first entry.
     pub fn new(prices: &'a Prices) -> Self {
-        Self { prices, last_models: HashMap::new() }
+        Self { prices, last_models: HashMap::new(), compaction_triggers: HashMap::new() }
     }
 
-    /// Takes the models from a replay of the same ledger that has come further.
+    /// Takes the models and the triggers from a replay of the same ledger that has come further.
     pub fn foresee(&mut self, history: &History) {
         for context in history.subagents.values().chain([&history.main]) {
             let state = &context.state;
+            self.compaction_triggers
+                .insert(state.agent.clone(), context.compaction_triggers.clone());
             if let Some(model) = &state.billing.model {
                 self.last_models.insert(state.agent.clone(), model.clone());
             }
@@ -79,10 +84,23 @@ impl<'a> Narrator<'a> {
             Event::Billed { bill } if moment.changes.contains(&Change::Billed) => {
                 ("billed", DIM, self.bill(bill)?)
             }
+            Event::Compacted { .. } if moment.changes.contains(&Change::Compacted) => {
+                let trigger = self.compaction_trigger(entry, history);
+                ("compacted", Cyan.on_default(), trigger.unwrap_or_default())
+            }
             _ => telling.words(moment)?,
         };
         let agent = entry.agent.as_ref().map(|id| format!("[subagent {id}] ")).unwrap_or_default();
         Some(EventLine { word, style, detail: printable(&(agent + &detail)).into_owned() })
+    }
+
+    /// The trigger of the compaction that this entry is the first to report, if it is known.
+    fn compaction_trigger(&self, entry: &Entry, history: &History) -> Option<String> {
+        let so_far = &history.context(entry.agent.as_deref()).compaction_triggers;
+        if let Some(trigger) = so_far.last()? {
+            return Some(trigger.clone());
+        }
+        self.compaction_triggers.get(&entry.agent)?.get(so_far.len() - 1)?.clone()
     }
 
     /// The model in whose tokens an entry is told.
@@ -144,10 +162,6 @@ impl Telling<'_> {
             Event::Reloaded(load) => ("reloaded", Magenta.on_default(), self.load(load)),
             Event::Returned(load) => ("returned", green, self.load(load)),
             Event::Resident { path } => ("resident", Style::new(), self.name(path)),
-            Event::Compacted { reason } if has(Change::Compacted) => {
-                let trigger = reason.clone().filter(|trigger| trigger != reason::UNKNOWN_TRIGGER);
-                ("compacted", cyan, trigger.unwrap_or_default())
-            }
             Event::Rewound if has(Change::Rewound) => ("rewound", cyan, String::new()),
             Event::Resynced => ("resynced", cyan, "the transcript was replaced".to_owned()),
             Event::Dropped(gone) => (

@@ -56,6 +56,30 @@ fn hooks_alone_walk_a_file_through_every_state() {
 }
 
 #[test]
+fn tail_names_a_compactions_trigger_once_any_report_has_given_it() {
+    let world = monorepo();
+    let mut talk = after_a_load(&world);
+    let triggers = || -> Vec<String> {
+        let told = world.run(&["tail"]).ok();
+        let lines = told.lines().filter_map(|line| line.split_once(" compacted"));
+        lines.map(|(_, trigger)| trigger.trim().to_owned()).collect()
+    };
+    talk.hook("SessionStart", json!({"source": "compact"}));
+    assert_eq!(triggers(), [""]);
+    talk.compact(&[]);
+    assert_eq!(triggers(), ["manual"]);
+
+    talk.hook("UserPromptSubmit", json!({}));
+    talk.prompt();
+    talk.launch(&["CLAUDE.md"]);
+    talk.reply();
+    talk.hook("SessionStart", json!({"source": "compact"}));
+    assert_eq!(triggers(), ["manual", ""]);
+    talk.hook("PostCompact", json!({"trigger": "auto"}));
+    assert_eq!(triggers(), ["manual", "auto"]);
+}
+
+#[test]
 fn a_load_that_is_reported_three_times_counts_once() {
     let world = monorepo();
     let talk = Conversation::new(&world, "s");
