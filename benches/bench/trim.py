@@ -1,0 +1,44 @@
+"""`trim check` over many sessions, against a `report` that has read them before."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from .home import Home, Setup
+from .project import git, write
+from .timing import Row, compare, expect
+from .transcript import MB
+
+ROUNDS = 7
+
+
+def trim(setup: Setup) -> Iterator[Row]:
+    home = Home(setup, "trim")
+    root = home.project.root
+    # These are the sessions of the section `report`.
+    sizes = [MB // 2] * 5 + [3 * MB // 2] * 3 + [4 * MB, 9 * MB]
+    transcripts = [home.transcript(length) for length in sizes * setup.scaled(100)]
+    requests = sum(own.requests for own in transcripts)
+
+    git(root, "add", "--all")
+    git(root, "commit", "--message", "Open the shop")
+    rule = root / ".claude/rules/style.md"
+    write(rule, '---\npaths: ["**/*.ts"]\n---\n' + home.project.launch[rule])
+
+    def check_report(output: str) -> None:
+        expect("requests", json.loads(output)["requests"], requests)
+
+    def check_replay(output: str) -> None:
+        answer = json.loads(output)
+        expect("sessions replayed", answer["replayed_count"], len(transcripts))
+        expect("requests replayed", answer["requests"], requests)
+        is_cheaper = answer["after"]["billed_tokens"] < answer["before"]["billed_tokens"]
+        expect("a saving from the scoped rule", is_cheaper, True)
+
+    report = home.inctx("report", "--json")
+    check = home.inctx("trim", "check", "--json")
+    report.check, check.check = check_report, check_replay
+    os.sync()
+    setup.stopwatch.interleave([report, check], ROUNDS)
+    work = f"`trim check` over {len(transcripts):,} sessions"
+    yield compare(work, check, "a later `report`", report, 3)
