@@ -9,7 +9,7 @@ from .project import git, write
 from .timing import Row, compare, expect
 from .transcript import MB
 
-ROUNDS = 7
+ROUNDS = 5
 
 
 def trim(setup: Setup) -> Iterator[Row]:
@@ -35,10 +35,19 @@ def trim(setup: Setup) -> Iterator[Row]:
         is_cheaper = answer["after"]["billed_tokens"] < answer["before"]["billed_tokens"]
         expect("a saving from the scoped rule", is_cheaper, True)
 
+    def forget_activity() -> None:
+        """Only a check keeps this, so the first one reads the transcripts again."""
+        for path in list(home.state.rglob("*activity*")):
+            path.unlink()
+
     report = home.inctx("report", "--json")
     check = home.inctx("trim", "check", "--json")
-    report.check, check.check = check_report, check_replay
+    first = home.inctx("trim", "check", "--json")
+    report.check = check_report
+    check.check = first.check = check_replay
+    first.before = forget_activity
     os.sync()
-    setup.stopwatch.interleave([report, check], ROUNDS)
+    setup.stopwatch.interleave([report, check, first], ROUNDS)
     work = f"`trim check` over {len(transcripts):,} sessions"
     yield compare(work, check, "a later `report`", report, 3)
+    yield compare("The first such check", first, "a later `report`", report, None)

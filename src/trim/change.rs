@@ -39,6 +39,15 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// Whether it puts no text anywhere.
+    pub fn only_removes(&self) -> bool {
+        match self {
+            Self::Splice(_, splice) => splice.text.is_empty(),
+            Self::Append(..) | Self::Create(..) => false,
+            Self::Delete(_) => true,
+        }
+    }
+
     /// The name of the file that it changes.
     pub fn file(&self) -> &str {
         match self {

@@ -17,7 +17,7 @@ use crate::edit::{self, Answer, Choice, FileChange, History, Offer, Rewrite};
 use crate::instructions::Tree;
 use crate::session::find::{self, Target};
 use crate::sys::error::Hint;
-use crate::sys::{clock, dirs};
+use crate::sys::{clock, dirs, paths};
 use crate::ui::{output, term};
 
 /// One run of `inctx trim` on the project around the working directory.
@@ -154,7 +154,7 @@ fn execute(
     let waiting = proposal.bench.actions.len() - actions.len();
     if as_json {
         let applied: Vec<_> = actions.iter().map(|action| &action.id).collect();
-        let snapshot = snapshot.as_ref().map(|path| path.to_string_lossy());
+        let snapshot = snapshot.as_deref().map(paths::spell);
         return term::write_json(
             out,
             &json!({"applied": applied, "files": files, "snapshot": snapshot, "summary": check}),

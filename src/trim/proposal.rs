@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::change::{Action, Outcome, Trimming};
+use super::change::{Action, Operation, Outcome, Trimming};
 use super::propose::{self, Bench};
 use super::replay::{Check, Stage};
 use super::view;
+use crate::cost::model::Model;
 use crate::edit::{Plan, Rewrite, Tool, linked_parent};
 use crate::instructions::sent;
 use crate::sys::dirs;
@@ -90,7 +91,7 @@ impl<'a> Proposal<'a> {
                     file,
                     line,
                     title,
-                    tokens,
+                    tokens: Model::new(&stage.past.model_id).scale(tokens),
                     cost_usd: now.is_priced().then_some(usd),
                 });
             }
@@ -160,7 +161,8 @@ impl Plan for Proposal<'_> {
     }
 
     fn depends_on(&self, action: &Action, file: &str) -> bool {
-        let relies_on_it = action.safe && self.bench.pinned.contains(file);
+        let relies_on_it = action.effect.operations.iter().all(Operation::only_removes)
+            && self.bench.pinned.contains(file);
         relies_on_it || action.effect.operations.iter().any(|operation| operation.file() == file)
     }
 

@@ -1,13 +1,16 @@
 //! The files as they are, and the test that each draft of an action has to pass.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::cost::model::Model;
+use crate::edit::linked_parent;
 use crate::instructions::listing::Definition;
-use crate::instructions::{Governs, Instruction, Scope, Tree, sent};
-use crate::sys::read;
+use crate::instructions::{Governs, Instruction, Kind, Scope, Tree, sent};
+use crate::sys::{paths, read};
 use crate::text::prose::Words;
 use crate::trim::change::{Action, ActionKind, Operation, Originals, Outcome, Trimming};
 use crate::trim::project::folder_of;
@@ -18,8 +21,17 @@ use crate::trim::view;
 pub const MIN_SESSIONS: usize = 3;
 /// Scoping a text must save this percentage of what it is billed, or it is not worth the risk.
 const MIN_SAVING: i64 = 20;
+/// A commit shows none of the requests that touch no file, so it understates the saving.
+const MIN_SAVING_IN_COMMITS: i64 = 10;
 /// With this many sessions or commits, their saving decides.
 const ENOUGH_TO_JUDGE: usize = 10;
+
+/// A move must save this percentage of the launch, or this many tokens.
+const WORTHWHILE_SHARE: u64 = 2;
+const WORTHWHILE_TOKENS: u64 = 200;
+
+/// For the audit, each line of a limit allows this many tokens.
+const TOKENS_PER_LINE: u64 = 18;
 
 /// A file that says one of these in its first lines would be overwritten by its generator.
 const GENERATED: &[&str] =
@@ -57,6 +69,13 @@ impl Source {
     /// Other agents read an `AGENTS.md` too, and none of Claude's own files.
     pub fn is_for_all_agents(&self) -> bool {
         self.name.ends_with("AGENTS.md")
+    }
+
+    /// Whether it was written for an agent. Any other import is a document that people read by itself.
+    pub fn is_instructions(&self) -> bool {
+        self.loaded.kind != Kind::Import
+            || self.is_for_all_agents()
+            || self.name.ends_with("CLAUDE.md")
     }
 
     /// Whether a change to it would last.
@@ -141,7 +160,7 @@ impl<'a> Bench<'a> {
         let old_texts = outcome.0.keys().filter_map(|name| self.originals.get(name));
         let hashes: Vec<_> = old_texts.map(|text| xxh3_64(text.as_bytes())).collect();
         let details = view::consequences(&check);
-        let path = root.join(&draft.file).to_string_lossy().into_owned();
+        let path = paths::spell(&root.join(&draft.file));
         let effect = Trimming { kind: draft.kind, path, operations: draft.operations, check };
         let action = Action::new(effect, &draft.file, &hashes, outcome.diff(&self.originals));
         let safe = draft.kind == ActionKind::Dedupe;
@@ -167,13 +186,46 @@ impl<'a> Bench<'a> {
         all.filter(|operation| operation.file() == name).collect()
     }
 
+    /// The bytes that the actions so far take out of one file.
+    pub fn cuts_in(&self, name: &str) -> Vec<Range<usize>> {
+        let cuts = self.operations_on(name).into_iter().filter_map(|operation| match operation {
+            Operation::Splice(_, splice) => Some(splice.bytes.clone()),
+            _ => None,
+        });
+        cuts.collect()
+    }
+
+    /// Whether a new file of this name would lie in the project and be shared with the team.
+    pub fn is_free(&self, name: &str) -> bool {
+        let project = self.stage.project;
+        project.root.join(name).symlink_metadata().is_err()
+            && linked_parent(&project.root, name).is_none()
+            && !project.ignores(name)
+    }
+
+    /// The fewest tokens that are worth a move. A heavy set-up is not mended line by line.
+    pub fn worthwhile_tokens(&self) -> u64 {
+        let launch = self.now.layout.launch_tokens(&Model::new(&self.stage.past.model_id));
+        (launch * WORTHWHILE_SHARE / 100).min(WORTHWHILE_TOKENS)
+    }
+
+    /// The length of a text for the audit's limits, in which long lines count as several.
+    pub fn size_of(&self, text: &str) -> usize {
+        let by_tokens = self.stage.measure(text).tokens.div_ceil(TOKENS_PER_LINE);
+        text.lines().count().max(by_tokens as usize)
+    }
+
     fn saves_enough(&self, check: &Check) -> bool {
         let saved = check.tokens_saved();
         if check.replayed_count < ENOUGH_TO_JUDGE {
             return saved > 0;
         }
         let at_most = saved * check.requests as i64;
-        saved > 0 && check.billed_tokens_saved().unwrap_or(0) * 100 >= at_most * MIN_SAVING
+        let least = match check.replayed {
+            Replayed::Commits => MIN_SAVING_IN_COMMITS,
+            _ => MIN_SAVING,
+        };
+        saved > 0 && check.billed_tokens_saved().unwrap_or(0) * 100 >= at_most * least
     }
 }
 

@@ -4,7 +4,9 @@
 //! it only if the loader and the past bear it out. An earlier action wins the text that it needs.
 
 mod bench;
+mod copies;
 mod destination;
+mod new_rules;
 mod promote;
 mod relink;
 mod repeats;
@@ -19,6 +21,7 @@ use super::subject::Names;
 /// Fills the bench with every action.
 pub fn all(bench: &mut Bench) {
     let names = Names::of(bench.stage.project);
+    copies::propose(bench, &names);
     repeats::propose(bench);
     scope::propose(bench, &names);
     sections::propose(bench, &names);

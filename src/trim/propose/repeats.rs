@@ -33,22 +33,27 @@ pub fn propose(bench: &mut Bench) {
         (depth, !source.is_for_all_agents())
     });
     let mut keepers: HashMap<String, Vec<&Source>> = HashMap::new();
+    let holders = bench.pinned.clone();
     for source in &sources {
+        let cuts = bench.cuts_in(&source.name);
         let document = Document::parse(&source.text);
         let units = units_of(&document);
         let mut repeated = Vec::new();
         for unit in &units {
-            let mut holders = keepers.get(&unit.words).into_iter().flatten();
-            if let Some(keeper) = holders.find(|keeper| can_stand_in(keeper, source, &unit.words)) {
+            let mut others = keepers.get(&unit.words).into_iter().flatten();
+            if let Some(keeper) = others.find(|keeper| can_stand_in(keeper, source, &unit.words)) {
                 repeated.push((unit.bytes.clone(), keeper.name.as_str()));
             }
         }
-        // Any other import is a document that people read by itself.
-        let is_instructions = source.loaded.kind != Kind::Import || source.is_for_all_agents();
-        if !repeated.is_empty() && is_instructions && source.is_handwritten() {
+        // An earlier action may rely on this file's copy, or be about to take text out of it.
+        let is_free = !holders.contains(&source.name) && cuts.is_empty();
+        if !repeated.is_empty() && is_free && source.is_instructions() && source.is_handwritten() {
             remove(bench, source, &document, &repeated);
         }
         for unit in units {
+            if cuts.iter().any(|cut| cut.start < unit.bytes.end && unit.bytes.start < cut.end) {
+                continue;
+            }
             keepers.entry(unit.words).or_default().push(source);
         }
     }
@@ -102,6 +107,11 @@ fn remove(
             text: String::new(),
         })
         .collect();
+    let removed: String = splices.iter().map(|own| document.slice(&own.bytes)).collect();
+    // No file is added, so half as many tokens are worth it.
+    if bench.stage.measure(&removed).tokens * 2 < bench.worthwhile_tokens() {
+        return;
+    }
     let name = &source.name;
     let mut operations: Vec<_> =
         splices.iter().map(|own| Operation::Splice(name.clone(), own.clone())).collect();
@@ -143,9 +153,10 @@ fn units_of(document: &Document) -> Vec<Unit> {
         } else if document.slice(&block.span).trim_start().starts_with(['-', '*', '+']) {
             let inside =
                 document.blocks[number + 1..].iter().take_while(|own| own.parent.is_some());
-            spans.extend(
-                inside.filter(|own| own.parent == Some(*number)).map(|item| item.span.clone()),
-            );
+            let items = inside.filter(|own| own.parent == Some(*number));
+            spans.push(block.span.clone());
+            let rules = items.filter(|item| !is_entry(document.slice(&item.span)));
+            spans.extend(rules.map(|item| item.span.clone()));
         }
     }
     let mut units = Vec::new();
@@ -161,6 +172,13 @@ fn units_of(document: &Document) -> Vec<Unit> {
         }
     }
     units
+}
+
+/// Whether an item begins with a name or a label. Its list would mislead without it.
+fn is_entry(item: &str) -> bool {
+    let text = item.trim_start().get(1..).unwrap_or("").trim_start();
+    text.starts_with('`')
+        || text.starts_with("**") && (text.contains("**:") || text.contains(":**"))
 }
 
 /// Whether a block gives the next one its meaning, as "Never do this:" or "## Don't" does.

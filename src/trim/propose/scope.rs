@@ -1,7 +1,10 @@
 //! Gives `paths` to a rule that is about some files only.
 
+use std::ops::Range;
+
 use super::bench::{Bench, Draft, Source};
 use super::destination::{globs_of, paths_field, sample_of};
+use super::{new_rules, relink, sections};
 use crate::edit::Splice;
 use crate::instructions::Kind;
 use crate::text::frontmatter;
@@ -9,6 +12,9 @@ use crate::text::markdown::Document;
 use crate::trim::change::{ActionKind, Operation, line_end_of, with_line_ends};
 use crate::trim::project::last_part;
 use crate::trim::subject::{self, Names};
+
+/// A rule is divided only if what stays at launch fits in this many new ones.
+const MAX_RULES_AT_LAUNCH: usize = 2;
 
 pub fn propose(bench: &mut Bench, names: &Names) {
     for source in bench.sources.clone() {
@@ -18,27 +24,63 @@ pub fn propose(bench: &mut Bench, names: &Names) {
             && source.is_at_launch()
             && source.is_handwritten()
             && is_free
-            && let Some(draft) = draft(&source, names)
+            && let Some(draft) = draft(bench, &source, names)
         {
             bench.offer(draft);
         }
     }
 }
 
-fn draft(source: &Source, names: &Names) -> Option<Draft> {
+fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
     let document = Document::parse(&source.text);
-    let heading = document.sections().first().map(|section| document.slice(&section.heading));
-    let stem = last_part(&source.name).trim_end_matches(".md").replace(['-', '_'], " ");
-    let subject = subject::of(names, &document, &format!("{stem}\n{}", heading.unwrap_or("")))?;
+    let stem = last_part(&source.name).trim_end_matches(".md");
+    let subject = subject::of_rule(names, &document, stem)?;
     let globs = globs_of(&subject.area, names)?;
-    let splice = with_paths(&source.text, &globs)?;
+    let mut why = format!("The rule loads in every session, but {}.", subject.evidence);
+    let mut splices = vec![with_paths(&source.text, &globs)?];
+    let mut operations = Vec::new();
+    if !subject.staying.is_empty() {
+        operations = keep_at_launch(bench, source, &document, &subject.staying)?;
+        why += &format!(
+            " What is needed before any file is touched goes to {}: {}.",
+            operations[0].file(),
+            sections::titles_of(&document, &subject.staying),
+        );
+        let cuts = subject.staying.into_iter().map(|bytes| Splice { bytes, text: String::new() });
+        splices.extend(cuts);
+    }
+    operations.extend(splices.into_iter().map(|own| Operation::Splice(source.name.clone(), own)));
     Some(Draft {
         kind: ActionKind::Scope,
         file: source.name.clone(),
-        why: format!("The rule loads in every session, but {}.", subject.evidence),
-        operations: vec![Operation::Splice(source.name.clone(), splice)],
+        why,
+        operations,
         on_demand: Some((source.name.clone(), sample_of(&subject.area, names)?)),
     })
+}
+
+/// Puts some sections of a rule under its title in a new rule, which has no `paths`.
+fn keep_at_launch(
+    bench: &Bench,
+    source: &Source,
+    document: &Document,
+    staying: &[Range<usize>],
+) -> Option<Vec<Operation>> {
+    // The two halves would lose a link from one to the other.
+    if sections::has_references(document, &(document.body_start..source.text.len())) {
+        return None;
+    }
+    let mut text = String::new();
+    if let Some(first) = document.sections().first()
+        && first.span.start < subject::parts(document)[0].end
+    {
+        text = format!("{}{}", document.slice(&first.heading), line_end_of(&source.text).repeat(2));
+    }
+    text.extend(staying.iter().map(|part| document.slice(part)));
+    let stem = format!("{}-always", last_part(&source.name).trim_end_matches(".md"));
+    let text =
+        relink::moved(&text, &bench.stage.project.root, &source.name, ".claude/rules/new.md");
+    new_rules::create(bench, &stem, "", &text).filter(|rules| rules.len() <= MAX_RULES_AT_LAUNCH)
 }
 
 /// It is `None` if the frontmatter already says when the rule is to load.

@@ -1,13 +1,13 @@
 //! Moves a section that is about one folder or one kind of file to where it loads on demand.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::bench::{Bench, Draft, Source};
-use super::destination::{Destination, sample_of};
-use super::relink;
+use super::destination::{self, sample_of};
 use crate::edit::Splice;
 use crate::instructions::Kind;
-use crate::text::markdown::{Document, Section};
+use crate::text::markdown::{BlockKind, Document, Section};
 use crate::trim::change::{ActionKind, Operation};
 use crate::trim::paragraphs::is_distinctive;
 use crate::trim::subject::{self, Area, Names};
@@ -25,15 +25,15 @@ pub fn propose(bench: &mut Bench, names: &Names) {
         keys.into_iter().for_each(|key| *copies.entry(key).or_default() += 1);
     }
     for source in bench.sources.clone() {
-        // Any other import is a document that people read by itself.
-        let is_instructions = source.loaded.kind != Kind::Import
-            || source.is_for_all_agents()
-            || source.name.ends_with("CLAUDE.md");
         let is_scoped = bench
             .actions
             .iter()
             .any(|own| own.file == source.name && own.effect.kind == ActionKind::Scope);
-        if source.is_at_launch() && is_instructions && !is_scoped && source.is_handwritten() {
+        if source.is_at_launch()
+            && source.is_instructions()
+            && !is_scoped
+            && source.is_handwritten()
+        {
             move_out_of(bench, names, &source, &copies);
         }
     }
@@ -42,11 +42,13 @@ pub fn propose(bench: &mut Bench, names: &Names) {
 /// Tries each section, and the sections in it only if it stays. `copies` counts each paragraph's files.
 fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashMap<u64, usize>) {
     let document = Document::parse(&source.text);
+    let min_tokens = bench.worthwhile_tokens().max(MIN_TOKENS);
     let mut settled_to = 0;
     for section in document.sections() {
         let is_whole_file =
             source.text[document.body_start..].trim() == document.slice(&section.span).trim();
-        if section.span.start < settled_to || is_whole_file {
+        // The title of a root file is the project's name, which says nothing about its sections.
+        if section.span.start < settled_to || is_whole_file && source.loaded.kind != Kind::Rule {
             continue;
         }
         if subject::is_binding_heading(document.slice(&section.heading)) {
@@ -59,7 +61,8 @@ fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashM
             is_distinctive(&paragraph.text)
                 && copies.get(&paragraph.key).is_some_and(|files| *files > 1)
         });
-        if measure.tokens >= MIN_TOKENS
+        if measure.tokens >= min_tokens
+            && !is_whole_file
             && !is_repeated
             && is_loose(bench, source, &document, &section)
             && let Some(draft) = draft(bench, names, source, &document, &section)
@@ -79,36 +82,80 @@ fn draft(
 ) -> Option<Draft> {
     let text = document.slice(&section.span);
     let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
-    let subject = subject::of(names, &Document::parse(text), title)?;
+    let alone = Document::parse(text);
+    let subject = subject::of_section(names, &alone, title)?;
     // A part of a chapter or of a rule takes its meaning from that, unless its title gives it a place.
     let is_part = section.level > 2 || source.loaded.kind == Kind::Rule;
-    if is_part && !(subject.is_titled && matches!(subject.area, Area::Folder(_))) {
+    if is_part && !subject.is_titled {
         return None;
     }
-    let destination = Destination::find(bench, names, source, &subject.area, text)?;
-    let root = &bench.stage.project.root;
-    let mut operations =
-        destination.take(&relink::moved(text, root, &source.name, &destination.name));
-    let cut = Splice { bytes: section.span.clone(), text: String::new() };
-    operations.push(Operation::Splice(source.name.clone(), cut));
+    // The "CSS" of one feature belongs with the rest of that feature.
+    let sections = document.sections();
+    let chapter = sections.iter().rfind(|own| {
+        (2..section.level).contains(&own.level) && own.span.contains(&section.span.start)
+    });
+    if let (Area::Kind { .. }, Some(chapter)) = (&subject.area, chapter)
+        && !subject::is_collection(document.slice(&chapter.heading))
+    {
+        return None;
+    }
+    let mut leaving = subject::parts(&alone);
+    leaving.retain(|part| !subject.staying.contains(part));
+    let moved: String = leaving.iter().map(|part| alone.slice(part)).collect();
+    let mut operations = destination::place(bench, names, source, &subject.area, &moved)?;
+    let holder = operations[0].file().to_owned();
+    let mut why = format!("\"{title}\" goes to {holder}: {}.", subject.evidence);
+    if !subject.staying.is_empty() {
+        why += &format!(
+            " What is needed before any file is touched stays: {}.",
+            titles_of(&alone, &subject.staying)
+        );
+        // The title is needed in both places.
+        leaving[0].start = alone.lines.span(alone.line_of(alone.blocks.get(1)?.span.start)).start;
+    }
+    for part in leaving.into_iter().filter(|part| !part.is_empty()) {
+        let bytes = section.span.start + part.start..section.span.start + part.end;
+        operations
+            .push(Operation::Splice(source.name.clone(), Splice { bytes, text: String::new() }));
+    }
     Some(Draft {
         kind: ActionKind::Move,
         file: source.name.clone(),
-        why: format!("\"{title}\" goes to {}: {}.", destination.name, subject.evidence),
+        why,
         operations,
-        on_demand: Some((destination.name, sample_of(&subject.area, names)?)),
+        on_demand: Some((holder, sample_of(&subject.area, names)?)),
+    })
+}
+
+/// The titles of some sections, quoted in a list.
+pub fn titles_of(document: &Document, sections: &[Range<usize>]) -> String {
+    let headings = sections.iter().filter_map(|span| document.slice(span).lines().next());
+    let titles = headings.map(|heading| format!("\"{}\"", heading.trim_matches(['#', ' '])));
+    titles.collect::<Vec<_>>().join(", ")
+}
+
+/// Whether the prose in a span has a comment, or a link that would not work in another file.
+pub fn has_references(document: &Document, span: &Range<usize>) -> bool {
+    let blocks = document.blocks.iter().filter(|own| own.kind == BlockKind::Code);
+    let code: Vec<_> = blocks.map(|own| &own.span).chain(&document.code_spans).collect();
+    ["](#", "][", "]: ", "<!--", "href=", "src="].iter().any(|mark| {
+        let mut found = document.slice(span).match_indices(mark);
+        found.any(|(at, _)| !code.iter().any(|own| own.contains(&(span.start + at))))
     })
 }
 
 /// Whether nothing ties a section to its file: no link within the file, no tool and no other action.
-fn is_loose(bench: &Bench, source: &Source, document: &Document, section: &Section) -> bool {
+pub fn is_loose(bench: &Bench, source: &Source, document: &Document, section: &Section) -> bool {
     let text = document.slice(&section.span);
     let title = document.slice(&section.heading).trim_matches(['#', ' ']).to_lowercase();
     let anchor =
         title.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-");
-    let is_linked = bench.sources.iter().any(|own| own.text.contains(&format!("#{anchor})")));
-    let has_references =
-        ["](#", "][", "]: ", "<!--", "href=", "src="].iter().any(|mark| text.contains(mark));
+    let pointers = [format!("#{anchor})"), format!("\"{title}\""), format!("{title} section")];
+    let is_linked = bench.sources.iter().any(|own| {
+        let text = own.text.to_lowercase();
+        pointers.iter().any(|pointer| text.contains(pointer))
+    });
+    let has_references = has_references(document, &section.span);
     let points_nearby = ["see above", "see below", "section above", "section below"]
         .iter()
         .any(|phrase| text.to_lowercase().contains(phrase));

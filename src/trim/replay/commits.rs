@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::client::transcript::Meter;
-use crate::cost::model;
 use crate::git;
 use crate::lifecycle::Rate;
 use crate::session::activity::{Activity, EditTool, Step, Thread};
@@ -13,15 +12,15 @@ const MAX_COMMITS: &str = "--max-count=100";
 const MAX_FILES: usize = 50;
 
 /// The recent commits with their ids, the oldest first.
-pub fn recent(root: &Path) -> Vec<(String, Activity)> {
+pub fn recent(root: &Path, model_id: &str) -> Vec<(String, Activity)> {
     let format = "--format=%x01%h %ct";
     let args = ["log", MAX_COMMITS, "--no-merges", "--name-status", "--no-renames", "-z", format];
     let log = git::output(root, &args, "").unwrap_or_default();
-    log.rsplit('\u{1}').filter_map(|commit| session_of(root, commit)).collect()
+    log.rsplit('\u{1}').filter_map(|commit| session_of(root, model_id, commit)).collect()
 }
 
 /// A session that reads and edits each changed file, and then writes each new one.
-fn session_of(root: &Path, commit: &str) -> Option<(String, Activity)> {
+fn session_of(root: &Path, model_id: &str, commit: &str) -> Option<(String, Activity)> {
     let (heading, rest) = commit.split_once('\0')?;
     let (id, second) = heading.split_once(' ')?;
     let second = second.parse().ok()?;
@@ -50,7 +49,7 @@ fn session_of(root: &Path, commit: &str) -> Option<(String, Activity)> {
     let activity = Activity {
         folder: root.to_string_lossy().into_owned(),
         paths: files.iter().map(|[_, name]| root.join(name).to_string_lossy().into()).collect(),
-        tariffs: vec![(model::DEFAULT.to_owned(), Rate::default())],
+        tariffs: vec![(model_id.to_owned(), Rate::default())],
         threads: vec![Thread {
             steps,
             gets_launch_files: true,

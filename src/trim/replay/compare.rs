@@ -1,15 +1,16 @@
 //! Two runs side by side: what a change saves, and which text it takes away from which edit.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::layout::{Layout, Stage};
-use super::past::Replayed;
+use super::past::{Past, Replayed};
 use super::play::{PlayedEdit, Run};
+use crate::cost::model::Model;
 use crate::session::activity::EditTool;
+use crate::sys::paths;
 
 const DAYS_IN_A_MONTH: f64 = 30.0;
 
@@ -101,8 +102,8 @@ impl Check {
             requests: after.requests,
             unpriced_requests: after.unpriced_requests,
             edits: 0,
-            before: Side::of(before, past.days()),
-            after: Side::of(after, past.days()),
+            before: Side::of(before, past),
+            after: Side::of(after, past),
             out_of_scope_edits: 0,
             loads_nowhere: lost_texts(&before.layout, &holders),
             left_out: past.left_out.clone(),
@@ -210,7 +211,7 @@ impl EditInRun<'_> {
         files
             .iter()
             .filter_map(|file| self.layout.files[*file].path.as_deref())
-            .map(written)
+            .map(paths::spell)
             .collect()
     }
 
@@ -224,7 +225,7 @@ impl EditInRun<'_> {
         UncoveredEdit {
             time: Timestamp::from_second(self.edit.second).unwrap_or_default(),
             session_id: stage.past.sessions[self.edit.session].id.clone(),
-            path: written(&stage.past.spots[self.edit.spot].path),
+            path: paths::spell(&stage.past.spots[self.edit.spot].path),
             cause,
             new: false,
             missing: self.paths_of(missing),
@@ -233,13 +234,14 @@ impl EditInRun<'_> {
 }
 
 impl Side {
-    fn of(run: &Run, days: f64) -> Self {
+    fn of(run: &Run, past: &Past) -> Self {
+        let model = Model::new(&past.model_id);
         let mut files = Vec::new();
         for (file, bill) in run.layout.files.iter().zip(&run.bills) {
             let Some(path) = &file.path else { continue };
             files.push(FileFigures {
-                path: written(path),
-                tokens: file.measure.tokens,
+                path: paths::spell(path),
+                tokens: model.scale(file.measure.tokens),
                 requests: bill.requests,
                 subagent_requests: bill.subagent_requests,
                 billed_tokens: bill.tokens,
@@ -249,11 +251,11 @@ impl Side {
         let cost_usd: Option<f64> =
             run.is_priced().then(|| run.bills.iter().map(|bill| bill.usd).sum());
         Self {
-            launch_tokens: run.layout.launch_tokens(),
-            listing_tokens: run.layout.listing_tokens(),
+            launch_tokens: run.layout.launch_tokens(&model),
+            listing_tokens: model.scale(run.layout.listing_tokens()),
             billed_tokens: (run.requests > 0).then(|| run.billed_tokens()),
             cost_usd,
-            monthly_cost_usd: cost_usd.map(|usd| usd * DAYS_IN_A_MONTH / days),
+            monthly_cost_usd: cost_usd.map(|usd| usd * DAYS_IN_A_MONTH / past.days()),
             uncovered_edits: Vec::new(),
             files,
         }
@@ -281,13 +283,9 @@ fn lost_texts(before: &Layout, holders: &HashMap<u64, Holders>) -> Vec<LostText>
         let Some(path) = &file.path else { continue };
         for paragraph in &file.measure.paragraphs {
             if holders[&paragraph.key].after.is_empty() {
-                lost.push(LostText { path: written(path), text: paragraph.text.clone() });
+                lost.push(LostText { path: paths::spell(path), text: paragraph.text.clone() });
             }
         }
     }
     lost
-}
-
-fn written(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
 }

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use super::past::Past;
 use crate::client::plugins::Component;
+use crate::cost::model::Model;
 use crate::cost::tokens;
 use crate::instructions::globs::Matcher;
 use crate::instructions::{Governs, Instruction, Kind, Loader, Options, Tree, Triggered};
@@ -141,8 +142,8 @@ impl Layout {
     }
 
     /// The tokens of the launch files, for a client that starts at the root.
-    pub fn launch_tokens(&self) -> u64 {
-        self.launch[0].iter().map(|file| self.files[*file].measure.tokens).sum()
+    pub fn launch_tokens(&self, model: &Model) -> u64 {
+        self.launch[0].iter().map(|file| model.scale(self.files[*file].measure.tokens)).sum()
     }
 
     /// The tokens of the skills' entries, for a client that starts at the root.

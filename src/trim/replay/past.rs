@@ -11,7 +11,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::commits;
-use crate::cost::model::Model;
+use crate::client::loading::LoadSettings;
+use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
 use crate::lifecycle::Tally;
 use crate::session::Surveys;
@@ -41,6 +42,8 @@ pub struct Past {
     pub spots: Vec<Spot>,
     /// Each session that could not be replayed, with the cause.
     pub left_out: Vec<String>,
+    /// The model that a client would use at the root, by its settings.
+    pub model_id: String,
     spot_numbers: HashMap<(usize, String), usize>,
 }
 
@@ -84,7 +87,10 @@ pub struct TokenPrices {
 impl Past {
     /// The sessions, unless none of them touched a file and there are commits to replay instead.
     pub fn gather(root: &Path, targets: Vec<Target>, prices: &Prices) -> Self {
-        let mut past = Self { folders: vec![root.to_owned()], ..Self::default() };
+        let settings = LoadSettings::read(root);
+        let model_id =
+            model::chosen(None, settings.model.as_deref(), |name| settings.variable(name));
+        let mut past = Self { folders: vec![root.to_owned()], model_id, ..Self::default() };
         let mut sessions = Vec::new();
         for (target, activity) in targets.iter().zip(read_all(&targets)) {
             match activity {
@@ -101,7 +107,7 @@ impl Past {
             past.replayed = Replayed::Sessions;
         }
         if sessions.iter().all(|(_, activity)| activity.paths.is_empty()) {
-            let commits = commits::recent(root);
+            let commits = commits::recent(root, &past.model_id);
             if !commits.is_empty() {
                 past.replayed = Replayed::Commits;
                 sessions = commits;

@@ -1,72 +1,143 @@
-//! The kinds of file that a text can be about.
+//! The kinds of file that a text can be about, and the titles that name them.
 
 use std::path::Path;
 
+use super::titles::Title;
 use crate::instructions::globs::Matcher;
 use crate::text::markdown::Document;
-use crate::text::prose::Words;
-use crate::trim::project::{Project, last_part};
+use crate::trim::project::{Project, folder_of, is_within, last_part};
 
 /// A style guide with this many examples in one language is about that language.
 const MIN_EXAMPLES: usize = 3;
-const STYLE_GUIDES: &[&str] =
-    &["code style", "coding style", "style guide", "coding conventions", "coding standards"];
-
-/// These words of a title name no topic.
-#[rustfmt::skip]
-const PLAIN_WORDS: &[&str] = &[
-    "and", "best", "code", "coding", "component", "components", "conventions", "files", "for", "guide",
-    "guidelines", "patterns", "practices", "rules", "standards", "style", "unit", "writing",
-];
+/// A project with fewer views and stylesheets than this has no interface of that sort.
+const MIN_VIEWS: usize = 3;
 
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "e2e"];
-const TEST_NAMES: &[&str] =
-    &["**/*.test.*", "**/*.spec.*", "**/test_*.py", "**/*_test.*", "**/*_spec.rb", "**/*Test.*"];
+/// An interface in one of these languages lies in files that no glob for the web matches.
+const NATIVE_ENDINGS: &[&str] = &["dart", "swift", "kt", "xaml", "qml", "gd"];
+const COMPONENT_ENDINGS: &[&str] = &["tsx", "jsx", "vue", "svelte", "astro"];
+
+/// What the files of a kind have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// A programming language. Any feature may have files in it.
+    Language,
+    /// A language with one use, such as SQL.
+    Notation,
+    Tests,
+    /// Views and their styles.
+    Interface,
+    /// A layer that people keep in folders with known names.
+    Layer,
+}
 
 pub struct FileKind {
     pub name: &'static str,
+    pub family: Family,
     /// The phrases by which a title names it.
     titles: &'static [&'static str],
     endings: &'static [&'static str],
+    /// The globs for its files that an ending does not find.
+    globs: &'static [&'static str],
+}
+
+const fn by_ending(
+    family: Family,
+    titles: &'static [&'static str],
+    endings: &'static [&'static str],
+) -> FileKind {
+    FileKind { name: titles[0], family, titles, endings, globs: &[] }
 }
 
 #[rustfmt::skip]
 const KINDS: &[FileKind] = &[
-    FileKind { name: "tests", titles: &["test", "tests", "testing", "テスト", "测试"], endings: &[] },
-    FileKind { name: "typescript", titles: &["typescript"], endings: &["ts", "tsx"] },
-    FileKind { name: "javascript", titles: &["javascript"], endings: &["js", "jsx", "mjs"] },
-    FileKind { name: "react", titles: &["react", "jsx", "tsx"], endings: &["tsx", "jsx"] },
-    FileKind { name: "python", titles: &["python"], endings: &["py"] },
-    FileKind { name: "rust", titles: &["rust"], endings: &["rs"] },
-    FileKind { name: "go", titles: &["go", "golang"], endings: &["go"] },
-    FileKind { name: "php", titles: &["php"], endings: &["php"] },
-    FileKind { name: "ruby", titles: &["ruby"], endings: &["rb"] },
-    FileKind { name: "java", titles: &["java"], endings: &["java"] },
-    FileKind { name: "kotlin", titles: &["kotlin"], endings: &["kt"] },
-    FileKind { name: "swift", titles: &["swift", "swiftui"], endings: &["swift"] },
-    FileKind { name: "dart", titles: &["dart", "flutter"], endings: &["dart"] },
-    FileKind { name: "vue", titles: &["vue"], endings: &["vue"] },
-    FileKind { name: "svelte", titles: &["svelte"], endings: &["svelte"] },
-    FileKind { name: "css", titles: &["css", "scss", "stylesheets"], endings: &["css", "scss"] },
-    FileKind { name: "sql", titles: &["sql"], endings: &["sql"] },
-    FileKind { name: "terraform", titles: &["terraform"], endings: &["tf", "tfvars"] },
-    FileKind { name: "protobuf", titles: &["protobuf"], endings: &["proto"] },
-    FileKind { name: "shell", titles: &["shell scripts", "bash scripts"], endings: &["sh"] },
+    FileKind {
+        name: "tests",
+        family: Family::Tests,
+        titles: &["test", "tests", "testing", "testes", "pruebas", "тесты", "тестирование", "テスト", "测试", "測試", "테스트"],
+        endings: &[],
+        globs: &[
+            "**/tests/**", "**/test/**", "**/__tests__/**", "**/e2e/**", "**/*.test.*", "**/*.spec.*",
+            "**/*.integ.*", "**/*.cy.*", "**/test_*.py", "**/conftest.py", "**/*_test.*", "**/*_spec.rb",
+            "**/*Test.java", "**/*Test.kt", "**/*Tests.cs", "**/*Tests.swift",
+        ],
+    },
+    by_ending(Family::Language, &["typescript"], &["ts", "tsx", "mts"]),
+    by_ending(Family::Language, &["javascript"], &["js", "jsx", "mjs"]),
+    by_ending(Family::Language, &["python"], &["py"]),
+    by_ending(Family::Language, &["rust"], &["rs"]),
+    by_ending(Family::Language, &["go", "golang"], &["go"]),
+    by_ending(Family::Language, &["php"], &["php"]),
+    by_ending(Family::Language, &["ruby"], &["rb"]),
+    by_ending(Family::Language, &["java"], &["java"]),
+    by_ending(Family::Language, &["kotlin"], &["kt"]),
+    by_ending(Family::Language, &["csharp"], &["cs"]),
+    by_ending(Family::Language, &["cpp"], &["cpp", "cc", "hpp", "h"]),
+    by_ending(Family::Language, &["elixir"], &["ex", "exs"]),
+    by_ending(Family::Language, &["swift", "swiftui"], &["swift"]),
+    by_ending(Family::Language, &["dart", "flutter"], &["dart"]),
+    by_ending(Family::Notation, &["sql"], &["sql"]),
+    by_ending(Family::Notation, &["terraform"], &["tf", "tfvars"]),
+    by_ending(Family::Notation, &["protobuf"], &["proto"]),
+    by_ending(Family::Notation, &["shell scripts", "bash scripts"], &["sh"]),
+    FileKind {
+        name: "interface",
+        family: Family::Interface,
+        titles: &[
+            "ui", "ux", "frontend", "front end", "design system", "design tokens", "design direction",
+            "design language", "visual", "styling", "theming", "css", "scss", "stylesheets", "tailwind",
+            "colors", "colours", "color palette", "typography", "accessibility", "a11y", "animation",
+            "animations", "react", "jsx", "tsx", "vue", "svelte", "shadcn", "sistema de diseño",
+            "дизайн система", "фронтенд", "前端", "フロントエンド", "デザイン", "프론트엔드", "디자인",
+        ],
+        endings: &["tsx", "jsx", "vue", "svelte", "astro", "css", "scss", "less", "html", "erb", "haml", "slim", "twig", "jinja", "j2", "ejs", "hbs", "heex", "razor", "cshtml", "templ"],
+        globs: &["**/*.component.ts", "**/*.blade.php"],
+    },
+    FileKind {
+        name: "migrations",
+        family: Family::Layer,
+        titles: &["migration", "migrations", "database migrations", "db migrations", "migraciones"],
+        endings: &[],
+        globs: &["**/migrations/**", "**/db/migrate/**", "**/alembic/**", "**/db/schema.*", "**/schema.prisma", "**/models/**", "**/models.py"],
+    },
+    FileKind {
+        name: "api",
+        family: Family::Layer,
+        titles: &["api", "rest api", "api routes", "api route", "api design", "controllers", "controller"],
+        endings: &[],
+        globs: &["**/api/**", "**/routes/**", "**/routers/**", "**/controllers/**", "**/Controllers/**", "**/handlers/**", "**/*.routes.*", "**/*.controller.*"],
+    },
 ];
 
 impl FileKind {
-    /// The kind that a title names, if it says nothing else: "Python style", but not "Smoke tests".
-    pub fn named_in(title: &str) -> Option<&'static Self> {
-        let words = Words::new(title).without(PLAIN_WORDS);
-        KINDS.iter().find(|kind| kind.titles.contains(&words.as_str()))
+    /// The kind that a title names, if it says little else: "Python style", but not "Smoke tests".
+    pub fn named_in(title: &Title) -> Option<&'static Self> {
+        // A bare "Components" heads the parts of an architecture.
+        if title.is_guide && matches!(title.topic.as_str(), "component" | "components") {
+            return KINDS.iter().find(|kind| kind.family == Family::Interface);
+        }
+        let mut named = KINDS.iter().filter(|kind| title.topic.has(kind.titles));
+        let kind = named.next()?;
+        // A second kind is a second topic, except in "TypeScript and React".
+        if named.any(|other| !kind.shares_an_ending(other)) {
+            return None;
+        }
+        let is_named = match kind.family {
+            Family::Interface => title.topic.count() <= 3,
+            Family::Language if kind.name != "go" => title.topic.count() <= 2,
+            // A bare "API" heads a list of endpoints, which is for their callers.
+            Family::Layer => title.is_guide && kind.titles.contains(&title.topic.as_str()),
+            _ => kind.titles.contains(&title.topic.as_str()),
+        };
+        if is_named { Some(kind) } else { None }
     }
 
-    /// The language of a style guide whose examples are all in one.
-    pub fn of_style_guide(title: &str, document: &Document) -> Option<&'static Self> {
-        let examples = kinds_of_examples(document);
+    /// The language of a text whose examples are all in one.
+    pub fn of_examples(document: &Document) -> Option<&'static Self> {
+        let examples = languages_of_examples(document);
         let first = *examples.first()?;
         let is_clear = examples.len() >= MIN_EXAMPLES && !first.is_contradicted_by(document);
-        if is_clear && Words::new(title).has(STYLE_GUIDES) { Some(first) } else { None }
+        if is_clear { Some(first) } else { None }
     }
 
     /// The kind of a file.
@@ -74,44 +145,79 @@ impl FileKind {
         if is_test(name) {
             return KINDS.first();
         }
-        let (_, ending) = name.rsplit_once('.')?;
-        KINDS.iter().find(|kind| kind.endings.contains(&ending))
+        KINDS.iter().find(|kind| kind.endings.contains(&ending_of(name)))
     }
 
-    pub fn is_tests(&self) -> bool {
-        self.endings.is_empty()
-    }
-
-    /// Whether its files have a role of their own. Any feature has files in the project's language.
-    pub fn is_special(&self) -> bool {
-        ["tests", "css", "sql", "terraform", "protobuf"].contains(&self.name)
+    /// Whether this kind has nothing to do with another, which is a programming language.
+    pub fn is_foreign_to(&self, other: &Self) -> bool {
+        let has_languages = !matches!(self.family, Family::Tests | Family::Layer);
+        has_languages && other.family == Family::Language && !self.shares_an_ending(other)
     }
 
     /// Whether a text has examples in another language.
     pub fn is_contradicted_by(&self, document: &Document) -> bool {
-        let shares_an_ending =
-            |other: &&Self| other.endings.iter().any(|own| self.endings.contains(own));
-        !kinds_of_examples(document).iter().all(shares_an_ending)
+        languages_of_examples(document).iter().any(|other| self.is_foreign_to(other))
     }
 
-    /// The fewest of its globs that match all its files in the project.
+    /// The fewest of its globs that match all its files in the project. There are none if much of
+    /// its subject would lie in other files.
     pub fn globs_in(&self, project: &Project) -> Vec<String> {
         let mut globs: Vec<_> =
             self.endings.iter().map(|ending| format!("**/*.{ending}")).collect();
-        if self.is_tests() {
-            globs.extend(TEST_FOLDERS.iter().map(|folder| format!("**/{folder}/**")));
-            globs.extend(TEST_NAMES.iter().map(|glob| (*glob).to_owned()));
+        globs.extend(self.globs.iter().map(|glob| (*glob).to_owned()));
+        match self.family {
+            // Rust keeps most of its tests inside the source files.
+            Family::Tests if count(project, &["rs"]) * 3 > count_code(project) => {
+                return Vec::new();
+            }
+            Family::Interface => {
+                let views = count(project, self.endings);
+                if views < MIN_VIEWS.max(count(project, NATIVE_ENDINGS)) {
+                    return Vec::new();
+                }
+                // Without components, plain scripts draw a part of the interface.
+                if count(project, COMPONENT_ENDINGS) == 0 {
+                    globs.push("**/*.js".to_owned());
+                }
+            }
+            _ => {}
         }
-        let mut unmatched: Vec<_> =
-            project.files().iter().filter(|name| !name.starts_with('.')).collect();
+        let mut unmatched: Vec<_> = project.files().iter().collect();
+        unmatched.retain(|name| is_product(name));
+        if self.family != Family::Tests {
+            unmatched.retain(|name| self.family == Family::Language || !is_test(name));
+        }
         globs.retain(|glob| {
             let matcher = Matcher::of_patterns(std::slice::from_ref(glob));
             let count = unmatched.len();
             unmatched.retain(|name| !matcher.matches(Path::new(name)));
             unmatched.len() < count
         });
+        // Models alone are no sign that the project has migrations.
+        if self.name == "migrations" && globs.iter().all(|glob| glob.contains("models")) {
+            globs.clear();
+        }
         globs
     }
+
+    fn shares_an_ending(&self, other: &Self) -> bool {
+        self.name == other.name || other.endings.iter().any(|own| self.endings.contains(own))
+    }
+}
+
+/// The package that has all the project's components, if that is not the root.
+pub fn package_of_components(project: &Project) -> Option<&str> {
+    let mut components = project.files().iter().map(String::as_str).collect::<Vec<_>>();
+    components.retain(|name| is_product(name) && COMPONENT_ENDINGS.contains(&ending_of(name)));
+    let mut folder = folder_of(components.first()?);
+    while !folder.is_empty() {
+        let has_all = components.iter().all(|name| is_within(name, folder));
+        if has_all && project.shares(&format!("{folder}/package.json")) {
+            return Some(folder);
+        }
+        folder = folder_of(folder);
+    }
+    None
 }
 
 /// Whether a file is a test, or lies among tests.
@@ -122,11 +228,33 @@ pub fn is_test(name: &str) -> bool {
         || [".test.", ".spec.", "_test.", "_spec.", "Test."].iter().any(|mark| last.contains(mark))
 }
 
-fn kinds_of_examples(document: &Document) -> Vec<&'static FileKind> {
+/// Whether a file is the project's source code, in a language that we know.
+pub fn is_code(name: &str) -> bool {
+    is_product(name) && KINDS.iter().any(|kind| kind.endings.contains(&ending_of(name)))
+}
+
+/// Whether a file is neither a tool's nor a part of the documents.
+fn is_product(name: &str) -> bool {
+    !name.starts_with('.') && !name.starts_with("docs/") && !name.ends_with(".md")
+}
+
+fn count(project: &Project, endings: &[&str]) -> usize {
+    let files = project.files().iter().filter(|name| is_product(name));
+    files.filter(|name| endings.contains(&ending_of(name))).count()
+}
+
+fn count_code(project: &Project) -> usize {
+    project.files().iter().filter(|name| is_code(name)).count()
+}
+
+fn ending_of(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+fn languages_of_examples(document: &Document) -> Vec<&'static FileKind> {
     let languages = document.passages.iter().filter_map(|passage| passage.language());
     let kinds = languages.filter_map(|language| {
         KINDS.iter().find(|kind| kind.name == language || kind.endings.contains(&language))
     });
-    // Commands stand in text about any language.
-    kinds.filter(|kind| kind.name != "shell").collect()
+    kinds.filter(|kind| kind.family == Family::Language).collect()
 }

@@ -4,11 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::area::Area;
+use super::kinds::{is_code, is_test};
 use crate::instructions::globs::Matcher;
 use crate::trim::project::{Project, folder_of, is_within, last_part};
 
 /// A shorter name of a class or a module is too likely to be an ordinary word.
 const MIN_IDENTIFIER: usize = 8;
+/// With no more files of code than this, a share of them says nothing.
+const SMALL_PROJECT: usize = 30;
 
 /// The project's files and folders, by the ways in which people write them.
 pub struct Names<'a> {
@@ -40,6 +43,12 @@ impl<'a> Names<'a> {
 
     pub fn is_folder(&self, name: &str) -> bool {
         !self.project.files_in(name).is_empty()
+    }
+
+    /// The folders that have this last part.
+    pub fn folders_called(&self, last: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
+        let all = self.by_last_part.get(last).into_iter().flatten().copied();
+        all.filter(|name| self.is_folder(name))
     }
 
     /// Whether several files or folders end in this last part.
@@ -78,6 +87,14 @@ impl<'a> Names<'a> {
                     .collect()
             }
         }
+    }
+
+    /// Whether an area has more than this percentage of the project's code, tests aside.
+    pub fn has_more_than(&self, area: &Area, percentage: usize) -> bool {
+        let counts = |name: &&String| is_code(name) && !is_test(name);
+        let all = self.project.files().iter().filter(counts).count();
+        let own = self.files_of(area).into_iter().filter(counts).count();
+        all > SMALL_PROJECT && own * 100 > all * percentage
     }
 
     pub fn has_any(&self, area: &Area) -> bool {

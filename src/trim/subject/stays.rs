@@ -1,6 +1,7 @@
 //! The signs of a text that Claude needs before it touches any file, whatever that text names.
 
 use super::area::Area;
+use super::kinds::{Family, FileKind};
 use super::mentions::Names;
 use crate::text::markdown::{Document, Passage, PassageKind};
 use crate::text::prose::Words;
@@ -10,7 +11,7 @@ use crate::text::prose::Words;
 const BINDING_HEADINGS: &[&str] = &[
     "critical", "mandatory", "hard rules", "important", "never", "always", "invariants", "safety",
     "deprecated", "legacy", "removed", "example", "examples", "重要", "必须", "禁止", "필수",
-    "gate", "obligatorio", "obligatorios",
+    "gate", "obligatorio", "obligatorios", "source of truth", "ssot", "must", "security",
 ];
 
 /// The sections under such a heading form a map, which is of use only as a whole.
@@ -24,27 +25,55 @@ const MAPS: &[&str] = &[
 const ILLUSTRATIONS: &[&str] =
     &["example", "examples", "e g", "for instance", "ejemplo", "например", "例"];
 
-/// Text on these topics is needed to find one's way, or for work that touches no file.
+/// Text on these topics is needed to find one's way.
 #[rustfmt::skip]
-const GENERAL_TOPICS: &[&str] = &[
+const ORIENTATION: &[&str] = &[
     "overview", "structure", "layout", "map", "stack", "key files", "important files", "status",
-    "commands", "setup", "install", "installation", "getting started", "quick", "running", "build",
-    "workflow", "process", "checklist", "git", "commit", "commits", "branch", "pull request", "review",
-    "release", "deploy", "deployment", "security", "secrets", "environment", "debugging", "logs",
-    "troubleshooting", "verify", "verification", "roadmap", "changelog", "history", "todo",
-    "principles", "general", "global", "tdd", "概要", "概述", "概览", "構造", "结构", "命令", "状态",
-    "구조", "개요", "estructura", "comandos", "структура", "команды",
+    "setup", "install", "installation", "getting started", "quick start", "build", "process",
+    "checklist", "cli", "usage", "when to use", "quick reference", "recent",
+    "secrets", "environment", "version", "dependencies", "debugging", "logs",
+    "troubleshooting", "roadmap", "changelog", "history", "todo", "phase", "principles", "general",
+    "global", "skills", "agents", "mcp servers", "概要", "概述", "概览", "構造", "结构", "状态", "구조", "개요",
+    "estructura", "fase", "структура",
 ];
 
-/// With these a text says that it holds everywhere, or at a moment and not in a place.
+/// Text on these topics is needed for work that touches no file.
 #[rustfmt::skip]
-const UNIVERSAL: &[&str] = &[
-    "everywhere", "all code", "all files", "any file", "every file", "every change", "any change",
-    "all changes", "whole project", "entire project", "whole repo", "whole repository",
-    "entire codebase", "across the codebase", "throughout the codebase", "project wide",
-    "before committing", "before commit", "before every commit", "before each commit",
-    "before pushing", "every commit", "every pr", "commit message", "commit messages", "every session",
-    "every feature", "new feature", "new features", "bug fix", "tests first", "test first", "tdd",
+const WORK: &[&str] = &[
+    "commands", "running", "run", "workflow", "git", "commit", "commits", "committing", "branch",
+    "pull request", "pr", "review", "release", "deploy", "deployment", "ci", "verify", "verification",
+    "submitting", "sign off", "tdd", "命令", "コマンド", "명령어", "comandos", "команды",
+];
+
+/// Text on these topics asks for tests, so it is needed while Claude works on the code alone.
+#[rustfmt::skip]
+const DEMANDS_FOR_TESTS: &[&str] = &[
+    "coverage", "required", "test requirements", "testing requirements", "mandatory", "critical", "policy", "when to",
+    "what to", "what must", "what needs", "before", "driven", "philosophy", "failures", "cobertura",
+];
+
+/// With these a text says that it holds everywhere.
+#[rustfmt::skip]
+const EVERYWHERE: &[&str] = &[
+    "everywhere", "all code", "all files", "any file", "every file", "whole project", "entire project",
+    "whole repo", "whole repository", "entire codebase", "across the codebase",
+    "throughout the codebase", "project wide",
+];
+
+/// With these a text says that it holds at a moment, and not in a place.
+#[rustfmt::skip]
+const MOMENTS: &[&str] = &[
+    "every change", "any change", "all changes", "before committing", "before commit",
+    "before every commit", "before each commit", "before pushing", "every commit", "every pr",
+    "commit message", "commit messages", "every session", "every feature", "new feature",
+    "new features", "bug fix", "tests first", "test first", "tdd",
+];
+
+/// With these a text about tests asks for them.
+#[rustfmt::skip]
+const MUST_BE_TESTED: &[&str] = &[
+    "every new", "all new", "any new", "each new", "must have", "must include", "must be tested",
+    "needs a test", "need tests", "requires tests", "require tests", "failing test", "must pass",
 ];
 
 #[rustfmt::skip]
@@ -59,15 +88,18 @@ const PROHIBITIONS: &[&str] = &[
 #[rustfmt::skip]
 const DEEDS: &[&str] = &[
     "commit", "push", "merge", "rebase", "force", "deploy", "publish", "release", "run", "execute",
-    "install", "delete", "drop", "reset", "production", "prod", "secret", "secrets", "credentials",
-    "password", "passwords", "api key", "api keys", "anywhere", "outside", "elsewhere", "ask",
+    "install", "delete", "drop", "reset", "to production", "on production", "production database", "prod", "secret", "secrets", "credentials",
+    "password", "passwords", "api key", "api keys", "ask",
 ];
+
+/// A prohibition with one of these is about the files outside a folder.
+const OTHER_PLACES: &[&str] = &["anywhere", "outside", "elsewhere"];
 
 #[rustfmt::skip]
 const RUNNERS: &[&str] = &[
     "bun", "bundle", "cargo", "cd", "composer", "curl", "docker", "dotnet", "gh", "git", "go", "just",
     "kubectl", "make", "mix", "node", "npm", "npx", "php", "pnpm", "poetry", "psql", "pytest",
-    "python", "python3", "ssh", "terraform", "turbo", "uv", "yarn",
+    "python", "python3", "rails", "alembic", "flutter", "mvn", "supabase", "ssh", "terraform", "turbo", "uv", "yarn",
 ];
 const SHELLS: &[&str] = &["bash", "sh", "shell", "zsh", "console", "powershell"];
 /// A longer text may name one command in this many passages, and still be about its files.
@@ -76,41 +108,51 @@ const PASSAGES_A_COMMAND: usize = 12;
 /// Whether a heading keeps all the sections below it in place.
 pub fn is_binding_heading(heading: &str) -> bool {
     let words = Words::new(heading);
-    words.has(BINDING_HEADINGS) || words.has(MAPS)
+    words.has(BINDING_HEADINGS) || words.has(MAPS) || words.has(WORK) || words.has(&["stack"])
 }
 
-/// A text with the area that it seems to be about.
+/// Whether a title announces a text that is needed before any file is touched.
+pub fn is_general_title(title: &str) -> bool {
+    is_binding_heading(title) || Words::new(title).has(ORIENTATION) || title.contains(".env")
+}
+
+/// A text, or one part of it, with the area that it seems to be about.
 pub struct Case<'a> {
     pub names: &'a Names<'a>,
     pub document: &'a Document,
-    pub title: &'a str,
     pub area: &'a Area,
-    /// The title itself names the area.
+    /// The kind of the area's files, if it has one.
+    pub kind: Option<&'static FileKind>,
+    /// The title of the whole text names the area.
     pub is_titled: bool,
 }
 
 impl Case<'_> {
     pub fn must_stay(&self) -> bool {
-        let document = self.document;
-        is_binding_heading(self.title)
-            || self.has_general_topic()
+        self.has_general_heading()
             || self.gives_commands()
-            || document.prose_passages().any(|passage| {
-                let words = document.words(passage.span.clone());
-                words.has(UNIVERSAL)
-                    || !self.is_titled && words.has(ILLUSTRATIONS)
-                    || words.has(PROHIBITIONS) && !self.is_local(passage, &words)
-            })
+            || self.kind.is_some_and(|kind| kind.is_contradicted_by(self.document))
+            || self.document.prose_passages().any(|passage| self.reaches_further(passage))
     }
 
-    fn has_general_topic(&self) -> bool {
-        let title = Words::new(self.title);
-        if self.is_titled {
-            return title.has(GENERAL_TOPICS);
-        }
-        let headings = self.document.passages.iter().filter(|own| own.kind == PassageKind::Heading);
-        let mut titles = headings.map(|own| self.document.words(own.span.clone())).chain([title]);
-        titles.any(|words| words.has(GENERAL_TOPICS) || words.has(&["architecture", "架构"]))
+    fn is_about(&self, family: Family) -> bool {
+        self.kind.is_some_and(|kind| kind.family == family)
+    }
+
+    /// Whether the area has all the files to which the text could apply, so that "everywhere" is in it.
+    fn is_whole_topic(&self) -> bool {
+        self.is_titled && (self.is_about(Family::Interface) || self.is_about(Family::Language))
+    }
+
+    fn has_general_heading(&self) -> bool {
+        let document = self.document;
+        let headings = document.passages.iter().filter(|own| own.kind == PassageKind::Heading);
+        headings.map(|own| document.words(own.span.clone())).any(|words| {
+            words.has(WORK)
+                || self.is_about(Family::Tests) && words.has(DEMANDS_FOR_TESTS)
+                || !self.is_titled
+                    && (words.has(ORIENTATION) || words.has(&["architecture", "架构"]))
+        })
     }
 
     /// Running a command loads nothing, so Claude would not know the command when it is needed.
@@ -123,19 +165,48 @@ impl Case<'_> {
             })
         });
         let commands = inline.count() + blocks.count();
+        if self.is_about(Family::Tests) {
+            return commands > 0;
+        }
         // Whoever works in a folder has touched it before running its own commands.
         let is_of_folder = self.is_titled && matches!(self.area, Area::Folder(_));
         let passages_a_command = if is_of_folder { 3 } else { PASSAGES_A_COMMAND };
         commands * passages_a_command > document.passages.len()
     }
 
-    /// Whether a prohibition is clearly about the area and nothing else.
-    fn is_local(&self, passage: &Passage, words: &Words) -> bool {
-        let text = self.document.slice(&passage.span);
-        let named = self.names.in_text(text);
-        let names_a_command = text.split('`').skip(1).step_by(2).any(is_command);
-        !words.has(DEEDS)
-            && !names_a_command
+    /// Whether a passage holds for more than the area.
+    fn reaches_further(&self, passage: &Passage) -> bool {
+        let words = self.document.words(passage.span.clone());
+        words.has(MOMENTS)
+            || !self.is_whole_topic() && words.has(EVERYWHERE)
+            || !self.is_titled && words.has(ILLUSTRATIONS)
+            || self.is_about(Family::Tests) && words.has(MUST_BE_TESTED)
+            || self.has_general_prohibition(passage)
+    }
+
+    /// Whether a passage forbids something that is not clearly about the area and nothing else.
+    fn has_general_prohibition(&self, passage: &Passage) -> bool {
+        let document = self.document;
+        // Each item under "Never:" is a prohibition.
+        let is_in_list = passage.kind == PassageKind::Item
+            && (document.lead_words(passage).has(PROHIBITIONS)
+                || document.heading_words(passage).first(2).has(PROHIBITIONS));
+        document.sentences(passage).into_iter().any(|sentence| {
+            let words = document.words(sentence.clone());
+            (is_in_list || words.has(PROHIBITIONS))
+                && !self.is_local(document.slice(&sentence), &words)
+        })
+    }
+
+    fn is_local(&self, sentence: &str, words: &Words) -> bool {
+        if words.has(DEEDS) || sentence.split('`').skip(1).step_by(2).any(is_command) {
+            return false;
+        }
+        if self.is_whole_topic() || self.is_titled && self.is_about(Family::Tests) {
+            return true;
+        }
+        let named = self.names.in_text(sentence);
+        !words.has(OTHER_PLACES)
             && named.iter().all(|name| self.names.overlaps(self.area, name))
             && (self.is_titled || !named.is_empty())
     }

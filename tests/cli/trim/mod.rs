@@ -3,8 +3,9 @@
 mod check;
 mod plan;
 mod properties;
+mod subjects;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -77,4 +78,12 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         found.insert(path.clone(), std::fs::read(&path).unwrap_or_default());
     }
     found
+}
+
+/// The rule and the file of each finding of the audit that is a warning or worse.
+fn warnings(world: &World) -> BTreeSet<String> {
+    let audit: Value = serde_json::from_str(&world.run(&["audit", "--json"]).stdout).unwrap();
+    let findings = audit["findings"].as_array().unwrap().iter();
+    let serious = findings.filter(|finding| finding["severity"] != "info");
+    serious.map(|finding| format!("{} {}", finding["rule"], finding["path"])).collect()
 }

@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use serde_json::Value;
 
-use super::{API, END, ROOT, SCOPED, STYLE, actions, apply, contents, kinds, project, session};
+use super::{
+    API, END, ROOT, SCOPED, STYLE, actions, apply, contents, kinds, project, session, warnings,
+};
 use crate::world::World;
 
-const SEEDS: u8 = 8;
+const SEEDS: u8 = 10;
 const WEB: &str = "## Web\n\n1. The page starts in `web/app.ts`, and draws nothing before its data has come.\n\
     2. A form keeps what was typed when the server refuses it, and says why beside the field.\n\n";
 const TYPES: &str = "## TypeScript\n\nPrefer a union of literals to an enum, and give each exported function \
     its return type. A value from the network is `unknown` until a parser has looked at it.\n\n";
+const DIVIDED: &str = "# Python rules\n\n## Errors\n\nRaise the narrowest exception that fits, and let it carry \
+    the id of the order.\n\n## Commits\n\nName the package first.\n";
 const MIXED: &str = "## Money\n\nAmounts are whole cents in `web/app.ts` and `src/api/orders.py`. Never round twice.\n\n";
 
 fn draw(random: &mut TestRng) -> World {
@@ -27,6 +30,7 @@ fn draw(random: &mut TestRng) -> World {
     };
     let others = [
         (".claude/rules/python.md", STYLE.to_owned()),
+        (".claude/rules/errors.md", DIVIDED.to_owned()),
         (".claude/rules/models.md", format!("{SCOPED}Models are frozen data classes.\n")),
         (".claude/rules/words.md", format!("Spell as in British English.\n\n{END}")),
         ("web/CLAUDE.md", format!("Components live beside their tests.\n\n{END}")),
@@ -56,13 +60,6 @@ fn loaded_lines(world: &World) -> BTreeSet<String> {
         lines.extend(text.lines().filter(|line| !line.is_empty()).map(str::to_owned));
     }
     lines
-}
-
-fn warnings(world: &World) -> BTreeSet<String> {
-    let audit: Value = serde_json::from_str(&world.run(&["audit", "--json"]).stdout).unwrap();
-    let findings = audit["findings"].as_array().unwrap().iter();
-    let serious = findings.filter(|finding| finding["severity"] != "info");
-    serious.map(|finding| format!("{} {}", finding["rule"], finding["path"])).collect()
 }
 
 #[test]

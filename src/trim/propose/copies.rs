@@ -1,0 +1,84 @@
+//! Takes a section out of a launch file where a file on demand already has all of its text.
+//!
+//! Whoever made that copy has said which files the text is about.
+
+use std::collections::HashSet;
+
+use super::bench::{Bench, Draft, Source};
+use super::destination::sample_of;
+use super::sections::is_loose;
+use crate::edit::Splice;
+use crate::instructions::Governs;
+use crate::text::markdown::{Document, Section};
+use crate::trim::change::{ActionKind, Operation};
+use crate::trim::subject::{self, Area, Names};
+
+/// A shorter section may be a reminder that is meant to be in both places.
+const MIN_TOKENS: u64 = 100;
+
+pub fn propose(bench: &mut Bench, names: &Names) {
+    let mut sources = bench.sources.clone();
+    sources.retain(|own| own.is_at_launch() && own.is_instructions() && own.is_handwritten());
+    for source in sources {
+        let document = Document::parse(&source.text);
+        let mut settled_to = 0;
+        for section in document.sections() {
+            if section.span.start < settled_to || section.level == 1 {
+                continue;
+            }
+            if subject::is_binding_heading(document.slice(&section.heading)) {
+                settled_to = section.span.end;
+            } else if let Some((draft, holder)) = draft(bench, names, &source, &document, &section)
+                && bench.offer(draft)
+            {
+                bench.pinned.insert(holder);
+                settled_to = section.span.end;
+            }
+        }
+    }
+}
+
+/// The draft, and the file that keeps the text.
+fn draft(
+    bench: &Bench,
+    names: &Names,
+    source: &Source,
+    document: &Document,
+    section: &Section,
+) -> Option<(Draft, String)> {
+    let text = document.slice(&section.span);
+    let measure = bench.stage.measure(text);
+    if measure.tokens < MIN_TOKENS {
+        return None;
+    }
+    let holder = bench.sources.iter().find(|other| {
+        let theirs = bench.stage.measure(&other.loaded.text);
+        let keys: HashSet<_> = theirs.paragraphs.iter().map(|own| own.key).collect();
+        !other.is_at_launch()
+            && (other.is_for_all_agents() || !source.is_for_all_agents())
+            && measure.paragraphs.iter().all(|own| keys.contains(&own.key))
+    })?;
+    let project = bench.stage.project;
+    let area = match &holder.loaded.governs {
+        Governs::Folder(folder) => Area::Folder(project.name_of(folder)?),
+        Governs::Globs { base, globs } if *base == project.root => {
+            Area::Kind { name: String::new(), globs: globs.clone() }
+        }
+        _ => return None,
+    };
+    let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
+    if !is_loose(bench, source, document, section)
+        || subject::is_needed_first(names, &Document::parse(text), title, &area)
+    {
+        return None;
+    }
+    let cut = Splice { bytes: section.span.clone(), text: String::new() };
+    let draft = Draft {
+        kind: ActionKind::Move,
+        file: source.name.clone(),
+        why: format!("All of \"{title}\" is in {} too, which loads for its files.", holder.name),
+        operations: vec![Operation::Splice(source.name.clone(), cut)],
+        on_demand: Some((holder.name.clone(), sample_of(&area, names)?)),
+    };
+    Some((draft, holder.name.clone()))
+}

@@ -1,0 +1,67 @@
+//! Reduces a heading, or the name of a rule, to its topic.
+
+use crate::text::prose::Words;
+
+/// With one of these a title says that its text tells how to write something.
+#[rustfmt::skip]
+const GUIDE_WORDS: &[&str] = &[
+    "antipatterns", "convention", "conventions", "guide", "guidelines", "idioms", "patterns",
+    "practices", "rule", "rules", "specifics", "standards", "style", "writing", "convenciones",
+    "reglas", "regras", "règles", "regeln", "правила", "规范", "规则", "規約", "ルール", "규칙", "컨벤션",
+];
+
+/// These words of a title name no topic either.
+const FILLERS: &[&str] = &[
+    "and",
+    "anti",
+    "best",
+    "code",
+    "coding",
+    "de",
+    "development",
+    "files",
+    "for",
+    "module",
+    "the",
+    "unit",
+];
+
+const STYLE_GUIDES: &[&str] = &[
+    "code style",
+    "codestyle",
+    "coding style",
+    "style guide",
+    "code conventions",
+    "coding conventions",
+    "coding standards",
+];
+
+pub struct Title {
+    /// "2. Python rules (strict)" has the topic "python".
+    pub topic: Words,
+    /// The text tells how to write something.
+    pub is_guide: bool,
+    /// It is the guide to the style of all code.
+    pub is_style_guide: bool,
+}
+
+impl Title {
+    /// Every rule is a guide, whatever its title says.
+    pub fn new(text: &str, is_rule: bool) -> Self {
+        // What follows such a mark is a remark, or the project's name.
+        let marks = ["(", "（", " — ", " – ", " - "];
+        let end = marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len());
+        let text = text[..end].to_lowercase().replace('/', " ");
+        let text = text.replace("c#", "csharp").replace("c++", "cpp").replace("next.js", "nextjs");
+        let words = Words::new(&text);
+        let is_guide = is_rule || words.has(GUIDE_WORDS);
+        let is_style_guide = words.has(STYLE_GUIDES);
+        let mut topic = words.without(GUIDE_WORDS).without(FILLERS).as_str().to_owned();
+        // Chinese and Japanese put no space before such a word.
+        for word in GUIDE_WORDS.iter().filter(|word| word.starts_with(|c| c >= '\u{2e80}')) {
+            topic = topic.replace(word, "");
+        }
+        let topic = Words::new(topic.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' '));
+        Self { topic, is_guide, is_style_guide }
+    }
+}

@@ -1,0 +1,109 @@
+//! Which files `trim plan` takes a text to be about, and which of its parts stay at launch.
+
+use super::{END, ROOT, actions, apply, kinds, project, warnings};
+use crate::world::World;
+
+const LOOK: &str = "Buttons take their colour from a CSS variable, and have corners of 4px. A form \
+    shows its errors beside each field, in the colour for danger, and keeps what was typed.\n\n";
+
+/// A project with views and tests, and these instruction files.
+fn shop(files: &[(&str, &str)]) -> World {
+    let code = ["web/cart.tsx", "web/pay.tsx", "web/look.css", "tests/test_users.py"];
+    project(&[files, &code.map(|name| (name, "x\n"))].concat())
+}
+
+#[test]
+fn a_scope_under_another_tools_key_becomes_paths_and_a_list_of_tags_does_not() {
+    let world = shop(&[
+        (".claude/rules/one.md", &format!("---\nglobs: src/api/**, gone/**\n---\n{LOOK}")),
+        (".claude/rules/two.md", "---\napplies_to: [\"web\"]\n---\nSay what you changed.\n"),
+    ]);
+    apply(&world, &actions(&world));
+    let scoped = "---\npaths:\n  - \"src/api/**\"\nglobs:";
+    assert!(world.read(".claude/rules/one.md").starts_with(scoped));
+    assert!(!world.read(".claude/rules/two.md").contains("paths"));
+}
+
+#[test]
+fn a_rule_about_tests_leaves_its_commands_and_its_demands_at_launch() {
+    let local = "## Fixtures\n\nBuild each row with a factory, and give it only the fields that the \
+        case is about. Replace the clock and the network, and nothing else. Name a case after what \
+        must hold, and keep one reason to fail in each.\n\n";
+    let first = "## Running\n\nUse `pytest -q`.\n\n## Scope\n\nEvery new route gets a case.\n";
+    let world = shop(&[(".claude/rules/testing.md", &format!("# Testing\n\n{local}{first}"))]);
+    apply(&world, &actions(&world));
+    let scoped =
+        format!("---\npaths:\n  - \"**/tests/**\"\n---\n\n# Testing\n\n{}\n", local.trim());
+    assert_eq!(world.read(".claude/rules/testing.md"), scoped);
+    assert_eq!(world.read(".claude/rules/testing-always.md"), format!("# Testing\n\n{first}"));
+    assert!(actions(&world).is_empty());
+}
+
+#[test]
+fn a_section_leaves_a_general_prohibition_behind_under_its_title() {
+    let stays = "### Fonts\n\nNever commit a font.\n\n";
+    let world = shop(&[("CLAUDE.md", &format!("{ROOT}## Styling\n\n{LOOK}{LOOK}{stays}{END}"))]);
+    apply(&world, &actions(&world));
+    assert_eq!(world.read("CLAUDE.md"), format!("{ROOT}## Styling\n\n{stays}{END}"));
+    let rule = world.read(".claude/rules/styling.md");
+    assert!(
+        rule.contains("\"**/*.tsx\"\n  - \"**/*.css\"\n---\n\n## Styling\n\nButtons"),
+        "{rule}"
+    );
+}
+
+#[test]
+fn a_section_with_long_lines_is_spread_over_rules_that_the_audit_accepts() {
+    let mut text = format!("{ROOT}## Design system\n\n");
+    for title in ["Buttons", "Forms", "Tables"] {
+        text += &format!("### {title}\n\n{}\n\n", LOOK.trim().repeat(10));
+    }
+    let world = shop(&[("CLAUDE.md", &format!("{text}{END}"))]);
+    let before = warnings(&world);
+    apply(&world, &actions(&world));
+    assert_eq!(world.read("CLAUDE.md"), format!("{ROOT}{END}"));
+    assert!(world.read(".claude/rules/design-system-tables.md").contains("### Tables"));
+    assert_eq!(warnings(&world).difference(&before).next(), None);
+}
+
+#[test]
+fn a_part_of_a_feature_a_map_or_the_security_rules_stays() {
+    for chapter in ["The carousel", "Tech stack", "Security"] {
+        let text = format!("{ROOT}## {chapter}\n\n### CSS\n\n{LOOK}{LOOK}{END}");
+        assert!(actions(&shop(&[("CLAUDE.md", &text)])).is_empty(), "{chapter}");
+    }
+    let text = format!("{ROOT}## Conventions\n\n### CSS\n\n{LOOK}{LOOK}{END}");
+    assert_eq!(kinds(&actions(&shop(&[("CLAUDE.md", &text)]))), ["move"]);
+}
+
+#[test]
+fn a_section_that_a_nested_file_repeats_leaves_the_root_and_not_that_file() {
+    let section = format!("## The basket\n\n{}\n\n", LOOK.trim().repeat(3));
+    let world =
+        shop(&[("CLAUDE.md", &format!("{ROOT}{section}{END}")), ("web/CLAUDE.md", &section)]);
+    let planned = actions(&world);
+    assert_eq!(kinds(&planned), ["move"]);
+    apply(&world, &planned);
+    assert_eq!(world.read("CLAUDE.md"), format!("{ROOT}{END}"));
+    assert_eq!(world.read("web/CLAUDE.md"), section);
+}
+
+#[test]
+fn a_repeated_entry_stays_in_its_list() {
+    let entry = "- **Reason**: the old hashes were too short.\n";
+    let world = shop(&[
+        ("CLAUDE.md", &format!("{ROOT}{entry}")),
+        ("web/CLAUDE.md", &format!("- **Change**: a wider column.\n{entry}")),
+    ]);
+    assert!(actions(&world).is_empty());
+}
+
+#[test]
+fn launch_tokens_are_those_of_the_projects_model() {
+    let world = shop(&[
+        ("CLAUDE.md", LOOK),
+        (".claude/settings.json", r#"{"model": "claude-sonnet-4-6"}"#),
+    ]);
+    let launch = &world.json(&["trim", "check", "--json"])["before"]["launch_tokens"];
+    assert_eq!(*launch, world.json(&["explain", "--json"])["files"][0]["tokens"]);
+}
