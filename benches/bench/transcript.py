@@ -21,9 +21,12 @@ MB = 1_000_000
 ONLY_BUILT_IN = Items()
 COMPACT_EVERY = 4 * MB
 WEEK_MS = 7 * 24 * 3600 * 1000
+READING_COMMAND = (
+    'git status --short && git diff --stat | tail -5 && grep -rn "{noun}" packages/*/src | head'
+)
 COMMANDS = (
     "npm test -- --run {noun}",
-    'git status --short && git diff --stat | tail -5 && grep -rn "{noun}" packages/*/src | head',
+    READING_COMMAND,
     "npx tsc --noEmit 2>&1 | head -40",
     "sed -i 's/limit: 10/limit: 20/' {path} && npx prettier --check {path}",
 )
@@ -71,6 +74,7 @@ class Transcript:
         self.in_context: set[Path] = set()
         self.is_steady = False
         """The work stays in one package, and nothing is compacted."""
+        self.commands: tuple[str, ...] = COMMANDS
         self._rows: list[str] = []
         self._parent = "null"
         self._ms = int(time.time() * 1000) - WEEK_MS
@@ -222,7 +226,7 @@ class Transcript:
 
     def _shell(self) -> None:
         path, output = self._source_file().relative_to(self.project.root), self._sample().output
-        command = self.rng.choice(COMMANDS).format(noun=path.stem, path=path)
+        command = self.rng.choice(self.commands).format(noun=path.stem, path=path)
         self._tool(
             "Bash",
             {"command": dump(command), "description": '"Check the change"'},

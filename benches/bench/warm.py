@@ -6,10 +6,11 @@ from pathlib import Path
 
 from .home import Home, Setup
 from .timing import Job, Row, compare, expect_in, peak_memory
-from .transcript import MB, Transcript
+from .transcript import MB, READING_COMMAND, Transcript
 
 ROUNDS = 300
 EMPTY = "empty program"
+WALKING = "a command that may write"
 
 
 def after_each_turn(job: Job, transcript: Transcript) -> Job:
@@ -18,7 +19,11 @@ def after_each_turn(job: Job, transcript: Transcript) -> Job:
 
 
 def daily_calls(home: Home) -> dict[str, tuple[Job, Transcript]]:
-    """A redraw and five hooks, each with a session of its own."""
+    """A redraw and six hooks, each with a session of its own.
+
+    The hook of a command that may write walks the project. Here no such hook runs during a turn, so
+    a later hook would make that walk instead. Hence only one hook's turns have such commands.
+    """
     source = str(home.project.root / "packages/api/src/order.ts")
     hooks: dict[str, tuple[str, dict[str, object]]] = {
         "a prompt": ("UserPromptSubmit", {"prompt": "Now the refunds."}),
@@ -28,7 +33,11 @@ def daily_calls(home: Home) -> dict[str, tuple[Job, Transcript]]:
             {"file_path": str(home.project.root / "CLAUDE.md"), "load_reason": "session_start"},
         ),
         "an edit": ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": source}}),
-        "a shell command": (
+        "a command that reads": (
+            "PostToolUse",
+            {"tool_name": "Bash", "tool_input": {"command": "git status"}, "duration_ms": 20},
+        ),
+        WALKING: (
             "PostToolUse",
             {"tool_name": "Bash", "tool_input": {"command": "npm test"}, "duration_ms": 900},
         ),
@@ -37,6 +46,8 @@ def daily_calls(home: Home) -> dict[str, tuple[Job, Transcript]]:
     calls = {"Warm statusline": (home.statusline(transcript), transcript)}
     for name, (event, fields) in hooks.items():
         transcript = home.session()
+        if name != WALKING and event in ("PostToolUse", "Stop"):
+            transcript.commands = (READING_COMMAND,)
         calls[f"Warm hook, {name}"] = home.hook(transcript, event, **fields), transcript
     for job, transcript in calls.values():
         after_each_turn(job, transcript)
@@ -65,6 +76,8 @@ def guard(setup: Setup) -> Iterator[Row]:
     for transcript in transcripts:
         transcript.is_steady = True
         transcript.grow_to(MB)
+        # A prompt's hook never starts the tokenizer. It leaves new text to the end of the turn.
+        setup.stopwatch.run(home.hook(transcript, "Stop", stop_hook_active=False))
     plain, guarded = (
         after_each_turn(home.hook(own, "UserPromptSubmit", *args, prompt="Go on."), own)
         for own, args in zip(transcripts, ([], ["--guard"]), strict=True)

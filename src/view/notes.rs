@@ -72,6 +72,12 @@ impl Overview {
             );
         }
         for model in &self.view.unpriced_models {
+            if model.is_empty() {
+                notes.push(
+                    "Some replies name no model, so their requests are not in the cost.".into(),
+                );
+                continue;
+            }
             notes.push(format!(
                 "{model} has no price, so its requests are not in the cost. Give one under [prices] in the config."
             ));

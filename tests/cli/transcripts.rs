@@ -302,3 +302,18 @@ fn the_requests_of_an_open_turn_outlast_a_trimming_of_the_transcript() {
     talk.reply();
     assert_eq!(talk.status()["requests"], 3);
 }
+
+#[test]
+fn a_billed_request_at_the_very_start_of_a_trimmed_transcript_counts_once() {
+    let world = monorepo();
+    let mut talk = begun(&world);
+    talk.reply();
+    talk.hook("Stop", json!({}));
+    let requests = talk.status()["requests"].as_u64().unwrap();
+    let rows = fs::read_to_string(&talk.transcript).unwrap();
+    let last_reply = rows.lines().rfind(|row| row.contains(r#""type":"assistant""#)).unwrap();
+    fs::write(&talk.transcript, format!("{last_reply}\n")).unwrap();
+    talk.compact(&[]);
+    talk.reply();
+    assert_eq!(talk.status()["requests"], requests + 1);
+}

@@ -102,7 +102,7 @@ impl State {
                 self.expect_compaction(reason.as_deref(), entry, changes)
             }
             Event::Rewound => changes.push(Change::Rewound),
-            Event::Resynced => self.resync(entry.offset.unwrap_or(0)),
+            Event::Resynced => self.resync(entry),
             Event::Dropped(removal) if is_from_transcript => self.drop_copy(removal, entry),
             Event::Kept(removal) if is_from_transcript => self.keep_copy(removal, entry),
             Event::Recovered(load) | Event::Inherited(load) => self.recover(load, entry),

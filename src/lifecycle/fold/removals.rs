@@ -94,8 +94,10 @@ impl State {
     }
 
     /// The transcript was replaced, and reading goes on from this offset in the new one.
-    pub(super) fn resync(&mut self, offset: u64) {
-        self.billing.last_request = if offset > 0 { Some(offset) } else { None };
+    pub(super) fn resync(&mut self, entry: &Entry) {
+        let offset = entry.offset.unwrap_or(0);
+        // A trimmed transcript can begin with a request that has been billed.
+        self.billing.last_request = if entry.row.is_some() { Some(offset) } else { None };
         self.billing.last_call = offset;
         self.position.rearranged_at = offset;
         self.undo_expected_compaction();
