@@ -78,20 +78,19 @@ fn pieces(bench: &Bench, text: &str) -> Option<Vec<String>> {
     if bench.size_of(&found[0]) <= MAX_RULE_LINES { Some(found) } else { None }
 }
 
-/// A section without subsections, cut before the last paragraph or item that leaves room in the
-/// first half. Both halves have its heading.
+/// A section without subsections, cut before the paragraph or item that is nearest to its middle.
+/// Both halves have its heading.
 fn halves(bench: &Bench, text: &str) -> Option<Vec<String>> {
     let document = Document::parse(text);
     let heading = document.slice(&document.sections().first()?.heading);
-    let openers = document.blocks.iter().skip(2).rev().filter(|block| match block.parent {
+    let openers = document.blocks.iter().skip(2).filter(|block| match block.parent {
         None => block.kind == BlockKind::Paragraph,
         Some(list) => block.kind == BlockKind::Item && document.blocks[list].parent.is_none(),
     });
-    let mut starts =
-        openers.map(|block| document.lines.span(document.line_of(block.span.start)).start);
-    let cut = starts.find(|at| bench.size_of(&text[..*at]) <= MAX_RULE_LINES)?;
+    let starts = openers.map(|block| document.lines.span(document.line_of(block.span.start)).start);
+    let cut = starts.min_by_key(|at| at.abs_diff(text.len() / 2))?;
     let second = format!("{heading}{}{}", line_end_of(text).repeat(2), &text[cut..]);
-    if bench.size_of(&second) > MAX_RULE_LINES {
+    if bench.size_of(&text[..cut]).max(bench.size_of(&second)) > MAX_RULE_LINES {
         return None;
     }
     Some(vec![text[..cut].to_owned(), second])

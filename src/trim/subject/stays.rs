@@ -17,7 +17,8 @@ const BINDING_HEADINGS: &[&str] = &[
 /// The sections under such a heading form a map, which is of use only as a whole.
 #[rustfmt::skip]
 const MAPS: &[&str] = &[
-    "modules", "module map", "structure", "layout", "key files", "important files", "结构", "構造",
+    "modules", "packages", "directories", "key components", "key services",
+    "module map", "structure", "layout", "key files", "important files", "结构", "構造",
     "구조", "estructura", "структура", "модули",
 ];
 
@@ -74,6 +75,7 @@ const MOMENTS: &[&str] = &[
 const MUST_BE_TESTED: &[&str] = &[
     "every new", "all new", "any new", "each new", "must have", "must include", "must be tested",
     "needs a test", "need tests", "requires tests", "require tests", "failing test", "must pass",
+    "when adding", "when changing", "add a test", "add tests", "write tests for",
 ];
 
 #[rustfmt::skip]

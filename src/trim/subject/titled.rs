@@ -63,7 +63,9 @@ impl Reading<'_> {
         }
         let evidence =
             format!("its title names {folder}/{}", self.tally(|name| is_within(name, folder)));
-        Some(Guess { area, kind: None, evidence, is_titled: true })
+        // A folder of tests is the only one that has a kind.
+        let kind = FileKind::of_file(&format!("{folder}/"));
+        Some(Guess { area, kind, evidence, is_titled: true })
     }
 
     /// The one folder after which a guide is called, with the few other files that it names.

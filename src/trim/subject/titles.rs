@@ -41,7 +41,7 @@ pub struct Title {
     pub topic: Words,
     /// The text tells how to write something.
     pub is_guide: bool,
-    /// It is the guide to the style of all code.
+    /// It is a whole rule on the style of code. Such a section of a root file is meant to be in view.
     pub is_style_guide: bool,
 }
 
@@ -55,7 +55,7 @@ impl Title {
         let text = text.replace("c#", "csharp").replace("c++", "cpp").replace("next.js", "nextjs");
         let words = Words::new(&text);
         let is_guide = is_rule || words.has(GUIDE_WORDS);
-        let is_style_guide = words.has(STYLE_GUIDES);
+        let is_style_guide = is_rule && words.has(STYLE_GUIDES);
         let mut topic = words.without(GUIDE_WORDS).without(FILLERS).as_str().to_owned();
         // Chinese and Japanese put no space before such a word.
         for word in GUIDE_WORDS.iter().filter(|word| word.starts_with(|c| c >= '\u{2e80}')) {

@@ -67,6 +67,16 @@ fn a_section_with_long_lines_is_spread_over_rules_that_the_audit_accepts() {
 }
 
 #[test]
+fn a_long_section_without_subsections_is_halved_under_its_heading() {
+    let world = shop(&[("CLAUDE.md", &format!("{ROOT}## Styling\n\n{}{END}", LOOK.repeat(30)))]);
+    apply(&world, &actions(&world));
+    let half = format!("## Styling\n\n{}\n", LOOK.repeat(15).trim());
+    for name in [".claude/rules/styling.md", ".claude/rules/styling-2.md"] {
+        assert!(world.read(name).ends_with(&half), "{name}");
+    }
+}
+
+#[test]
 fn a_part_of_a_feature_a_map_or_the_security_rules_stays() {
     for chapter in ["The carousel", "Tech stack", "Security"] {
         let text = format!("{ROOT}## {chapter}\n\n### CSS\n\n{LOOK}{LOOK}{END}");
