@@ -38,7 +38,7 @@ impl Audit {
     /// Marks the findings that the revision `name` has too as not new. Both sides are judged by the
     /// settings of the working tree.
     pub fn compare_with(&mut self, name: &str) -> Result<()> {
-        let tree = Tree::at_revision(&self.project.dir, name)
+        let tree = Tree::at_revision_for(&self.project.dir, name, &self.project.files_read())
             .hint("Name a commit that this clone has, as in `--base origin/main`.")?;
         let base = reading::read(&self.project.dir, tree, &self.settings)?;
         self.skip_clean_files(&base);

@@ -34,10 +34,12 @@ pub enum Level {
     Module,
     Rule,
     Import,
-    /// This and the following are definitions, whose text is sent only when they are used.
+    /// This and the next two are definitions, whose text is sent only when they are used.
     Skill,
     Command,
     Agent,
+    /// An `AGENTS.md` that the client never loads. Other tools read it, so its claims are checked.
+    Shadowed,
 }
 
 impl Level {
@@ -64,7 +66,12 @@ impl Level {
 
     /// Whether it is a skill, a command or an agent.
     pub fn is_definition(self) -> bool {
-        self >= Self::Skill
+        matches!(self, Self::Skill | Self::Command | Self::Agent)
+    }
+
+    /// Whether the client loads it without being asked to.
+    pub fn loads(self) -> bool {
+        self < Self::Skill
     }
 
     pub fn name(self) -> &'static str {
@@ -78,6 +85,7 @@ impl Level {
             Self::Skill => "skill",
             Self::Command => "command",
             Self::Agent => "agent",
+            Self::Shadowed => "shadowed",
         }
     }
 }
@@ -90,7 +98,7 @@ pub struct AuditedFile {
     pub governs: Governs,
     /// The `@` lines that lead to an import, outermost first.
     pub imported_by: Vec<Site>,
-    /// What the client sends when the file loads. It is empty for a definition.
+    /// What the client sends when the file loads. It is empty for a file that does not.
     pub(super) sent: String,
     pub(super) sent_lines: usize,
     /// Its path from the audited folder.
@@ -170,5 +178,7 @@ pub fn lies_in_a_sample(path: &str) -> bool {
     let is_in_a_skill = path.starts_with('.')
         && path.contains("/skills/")
         && matches!(name_of(path), "CLAUDE.md" | "AGENTS.md");
-    is_in_a_skill || !path.starts_with('.') && above.any(|name| SAMPLE_FOLDERS.contains(&name))
+    is_in_a_skill
+        || path.ends_with("templates/AGENTS.md")
+        || !path.starts_with('.') && above.any(|name| SAMPLE_FOLDERS.contains(&name))
 }

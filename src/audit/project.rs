@@ -1,6 +1,6 @@
 //! The audited folder as the rules see it: its files, its skills and agents, and its repository.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -26,7 +26,7 @@ pub struct Project {
     pub tree: Tree,
     pub repo: Repo,
     pub limits: Limits,
-    /// The instruction files come first, and then the files of the definitions.
+    /// They are in the order of their roles, so the instruction files come first.
     pub files: Vec<AuditedFile>,
     /// The project's skills, commands and agents, whether or not the client lists them.
     pub definitions: Vec<Definition>,
@@ -60,9 +60,9 @@ impl Project {
         self.own_files().filter(move |file| file.role == role)
     }
 
-    /// The files that load without being asked for, which leaves out the definitions.
+    /// The files that load without being asked for.
     pub fn instruction_files(&self) -> &[AuditedFile] {
-        &self.files[..self.files.partition_point(|file| !file.role.is_definition())]
+        &self.files[..self.files.partition_point(|file| file.role.loads())]
     }
 
     /// The instruction files that describe this project, which test data and templates do not.
@@ -70,7 +70,7 @@ impl Project {
         self.instruction_files().iter().filter(|file| !file.is_sample())
     }
 
-    /// The same, with the skills, commands and agents.
+    /// The same, with the skills, commands and agents, and each `AGENTS.md` that never loads.
     pub fn own_files_and_definitions(&self) -> impl Iterator<Item = &AuditedFile> {
         self.files.iter().filter(|file| !file.is_sample())
     }
@@ -86,6 +86,13 @@ impl Project {
         let at_launch = self.definitions.iter().filter(|one| one.governs == Governs::Everything);
         let entries: Vec<_> = at_launch.filter_map(|one| one.entry.as_deref()).collect();
         if entries.is_empty() { 0 } else { tokens::count_cached(&entries.join("\n")) }
+    }
+
+    /// The files that the audit has read one by one, from the repository's root.
+    pub fn files_read(&self) -> HashSet<String> {
+        let mut paths = self.repo.files_read();
+        paths.extend(self.files.iter().filter_map(|file| self.repo.relative(file.real())));
+        paths
     }
 
     /// A path from the audited folder.

@@ -16,7 +16,9 @@ use super::{glob_matches, outside};
 use crate::claims::{self, FileTree, Repo, parent_of};
 use crate::cost::tokens;
 use crate::instructions::listing::Definition;
-use crate::instructions::{Governs, Instruction, Loader, Loads, Options, Site, Tree};
+use crate::instructions::{
+    Cause, Governs, Instruction, Loader, Loads, Options, Site, Skipped, Tree,
+};
 use crate::instructions::{frontmatter, imports, sent};
 use crate::sys::error::Hint;
 use crate::sys::platform::Platform;
@@ -53,13 +55,14 @@ pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
     let mut outside = outside::set_aside(&mut loads, &mut definitions, &dir);
     outside.retain(|link, _| !settings.excludes(&relative_path(link, &dir)));
 
-    let unmasked = read_texts(loads.files, &definitions, &tree, &dir);
+    let mut unmasked = read_texts(loads.files, &definitions, &tree, &dir);
+    add_shadowed(&mut unmasked, &loads.skipped, &repo, &tree, &dir);
     let secrets = Secrets::of(unmasked.iter().map(|file| file.text.as_str()));
     let mut files: Vec<_> =
         unmasked.into_iter().map(|file| file.parse(&secrets, &dir, &repo)).collect();
     files.retain(|file| !settings.excludes(&file.path));
     files.sort_by(|a, b| (a.role, &a.path).cmp(&(b.role, &b.path)));
-    let loaded = &files[..files.partition_point(|file| !file.role.is_definition())];
+    let loaded = &files[..files.partition_point(|file| file.role.loads())];
     let watched = loaded.iter().filter_map(|file| repo.relative(file.real()));
     repo.watch(watched.filter(|path| repo.lists(path)).collect());
 
@@ -188,6 +191,37 @@ fn read_texts(
     files
 }
 
+/// Adds each `AGENTS.md` of the project that never loads, unless it is a copy of another file.
+fn add_shadowed(
+    files: &mut Vec<UnmaskedFile>,
+    skipped: &[Skipped],
+    repo: &Repo,
+    tree: &Tree,
+    dir: &Path,
+) {
+    for skipped in skipped.iter().filter(|skipped| matches!(skipped.cause, Cause::Shadowed(_))) {
+        let real = tree.real(&skipped.path);
+        if !real.starts_with(dir) || !repo.relative(&real).is_some_and(|path| repo.lists(&path)) {
+            continue;
+        }
+        let Some(text) = text_of(tree, &real) else { continue };
+        if files.iter().any(|file| file.text == text) {
+            continue;
+        }
+        let home = skipped.path.parent().unwrap_or(dir).to_owned();
+        files.push(UnmaskedFile {
+            real,
+            level: Level::Shadowed,
+            governs: Governs::Folder(home.clone()),
+            imported_by: Vec::new(),
+            home,
+            text,
+            sent: String::new(),
+            sent_lines: 0,
+        });
+    }
+}
+
 fn text_of(tree: &Tree, path: &Path) -> Option<String> {
     Some(read::decode(tree.read(path, sent::MAX_FILE_BYTES).ok()?).content)
 }
@@ -223,10 +257,10 @@ impl UnmaskedFile {
             role,
             folder: repo.relative(&self.home),
             secrets: if masked == self.text { Vec::new() } else { secrets::find(&self.text) },
-            frontmatter: if role.is_definition() {
-                Default::default()
-            } else {
+            frontmatter: if role.loads() {
                 frontmatter::analyse(&masked)
+            } else {
+                Default::default()
             },
             imports: imports::scan(&masked),
             document: Document::parse(&masked),

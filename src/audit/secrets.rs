@@ -167,6 +167,7 @@ fn is_key(value: &str, group: &str, after: &str) -> bool {
         .any(|part| looks_random(part) || (has_known_prefix && part.len() >= 16))
         && has_variety(value)
         && !is_placeholder(value)
+        && !USUAL_PASSWORDS.contains(&value.to_ascii_lowercase().as_str())
         && !after.starts_with(['(', '…'])
         && !after.starts_with("...")
 }

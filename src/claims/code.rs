@@ -70,9 +70,9 @@ pub fn may_export(text: &str, name: &str) -> bool {
 
 /// The function, type or constant that a line of code defines.
 fn defined_name(line: &str) -> Option<&str> {
-    // Python and Ruby define a constant by assigning to it at the top level.
+    // Python and Ruby define a name by assigning to it at the top level.
     if let Some((name, _)) = line.split_once(" = ")
-        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     {
         return Some(name);
     }

@@ -59,10 +59,7 @@ fn contradiction(repo: &Repo, document: &Document, command: &Command) -> Option<
     }
     // "For example `npm run x`" still tells people to run it, so being an example is no exemption.
     let exemption = exemptions::of_claim(document, passage, &command.line);
-    // Nor is a condition: "when `make up` is running".
-    let is_a_condition =
-        document.around(passage, &command.line).before.ends_with(&["when _", "when"]);
-    if exemption == Exemption::Absent && !is_a_condition {
+    if exemption == Exemption::Absent {
         return None;
     }
     let manifest = call.runner.manifest_name();

@@ -37,7 +37,8 @@ pub enum Certainty {
     Doubtful,
     /// The repository lacks it, and the text seems to speak of this repository.
     Likely,
-    /// The text links to it or runs it, which it would not do with an example.
+    /// The text links to it or runs it, which it would not do with an example, or the repository
+    /// has nearly the same path.
     Direct,
     /// The repository had it and has lost it.
     Proven,

@@ -267,7 +267,7 @@ impl Drawing<'_> {
                 parent_of(moved) == parent_of(name) && name_of(moved) != name_of(name);
         }
         // Where git knows every file that ever was, one that it never saw is often drawn as a plan.
-        let may_be_right = resolver.may_be_made(entry.name) || repo.has_whole_history();
+        let may_be_right = resolver.may_be_made(entry.name) || repo.would_remember();
         let span = self.document.span_of(entry.name);
         Some(Contradiction {
             claim: Claim::Path,

@@ -66,7 +66,7 @@ const SOON_AFTER_ABSENT: &[&str] = &[
     "eliminada", "removido", "removida", "entfernt", "supprimé", "удалён", "удален", "удалена",
     "удалены", "제거", "폐기", "금지", "없음", "없다", "미지정", "미사용", "다시 만들", "하지 않",
     "使わない", "or similar", "create the file", "create it", "if it doesnt", "if it does not",
-    "복원", "되돌", "if needed", "if necessary", "exists at", "exists in",
+    "복원", "되돌", "if needed", "if necessary", "exists at", "exists in", "when it exists",
 ];
 #[rustfmt::skip]
 const JUST_AFTER_ABSENT: &[&str] = &[
@@ -97,13 +97,20 @@ const EXAMPLE: &[&str] = &[
     "suppose", "hypothetical", "sample", "ex", "ejemplo", "exemplo", "exemple", "beispiel", "z b",
     "например", "例", "比如", "예", "ej", "p ej", "напр", "예시", "如",
 ];
-/// The object of one of these is still to be made, or may not be there.
+/// The object of one of these is still to be made.
 #[rustfmt::skip]
 const MAKING: &[&str] = &[
     "create", "creates", "creating", "created", "add", "adds", "adding", "new", "write", "writes",
     "writing", "generate", "generates", "generating", "produces", "produce", "emits", "emit",
-    "outputs", "output", "scaffolds", "becomes", "make", "touch", "save", "saves", "name it", "if",
-    "when", "unless", "whether",
+    "outputs", "output", "scaffolds", "becomes", "make", "touch", "save", "saves", "name it",
+];
+/// One of these before a claim makes it a condition.
+const CONDITIONS: &[&str] = &["if", "when", "unless", "whether"];
+/// A condition that goes on with one of these asks whether the thing is there.
+#[rustfmt::skip]
+const BEING_THERE: &[&str] = &[
+    "exist", "exists", "present", "missing", "absent", "found", "available", "there", "not",
+    "defined", "already", "has", "contains",
 ];
 /// These take the place of a new file after a preposition: "writes the map to `a`".
 #[rustfmt::skip]
@@ -168,6 +175,7 @@ fn says_it_is_absent(Surroundings { before, after }: &Surroundings) -> bool {
     let just_before = before.without(FILLER);
     (before.has(GONE) && !just_before.ends_with(DESTINATION))
         || just_before.ends_with(JUST_BEFORE_ABSENT)
+        || (just_before.ends_with(CONDITIONS) && after.first(5).has(BEING_THERE))
         || just_before.starts_with(&["bad", "wrong", "incorrect"])
         || after.without(FILLER).starts_with(JUST_AFTER_ABSENT)
         || after.first(14).has(SOON_AFTER_ABSENT)
@@ -182,24 +190,26 @@ fn says_it_is_to_be_made(before: &Words) -> bool {
             && before.last(8).has(MAKING_AT))
 }
 
-fn says_it_is_hypothetical(Surroundings { before, after }: &Surroundings) -> bool {
+/// Whether a sentence gives the claim in its middle as an example.
+pub fn is_an_example(Surroundings { before, after }: &Surroundings) -> bool {
+    before.has(EXAMPLE)
+        || after.first(6).has(&["for example", "an example", "for instance"])
+        || after.first(2).has(&["など", "같은"])
+}
+
+fn says_it_is_hypothetical(sentence: &Surroundings) -> bool {
+    let Surroundings { before, after } = sentence;
     let just_before = before.without(FILLER);
     // "Add new routes in `a`" says that `a` is there.
     let adds_to_it = just_before.starts_with(&["add new", "put new", "place new", "register new"])
         && just_before.ends_with(&["in", "to", "under"]);
-    before.has(EXAMPLE)
+    is_an_example(sentence)
+        || just_before.ends_with(CONDITIONS)
         || before.has(PLANNED)
         || just_before.ends_with(&["→"])
         || (before.starts_with(&["write", "create"]) && before.ends_with(&["(", "( _"]))
         || (just_before.last(3).has(&["create", "creating", "new"]) && !adds_to_it)
-        || after.first(6).has(&[
-            "for example",
-            "an example",
-            "for instance",
-            "作成",
-            "创建",
-            "生成",
-        ])
+        || after.first(6).has(&["作成", "创建", "生成"])
 }
 
 fn names_another_place(words: &Words) -> bool {

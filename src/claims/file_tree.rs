@@ -1,6 +1,6 @@
 //! The files and folders of a repository, indexed by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -23,6 +23,7 @@ pub struct FileTree {
     by_name: HashMap<String, Vec<Entry>>,
     /// The answers of [`Self::is_left_out`], each of which costs a git process.
     left_out: Mutex<HashMap<String, bool>>,
+    files_read: Mutex<HashSet<String>>,
 }
 
 /// Where the list of files came from.
@@ -53,12 +54,10 @@ impl FileTree {
     /// Indexes the commit that `tree` reads, or else what [`Self::open`] does.
     pub fn of(tree: &Tree, folder: &Path) -> Self {
         let Some(revision) = tree.revision() else { return Self::open(folder) };
-        let root = &revision.root;
-        let paths = revision.paths_below(root).filter_map(|path| path.strip_prefix(root).ok());
-        let mut files: Vec<_> = paths.map(from_native).collect();
+        let mut files: Vec<_> = revision.names().map(str::to_owned).collect();
         // A list of the work tree has each submodule as one file, and so must this one.
         files.extend(revision.submodules.iter().cloned());
-        Self::index(root.clone(), Listing::Commit(tree.clone()), files)
+        Self::index(revision.root.clone(), Listing::Commit(tree.clone()), files)
     }
 
     fn revision(&self) -> Option<&Revision> {
@@ -83,7 +82,15 @@ impl FileTree {
             by_name.entry(name_of(file).to_owned()).or_default().push(Entry::File(at));
             previous = file;
         }
-        Self { root, listing, files, folders, by_name, left_out: Mutex::default() }
+        Self {
+            root,
+            listing,
+            files,
+            folders,
+            by_name,
+            left_out: Mutex::default(),
+            files_read: Mutex::default(),
+        }
     }
 
     /// The folder that every path of the tree starts from.
@@ -213,6 +220,7 @@ impl FileTree {
 
     /// The text of a file of at most 1 MiB, unless a link leads it out of the repository.
     pub fn read(&self, path: &str) -> Option<String> {
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         let tree = match &self.listing {
             Listing::Commit(tree) => tree,
             Listing::Git | Listing::Walk => &Tree::default(),
@@ -224,14 +232,14 @@ impl FileTree {
         Some(read::decode(tree.read(&real, read::MIB).ok()?).content)
     }
 
-    /// Each of these files that can be read, with its text.
+    /// The paths that [`Self::read`] has been asked for.
+    pub fn files_read(&self) -> HashSet<String> {
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Each of these listed files that can be read, with its text.
     pub(super) fn read_many(&self, paths: &[&str]) -> Vec<(String, String)> {
-        let Some(revision) = self.revision() else {
-            return paths
-                .iter()
-                .filter_map(|path| Some(((*path).to_owned(), self.read(path)?)))
-                .collect();
-        };
+        let Some(revision) = self.revision() else { return self.read_from_disk(paths) };
         let mut texts = Vec::new();
         for (path, bytes) in
             revision.read_many(paths.iter().map(|path| self.root.join(path)).collect())
@@ -239,6 +247,28 @@ impl FileTree {
             if bytes.len() as u64 <= read::MIB {
                 texts.extend(self.relative(&path).zip(Some(read::decode(bytes).content)));
             }
+        }
+        texts
+    }
+
+    /// Resolving a path costs a system call for each of its segments, so each folder is resolved
+    /// once, and a file only if a link leads to it.
+    fn read_from_disk(&self, files: &[&str]) -> Vec<(String, String)> {
+        let mut is_real_by_folder = HashMap::new();
+        let mut texts = Vec::new();
+        for file in files {
+            let is_in_real_folder =
+                *is_real_by_folder.entry(parent_of(file)).or_insert_with(|| {
+                    let folder = self.root.join(parent_of(file));
+                    paths::real(&folder) == folder
+                });
+            let path = self.root.join(file);
+            let text = if is_in_real_folder && !path.is_symlink() {
+                read::text(&path, read::MIB).ok().map(|text| text.content)
+            } else {
+                self.read(file)
+            };
+            texts.extend(text.map(|text| ((*file).to_owned(), text)));
         }
         texts
     }

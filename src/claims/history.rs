@@ -151,20 +151,39 @@ fn main_line(
     depth: usize,
     watched: &[String],
 ) -> (Vec<Commit>, HashMap<String, usize>) {
+    let (mut commits, last_changes) = back_to_last_changes(root, tip, watched);
+    // The rest is listed by a run that compares no trees, which is several times as fast.
+    if commits.len() < depth {
+        let start = commits.pop().map_or_else(|| tip.to_owned(), |commit| commit.id);
+        let count = format!("--max-count={}", depth - commits.len());
+        let args = ["log", "--first-parent", "--format=%H %ct", &count, &start, "--"];
+        let log = git::output(root, &args, "").unwrap_or_default();
+        commits.extend(log.lines().filter_map(parse_commit));
+    }
+    (commits, last_changes)
+}
+
+/// The first-parent line as far as it takes to meet the last change of each watched file, and the
+/// place of each such change in it.
+fn back_to_last_changes(
+    root: &Path,
+    tip: &str,
+    watched: &[String],
+) -> (Vec<Commit>, HashMap<String, usize>) {
     let mut commits = Vec::new();
     let mut last_changes = HashMap::new();
-    let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z", tip];
-    if !watched.is_empty() {
-        args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
-        args.extend(["--always", "--no-ext-diff", "--"]);
-        args.extend(watched.iter().map(String::as_str));
+    if watched.is_empty() {
+        return (commits, last_changes);
     }
+    let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z", tip];
+    args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
+    args.extend(["--always", "--no-ext-diff", "--"]);
+    args.extend(watched.iter().map(String::as_str));
     let Some(log) = git::stream(root, &args) else { return (commits, last_changes) };
     for record in BufReader::new(log).split(0).map_while(Result::ok) {
         let record = String::from_utf8_lossy(&record);
         if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
-            let all_dated = last_changes.len() >= watched.len();
-            if commits.len() >= if all_dated { depth } else { MOST_COMMITS } {
+            if last_changes.len() >= watched.len() || commits.len() >= MOST_COMMITS {
                 break;
             }
             commits.push(commit);

@@ -1,6 +1,6 @@
 //! Tells a path from the things that look like one.
 
-use super::repo_path::{extension, is_source, name_of};
+use super::repo_path::{extension, is_source, name_of, parent_of};
 
 #[rustfmt::skip]
 const DATA_EXTENSIONS: &[&str] = &[
@@ -107,12 +107,15 @@ fn is_dotfile(path: &str) -> bool {
 
 fn is_spelled_like_a_path(path: &str) -> bool {
     let is_url = path.split_once('/').is_some_and(|(host, _)| DOMAINS.contains(&extension(host)));
+    // `CLAUDE.md/AGENTS.md` names two files.
+    let is_a_choice = has_extension(path) && extension(parent_of(path)) == "md";
     path.chars().all(|c| c.is_alphanumeric() || "/._-+@()[] ".contains(c))
         && path.contains(char::is_alphabetic)
         && !path.starts_with(['@', '-', '('])
         && path.matches('(').count() == path.matches(')').count()
         && !path.ends_with([')', '_', '-'])
         && !is_url
+        && !is_a_choice
 }
 
 /// The token up to its first wildcard or placeholder, and whether anything was cut.

@@ -9,6 +9,7 @@ use super::mention::{Shape, has_extension, is_stand_in};
 use super::named_paths::{NamedPath, Standing};
 use super::repo_path::{extension, is_source, name_of, parent_of};
 use super::resolve::Resolver;
+use super::twins;
 use crate::text::markdown::{Document, Surroundings};
 
 const USUAL_FOLDERS: &[&str] = &[
@@ -108,7 +109,10 @@ impl MissingPath<'_> {
             && !is_stand_in(mention.path)
             && self.named.standing != Standing::Sample;
         let former = self.former_path(is_asserted);
-        if former.is_none() && !(is_asserted && self.is_meant_as_ours()) {
+        let has_twin =
+            self.named.standing >= Standing::Code && twins::has_one(&self.resolver, mention);
+        let is_a_slip = has_twin && (is_asserted || (mention.is_bare() && self.is_one_file()));
+        if former.is_none() && !is_a_slip && !(is_asserted && self.is_meant_as_ours()) {
             return None;
         }
         let span = self.document.span_of(mention.written);
@@ -120,11 +124,11 @@ impl MissingPath<'_> {
             subject: mention.written.to_owned(),
             evidence,
             replacement,
-            certainty: self.certainty(former.is_some()),
+            certainty: self.certainty(former.is_some(), has_twin),
         })
     }
 
-    fn certainty(&self, was_there: bool) -> Certainty {
+    fn certainty(&self, was_there: bool, has_twin: bool) -> Certainty {
         let NamedPath { mention, standing, passage, .. } = self.named;
         if *standing == Standing::Target {
             return if was_there { Certainty::Proven } else { Certainty::Direct };
@@ -140,14 +144,19 @@ impl MissingPath<'_> {
         {
             return Certainty::Doubtful;
         }
+        if has_twin && !was_there && !self.named.is_operand {
+            return Certainty::Direct;
+        }
         Certainty::of(was_there, self.may_be_right())
     }
 
     /// The removed path that the text meant, if git knows one.
     fn former_path(&self, is_asserted: bool) -> Option<String> {
         let mention = &self.named.mention;
-        let is_specific = !mention.is_bare() && !is_stand_in(mention.path);
-        let may_be_words = self.named.standing == Standing::Plain && mention.shape == Shape::Open;
+        let is_specific = !is_stand_in(mention.path) && (!mention.is_bare() || self.is_one_file());
+        let may_be_words = self.named.standing == Standing::Plain
+            && mention.shape == Shape::Open
+            && !self.is_package();
         let before = &self.document.text[..self.document.span_of(mention.written).start];
         let may_be_a_url = before.ends_with('/')
             && !has_extension(mention.path)
@@ -156,6 +165,18 @@ impl MissingPath<'_> {
             return None;
         }
         self.resolver.once_was(mention.path).filter(|former| self.is_telling(former))
+    }
+
+    /// Whether a bare name means one source file, and does not show how such files are named.
+    fn is_one_file(&self) -> bool {
+        let NamedPath { mention, standing, passage, .. } = self.named;
+        *standing == Standing::Code
+            && is_source(mention.path)
+            && twins::is_distinctive(mention.path)
+            && !is_stand_in(mention.path)
+            && !exemptions::is_an_example(&self.sentence)
+            && exemptions::of_section(self.document, &self.document.passages[*passage])
+                == Exemption::None
     }
 
     /// Whether a removed path is more than a namesake. Any repository once had some `utils/`.
@@ -204,7 +225,9 @@ impl MissingPath<'_> {
             return true;
         }
         if mention.is_bare() {
-            return is_code && !is_hidden && (self.is_among_real_paths || self.is_pointed_at());
+            // `_test.go` is the end of many names.
+            let is_a_name = !is_hidden && !mention.path.starts_with('_');
+            return is_code && is_a_name && (self.is_among_real_paths || self.is_pointed_at());
         }
         if self.is_among_real_paths || self.is_anchored() || self.is_pointed_at() {
             return true;
@@ -228,6 +251,21 @@ impl MissingPath<'_> {
             && !self.has_moved_namesake())
             || self.resolver.leaves_out_the_middle(path)
             || (!self.resolver.repo.is_new() && self.may_lie_elsewhere())
+            || (self.resolver.repo.would_remember() && self.may_be_a_plan())
+    }
+
+    /// Whether it is of a kind that people often name before they make it: a folder, a file in a
+    /// folder that is missing too, or a document that has no folder.
+    fn may_be_a_plan(&self) -> bool {
+        let mention = &self.named.mention;
+        if mention.is_bare() {
+            return !is_source(mention.path);
+        }
+        if self.is_pointed_at() {
+            return false;
+        }
+        mention.shape != Shape::File
+            || (self.resolver.find(parent_of(mention.path)).is_none() && !self.has_moved_namesake())
     }
 
     /// Whether it may be an example, a place for files to come, or part of another project.
@@ -259,7 +297,7 @@ impl MissingPath<'_> {
     fn has_moved_namesake(&self) -> bool {
         let path = self.named.mention.path;
         let name = name_of(path);
-        name.contains(['-', '_'])
+        twins::is_distinctive(name)
             && !COMMON_NAMES.contains(&name)
             && self.resolver.repo.ending_with(name).count() == 1
             && !self.resolver.is_abbreviation(path)

@@ -29,6 +29,7 @@ mod stated_version;
 mod symbol_mention;
 mod symbols;
 mod targets;
+mod twins;
 mod version_range;
 mod versions;
 mod wrong_dots;

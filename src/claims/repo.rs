@@ -100,9 +100,10 @@ impl Repo {
         self.files().len() < FEW_FILES && self.history().is_young()
     }
 
-    /// Whether the history is long enough to learn from, and is searched commit by commit.
-    pub(super) fn has_whole_history(&self) -> bool {
-        !self.is_large() && !self.history().is_young()
+    /// Whether git would know a path that the project ever had. A new project has no past to speak
+    /// of, and only a sample of a large one's is searched.
+    pub(super) fn would_remember(&self) -> bool {
+        !self.is_large() && !self.is_new()
     }
 
     /// The scripts or targets that the manifests of one runner define.

@@ -4,7 +4,8 @@ use super::contradiction::Replacement;
 use super::mention::{Mention, has_extension, is_generated};
 use super::repo::Repo;
 use super::repo_path::{
-    ancestors, extension, is_source, is_under, join, name_of, parent_of, without_leading_dots,
+    ancestors, ends_with_segments, extension, is_source, is_under, join, name_of, parent_of,
+    without_leading_dots,
 };
 
 /// An import or a sentence leaves these off a file's name.
@@ -25,6 +26,8 @@ const DATA_FOLDERS: &[&str] = &[
 ];
 /// No more files than this are compared in search of a similar name.
 const MOST_SIBLINGS: usize = 2_000;
+/// No more paths than this are compared in search of one in another case.
+const MOST_COMPARED: usize = 20_000;
 
 /// Finds paths as one text writes them.
 pub struct Resolver<'a> {
@@ -168,7 +171,7 @@ impl<'a> Resolver<'a> {
                 name.starts_with(['.', '_']) && name != ".." || DATA_FOLDERS.contains(&name)
             })
         } else {
-            has_extension(path) && !is_source(path)
+            has_extension(path) && !is_source(path) && !is_guidance(path)
         };
         is_data && !self.repo.is_new()
     }
@@ -234,11 +237,23 @@ impl<'a> Resolver<'a> {
     }
 
     fn likely_replacement(&self, mention: &Mention) -> Option<Replacement> {
-        let now =
-            self.only_namesake(mention.path).or_else(|| self.similar_sibling(mention.path))?;
+        let now = self
+            .only_namesake(mention.path)
+            .or_else(|| self.similar_sibling(mention.path))
+            .or_else(|| self.in_other_case(mention.path))?;
         let parent = self.find_from_base(parent_of(mention.path)).unwrap_or_default();
         let meant = join(&parent, name_of(mention.path)).unwrap_or_default();
         Some(Replacement { text: respell(mention, &meant, &now), certain: false })
+    }
+
+    /// A file whose path ends like this one but for upper and lower case.
+    pub fn in_other_case(&self, path: &str) -> Option<String> {
+        let mut files = self.repo.files_under(&self.bases[0]).iter().take(MOST_COMPARED);
+        let found = files.find(|file| {
+            let end = file.get(file.len().saturating_sub(path.len())..).unwrap_or("");
+            end != path && end.eq_ignore_ascii_case(path) && ends_with_segments(file, end)
+        });
+        found.cloned()
     }
 
     /// The one thing nearby that has the same name.
@@ -263,6 +278,15 @@ impl<'a> Resolver<'a> {
             .find(|other| *other != name && !stem.is_empty() && loose_stem(other) == stem)?;
         join(&parent, sibling)
     }
+}
+
+/// Whether the path is that of an instruction file, a definition or a README, which people write.
+fn is_guidance(path: &str) -> bool {
+    let is_definition = ["agents", "commands", "rules", "skills"]
+        .iter()
+        .any(|kind| is_under(path, &format!(".claude/{kind}")));
+    (is_definition && extension(path) == "md")
+        || ["/CLAUDE.md", "/AGENTS.md", "/README.md"].iter().any(|end| path.ends_with(end))
 }
 
 fn loose_stem(name: &str) -> String {

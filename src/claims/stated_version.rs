@@ -70,8 +70,8 @@ pub fn readings<'a>(
     let may_be_count = !number.contains('.') && !has_v && !after.starts_with(".x");
     let starts_phrase =
         after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
-    let is_count =
-        may_be_count && (gap.contains('(') || (gap.contains(['|', ':']) && starts_phrase));
+    let is_count = may_be_count
+        && (number == "0" || gap.contains('(') || (gap.contains(['|', ':']) && starts_phrase));
     if gap.is_empty() || is_count {
         return Vec::new();
     }

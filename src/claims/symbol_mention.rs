@@ -12,7 +12,7 @@ const NAMING_STYLES: &[&str] = &[
 #[rustfmt::skip]
 const FILLER: &[&str] = &[
     "_", "is", "are", "the", "see", "function", "functions", "class", "classes", "type", "types",
-    "helper", "struct",
+    "helper", "struct", "wrapper", "method", "hook", "component", "constant", "enum", "interface",
 ];
 /// These put a symbol in the file that follows it: "`f` in `a.ts`".
 const BEFORE_FILE: [(Placing, &[&str]); 2] = [

@@ -7,15 +7,15 @@ use super::code;
 use super::contradiction::{Certainty, Claim, Contradiction};
 use super::exemptions::{self, Exemption};
 use super::repo::Repo;
-use super::repo_path::is_source;
+use super::repo_path::{is_source, name_of};
 use super::resolve::Resolver;
 use super::symbol_mention::{self, Placing, SymbolMention};
-use crate::text::markdown::{Document, Passage, Surroundings};
+use crate::text::markdown::{Document, Passage, PieceKind, Surroundings};
 
 #[rustfmt::skip]
 const KINDS: &[&str] = &[
     "function", "method", "class", "type", "struct", "interface", "trait", "enum", "component",
-    "hook", "helper",
+    "hook", "helper", "hooks", "helpers", "functions", "components", "classes",
 ];
 /// A sentence with one of these may speak of a library.
 const NOT_OURS: &[&str] =
@@ -28,8 +28,12 @@ const UNWANTED: &[&str] = &[
     "banned", "forbidden", "prohibited", "disallowed", "deprecated", "bad", "anti patterns", "禁止",
     "不要", "不得", "使わない", "非推奨", "금지",
 ];
-/// In a large repository a symbol is looked for in so many source files at a time.
-const BATCH: usize = 200;
+/// In a large repository a symbol is looked for in so many source files, the nearest to its own.
+const NEAREST_FILES: usize = 200;
+/// So many pieces of a passage's inline code are tried as names of ours.
+const FIRST_SYMBOLS: usize = 6;
+/// Some file of any project defines a shorter name, such as `data`.
+const LEAST_NAME_BYTES: usize = 8;
 
 /// What the code says against a symbol, and how sure that is.
 type Verdict = (String, Certainty);
@@ -98,6 +102,7 @@ fn against_file(
     if (is_used_there && placing == Placing::Beside)
         || code::defines(&text, name)
         || code::may_export(&text, name)
+        || is_named_for(name, file)
     {
         return None;
     }
@@ -108,12 +113,20 @@ fn against_file(
             Some((format!("is defined in {home}, and not in {file}"), certainty))
         }
         None if !search.is_mentioned && (symbol.is_compound || placing == Placing::Defined) => {
-            let was_there = repo.all_code().is_some() && repo.once_defined(name);
-            let evidence = format!("is not in {file}, or anywhere else in the code");
+            let is_small = repo.all_code().is_some();
+            let was_there = is_small && repo.once_defined(name);
+            let rest = if is_small { "anywhere else in the code" } else { "in the code around it" };
+            let evidence = format!("is not in {file}, or {rest}");
             Some((evidence, Certainty::of(was_there, false)))
         }
         _ => None,
     }
+}
+
+/// Whether a framework makes the component's name from its path, as `ShopCart` from `Cart.vue`.
+fn is_named_for(name: &str, file: &str) -> bool {
+    let component = name_of(file).rsplit_once('.');
+    matches!(component, Some((stem, "vue" | "svelte" | "astro")) if name.ends_with(stem))
 }
 
 /// Judges a symbol that the text places nowhere. Only a small repository is searched for it.
@@ -134,19 +147,32 @@ fn against_all_code(
     if repo.once_defined(name) {
         return Some(("was removed from the code".to_owned(), Certainty::Proven));
     }
-    // With a history to ask, a name that the code never defined is a library's.
     let Surroundings { before, after } =
         document.around(passage, &document.span_of(symbol.written));
-    if !repo.history().is_young() || before.has(NOT_OURS) || after.first(6).has(NOT_OURS) {
+    if before.has(NOT_OURS) || after.first(6).has(NOT_OURS) {
         return None;
     }
-    let has_kind = before.ends_with(KINDS) || after.starts_with(KINDS);
+    let has_kind = before.ends_with(KINDS) || after.without(&["_", "and"]).starts_with(KINDS);
     if !has_kind && (!symbol.is_call || symbol.is_member) {
+        return None;
+    }
+    // With a history to ask, a name that the code never defined is a library's or an example,
+    // unless the text names it together with one of ours.
+    if !repo.history().is_young() && !names_one_of_ours(repo, document, passage) {
         return None;
     }
     // `log::set_level()` is as likely a library's as ours.
     let certainty = Certainty::of(false, symbol.is_member && !repo.is_new());
     Some(("is nowhere in the code".to_owned(), certainty))
+}
+
+/// Whether the code defines one of the first symbols of a passage.
+fn names_one_of_ours(repo: &Repo, document: &Document, passage: &Passage) -> bool {
+    let files = repo.all_code().unwrap_or_default();
+    passage.spans_of(PieceKind::Code).take(FIRST_SYMBOLS).any(|span| {
+        let name = document.slice(&span).trim_end_matches("()");
+        name.len() >= LEAST_NAME_BYTES && files.iter().any(|(_, text)| code::defines(text, name))
+    })
 }
 
 /// What the files other than the expected one say of a name.
@@ -168,8 +194,7 @@ impl Search {
     }
 }
 
-/// Searches all the code of a small repository. In a large one it starts beside `near`, and stops
-/// once it has met the name.
+/// Searches all the code of a small repository. In a large one it searches the files around `near`.
 fn search(repo: &Repo, near: &str, name: &str) -> Search {
     let mut search = Search::default();
     if let Some(files) = repo.all_code() {
@@ -181,11 +206,7 @@ fn search(repo: &Repo, near: &str, name: &str) -> Search {
     files.sort_by_cached_key(|file| {
         Reverse(file.bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count())
     });
-    for batch in files.chunks(BATCH) {
-        search.take(&repo.read_many(batch), name);
-        if search.is_mentioned {
-            break;
-        }
-    }
+    files.truncate(NEAREST_FILES);
+    search.take(&repo.read_many(&files), name);
     search
 }

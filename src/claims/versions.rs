@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
+use super::exemptions::{self, Exemption};
 use super::manifest_formats::OWN_VERSION;
 use super::manifests::{Declared, package_key};
 use super::repo::Repo;
@@ -55,6 +56,8 @@ const REQUIREMENT: &[&str] = &[
     "requires", "require", "required", "requirements", "prerequisites", "minimum", "needs", "stack",
     "technologies", "environment", "setup", "uses", "using", "targets", "written", "msrv",
 ];
+/// A code block with so many of the project's packages is a list of its dependencies.
+const LEAST_LISTED: usize = 3;
 
 /// The versions in a text about `folder` that its manifests contradict.
 pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradiction> {
@@ -62,6 +65,48 @@ pub fn check(repo: &Repo, document: &Document, folder: &str) -> Vec<Contradictio
     for passage in document.prose_passages() {
         for span in stated_version::numbers(&document.text, &passage.span) {
             found.extend(contradiction(repo, document, passage, span, folder));
+        }
+    }
+    for block in document.passages.iter().filter(|passage| is_data(passage)) {
+        found.extend(in_dependency_list(repo, document, block, folder));
+    }
+    found
+}
+
+fn is_data(passage: &Passage) -> bool {
+    matches!(passage.language(), Some("json" | "jsonc" | "yaml" | "yml" | "toml"))
+}
+
+/// The wrong major versions in a code block that lists the project's dependencies. Nobody keeps the
+/// minor versions of such a block exact, and one with few of our packages is an example.
+fn in_dependency_list(
+    repo: &Repo,
+    document: &Document,
+    block: &Passage,
+    folder: &str,
+) -> Vec<Contradiction> {
+    let mut spans = stated_version::numbers(&document.text, &block.span);
+    spans.retain(|span| {
+        let readings = stated_version::readings(&document.text, &block.span, span);
+        document.text[..span.start].ends_with(['"', '^', '~'])
+            && readings.iter().any(|stated| {
+                package_key(stated.name) != OWN_VERSION
+                    && !repo.versions().of(stated.name).is_empty()
+            })
+    });
+    if spans.len() < LEAST_LISTED || exemptions::of_section(document, block) != Exemption::None {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for span in spans {
+        let Some(wrong) = contradiction(repo, document, block, span, folder) else { continue };
+        let stated_major = document.slice(&wrong.span).split('.').next();
+        if wrong
+            .replacement
+            .as_ref()
+            .is_some_and(|right| right.text.split('.').next() != stated_major)
+        {
+            found.push(wrong);
         }
     }
     found

@@ -29,6 +29,10 @@ pub fn check(document: &Document, named: &NamedPath, resolver: &Resolver) -> Opt
         subject: mention.written.to_owned(),
         evidence: "does not exist: it goes up the wrong number of folders".to_owned(),
         replacement: Some(Replacement { text, certain: false }),
-        certainty: Certainty::Direct,
+        certainty: if *standing == Standing::Target {
+            Certainty::Direct
+        } else {
+            Certainty::Likely
+        },
     })
 }

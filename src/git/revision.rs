@@ -1,9 +1,9 @@
 //! The files of one commit, read from git's objects with no second checkout.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io;
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -17,6 +17,9 @@ const SUBMODULE_MODE: &str = "160000";
 /// A file or a symlink of a commit.
 pub struct Blob {
     pub is_link: bool,
+    /// Its path as git spells it, from the root.
+    name: String,
+    path: PathBuf,
     id: String,
 }
 
@@ -27,17 +30,20 @@ pub struct Revision {
     pub id: String,
     /// The paths of its submodules, from the root.
     pub submodules: Vec<String>,
-    blobs: BTreeMap<PathBuf, Blob>,
-    /// The files and folders of the work tree about which no commit knows anything.
-    unversioned: Vec<PathBuf>,
+    /// They are sorted by name, since names compare many times faster than paths.
+    blobs: Vec<Blob>,
+    /// What git ignores in the work tree, in order. Listing it walks the whole tree, and a clean
+    /// checkout seldom needs it.
+    ignored: OnceLock<Vec<PathBuf>>,
     /// The contents that were fetched at the start, by their ids.
     fetched: HashMap<String, Vec<u8>>,
 }
 
 impl Revision {
     /// Opens the commit that git knows as `name`, in the checkout that holds the real `folder`.
-    /// One run of git fetches its links and the files that are `wanted`. Any other takes a run each.
-    pub fn open(folder: &Path, name: &str, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
+    /// One run of git fetches its links and the files whose path from the root is `wanted`. Any
+    /// other file takes a run each.
+    pub fn open(folder: &Path, name: &str, wanted: impl Fn(&str) -> bool) -> Result<Self> {
         let root = Checkout::find(folder)
             .with_context(|| format!("{} is not in a git repository", paths::spell(folder)))?
             .root;
@@ -47,55 +53,85 @@ impl Revision {
         let listing = output(&root, &["ls-tree", "-r", "-z", id.trim()], "")
             .with_context(|| format!("git cannot list the files of `{name}`"))?;
 
-        let mut blobs = BTreeMap::new();
+        let mut blobs = Vec::new();
         let mut submodules = Vec::new();
-        let mut unversioned = ignored_paths(&root);
-        unversioned.push(root.join(".git"));
         for line in listing.split_terminator('\0') {
             let Some((details, path)) = line.split_once('\t') else { continue };
-            let [mode, _, id] = details.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let Some((mode, kind_and_id)) = details.split_once(' ') else { continue };
+            let Some((_, id)) = kind_and_id.split_once(' ') else { continue };
             if mode == SUBMODULE_MODE {
-                unversioned.push(root.join(path));
                 submodules.push(path.to_owned());
             } else {
-                let blob = Blob { is_link: mode == LINK_MODE, id: id.to_owned() };
-                blobs.insert(root.join(path), blob);
+                blobs.push(Blob {
+                    is_link: mode == LINK_MODE,
+                    name: path.to_owned(),
+                    path: root.join(path),
+                    id: id.to_owned(),
+                });
             }
         }
-        unversioned.sort();
+        blobs.sort_by(|a, b| a.name.cmp(&b.name));
         let mut ids = String::new();
-        for (path, blob) in &blobs {
-            if blob.is_link || path.strip_prefix(&root).is_ok_and(&wanted) {
+        for blob in &blobs {
+            if blob.is_link || wanted(&blob.name) {
                 ids.extend([&blob.id, "\n"]);
             }
         }
         let fetched = fetch(&root, &ids);
-        Ok(Self { root, id: id.trim().to_owned(), submodules, blobs, unversioned, fetched })
+        Ok(Self {
+            root,
+            id: id.trim().to_owned(),
+            submodules,
+            blobs,
+            ignored: OnceLock::new(),
+            fetched,
+        })
     }
 
     /// The file or link at `path`. Links on the way to it are not followed.
     pub fn blob(&self, path: &Path) -> Option<&Blob> {
-        self.blobs.get(path)
+        let name = paths::spell(path.strip_prefix(&self.root).ok()?);
+        let at = self.blobs.binary_search_by(|blob| blob.name.cmp(&name)).ok()?;
+        Some(&self.blobs[at])
+    }
+
+    /// The path of every file and link, from the root.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.blobs.iter().map(|blob| blob.name.as_str())
     }
 
     /// The files and links at any depth below `folder`, in order.
     pub fn paths_below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let after = self.blobs.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        after.map(|(path, _)| path.as_path()).take_while(move |path| path.starts_with(folder))
+        self.blobs_below(folder).iter().map(|blob| blob.path.as_path())
+    }
+
+    fn blobs_below(&self, folder: &Path) -> &[Blob] {
+        if self.root.starts_with(folder) {
+            return &self.blobs;
+        }
+        let Ok(inside) = folder.strip_prefix(&self.root) else { return &[] };
+        let start = paths::spell(inside) + "/";
+        let rest = &self.blobs[self.blobs.partition_point(|blob| blob.name < start)..];
+        &rest[..rest.partition_point(|blob| blob.name.starts_with(&start))]
     }
 
     /// Whether no commit could say what is at `path`: it is outside the checkout, in a submodule
     /// or ignored, or it is a folder on the way to such a place.
     pub fn is_unversioned(&self, path: &Path) -> bool {
-        if !path.starts_with(&self.root) {
+        let Ok(inside) = path.strip_prefix(&self.root) else { return true };
+        let mut submodules = self.submodules.iter().map(Path::new);
+        if inside.starts_with(".git")
+            || submodules.any(|own| inside.starts_with(own) || own.starts_with(inside))
+        {
             return true;
         }
-        let next = self.unversioned.partition_point(|own| own.as_path() < path);
-        let leads_to_one = self.unversioned.get(next).is_some_and(|own| own.starts_with(path));
+        let ignored = self.ignored.get_or_init(|| ignored_paths(&self.root));
+        let next = ignored.partition_point(|own| own.as_path() < path);
+        let leads_to_one = ignored.get(next).is_some_and(|own| own.starts_with(path));
         leads_to_one
-            || path.ancestors().any(|folder| {
-                self.unversioned.binary_search_by(|own| own.as_path().cmp(folder)).is_ok()
-            })
+            || path
+                .ancestors()
+                .any(|folder| ignored.binary_search_by(|own| own.as_path().cmp(folder)).is_ok())
     }
 
     /// The bytes of many files, in one run of git. Links, and paths that are no files, are left out.
@@ -127,7 +163,10 @@ impl Revision {
 fn ignored_paths(root: &Path) -> Vec<PathBuf> {
     let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
     let listing = output(root, &args, "").unwrap_or_default();
-    listing.split_terminator('\0').map(|path| root.join(path.trim_end_matches('/'))).collect()
+    let paths = listing.split_terminator('\0');
+    let mut paths: Vec<_> = paths.map(|path| root.join(path.trim_end_matches('/'))).collect();
+    paths.sort();
+    paths
 }
 
 /// The contents of the blobs whose ids stand on the lines of `ids`, as far as git has them.

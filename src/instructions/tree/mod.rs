@@ -1,7 +1,7 @@
 //! The files that the loader reads: those on the disk, or those of a git revision, with or without
 //! planned changes on top.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +9,6 @@ use std::{fmt, fs};
 
 use anyhow::Result;
 
-use super::kind::has_an_instruction_name;
 use crate::git::Revision;
 use crate::sys::{paths, read};
 
@@ -38,8 +37,17 @@ impl Tree {
     /// The checkout around `folder` as it was at a commit. What no commit holds comes from the
     /// disk: ignored files such as `CLAUDE.local.md`, submodules, and all outside the checkout.
     pub fn at_revision(folder: &Path, name: &str) -> Result<Self> {
+        Self::at_revision_for(folder, name, &HashSet::new())
+    }
+
+    /// [`Self::at_revision`] for a caller that knows which files it is `likely` to read, by their
+    /// paths from the checkout's root. Fetching them at once saves a run of git for each.
+    pub fn at_revision_for(folder: &Path, name: &str, likely: &HashSet<String>) -> Result<Self> {
         let revision = Revision::open(&paths::real(folder), name, |path| {
-            path.ancestors().any(has_an_instruction_name)
+            let has_instructions = path.contains(".claude/")
+                || path.ends_with("CLAUDE.md")
+                || path.ends_with("AGENTS.md");
+            (has_instructions && path.ends_with(".md")) || likely.contains(path)
         })?;
         Ok(Self { revision: Some(Arc::new(revision)), ..Self::default() })
     }
@@ -132,8 +140,18 @@ impl Tree {
         let on_disk = fs::read_dir(&real).into_iter().flatten().flatten();
         let mut names: BTreeSet<_> = on_disk.map(|child| child.file_name()).collect();
         if !self.is_plain_disk() {
+            let depth = real.iter().count();
+            let mut last_child = Vec::new();
             for path in self.virtual_paths_below(&real) {
-                names.extend(path.iter().nth(real.iter().count()).map(ToOwned::to_owned));
+                // The paths come in order, and comparing bytes is far quicker than splitting a path.
+                if !last_child.is_empty()
+                    && path.as_os_str().as_encoded_bytes().starts_with(&last_child)
+                {
+                    continue;
+                }
+                let Some(name) = path.iter().nth(depth) else { continue };
+                last_child = [real.join(name).as_os_str().as_encoded_bytes(), b"/"].concat();
+                names.insert(name.to_owned());
             }
             names.retain(|name| self.node(&real.join(name)).is_some());
         }
@@ -205,11 +223,13 @@ impl Tree {
                 Some(_) => return Some(Node::File),
                 None if !path.starts_with(&revision.root) => {}
                 None if revision.paths_below(path).next().is_some() => return Some(Node::Folder),
-                None if !revision.is_unversioned(path) => return None,
                 None => {}
             }
         }
         let kind = path.symlink_metadata().ok()?.file_type();
+        if self.revision.as_ref().is_some_and(|revision| !revision.is_unversioned(path)) {
+            return None;
+        }
         if kind.is_symlink() {
             return fs::read_link(path).ok().map(Node::Link);
         }

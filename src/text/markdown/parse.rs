@@ -124,8 +124,25 @@ impl Builder<'_> {
 
     fn add_tag_line(&mut self, line: Range<usize>) {
         if line.start >= self.code_end {
-            self.add_block(BlockKind::Html, line);
+            self.add_block(BlockKind::Html, line.clone());
+            self.add_words_between_tags(line);
         }
+    }
+
+    /// Makes a passage of the instruction in a line such as `<rule>Keep it short.</rule>`.
+    fn add_words_between_tags(&mut self, line: Range<usize>) {
+        let text = self.text;
+        let Some((_, rest)) = text[line.clone()].split_once('>') else { return };
+        let rest = rest.trim_start();
+        let Some((words, _)) = rest.rsplit_once("</") else { return };
+        let start = line.end - rest.len();
+        self.expect(PassageKind::Paragraph);
+        for (event, span) in Parser::new(words).into_offset_iter() {
+            if matches!(event, Event::Text(_) | Event::Code(_) | Event::Start(Tag::Link { .. })) {
+                self.track_passages(event, start + span.start..start + span.end);
+            }
+        }
+        self.expect(PassageKind::Paragraph);
     }
 
     fn track_passages(&mut self, event: Event, span: Range<usize>) {

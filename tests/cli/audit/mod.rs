@@ -4,6 +4,7 @@ mod base;
 mod conflict;
 mod content;
 mod definitions;
+mod evidence;
 mod fix;
 mod hierarchy;
 mod history;

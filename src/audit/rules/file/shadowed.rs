@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::audit::file::lies_in_a_sample;
+use crate::audit::file::{Level, lies_in_a_sample};
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::project::Project;
 use crate::audit::rules::definition::Rule;
@@ -30,7 +30,10 @@ fn check(project: &Project) -> Vec<Finding> {
         .iter()
         .filter(|skipped| matches!(skipped.cause, Cause::Shadowed(_)))
         .collect();
-    shadowed.retain(|skipped| project.file_at(&project.tree.real(&skipped.path)).is_none());
+    shadowed.retain(|skipped| {
+        let file = project.file_at(&project.tree.real(&skipped.path));
+        file.is_none_or(|file| file.level == Level::Shadowed)
+    });
     if shadowed.is_empty() {
         return Vec::new();
     }
@@ -48,7 +51,7 @@ fn word_pairs(words: &Words) -> impl Iterator<Item = (&str, &str)> {
 fn finding(project: &Project, skipped: &Skipped, said: &HashSet<(&str, &str)>) -> Option<Finding> {
     let Cause::Shadowed(by) = &skipped.cause else { return None };
     let path = project.shown(&skipped.path);
-    if lies_in_a_sample(&path) || path.ends_with("templates/AGENTS.md") {
+    if lies_in_a_sample(&path) {
         return None;
     }
     let document = Document::parse(&project.repo.read(&project.repo.relative(&skipped.path)?)?);

@@ -40,7 +40,7 @@ fn check(project: &Project) -> Vec<Finding> {
                     .iter()
                     .filter_map(|import| absent_from_definition(project, file, import)),
             );
-        } else {
+        } else if file.level.loads() {
             findings.extend(before_punctuation(project, file));
             if !file.is_sample() {
                 findings.extend(link_saved_as_text(project, file));

@@ -42,10 +42,11 @@ fn finding(file: &AuditedFile, found: &Contradiction, otherwise: &str) -> Option
 }
 
 fn severity(file: &AuditedFile, found: &Contradiction) -> Option<Severity> {
-    if !file.level.is_definition() {
+    if file.level.loads() {
         return Some(Severity::warning_if(found.certainty > Certainty::Doubtful));
     }
-    // Skills and agents are often written for any project, so a claim in one needs more evidence.
+    // Skills, agents and the files that other tools install are often written for any project, so a
+    // claim in one needs more evidence.
     let is_sure = match (found.certainty, found.claim) {
         (Certainty::Doubtful, _) => return None,
         // Any project may once have had a `NOTES.md` or a `commands/`.

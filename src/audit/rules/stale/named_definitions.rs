@@ -144,7 +144,7 @@ fn judge(
     let message = format!("the project has no {noun} `{name}`");
     let fix = "Add it to the project, or say where it comes from: teammates may not have it.";
     let keeps_its_own = project.files.iter().any(|file| file.level == kind.level);
-    let severity = Severity::warning_if(keeps_its_own && !file.level.is_definition());
+    let severity = Severity::warning_if(keeps_its_own && file.level.loads());
     call.is_explicit.then(|| Finding::at(file, span, severity, message, fix))
 }
 
