@@ -10,7 +10,7 @@ use crate::instructions::Kind;
 use crate::text::markdown::{BlockKind, Document, Section};
 use crate::trim::change::{ActionKind, Operation};
 use crate::trim::paragraphs::is_distinctive;
-use crate::trim::subject::{self, Area, Names};
+use crate::trim::subject::{self, Area, Names, Subject};
 
 /// The client puts a heading of about half this many tokens before each file.
 const MIN_TOKENS: u64 = 50;
@@ -84,19 +84,7 @@ fn draft(
     let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
     let alone = Document::parse(text);
     let subject = subject::of_section(names, &alone, title)?;
-    // A part of a chapter or of a rule takes its meaning from that, unless its title gives it a place.
-    let is_part = section.level > 2 || source.loaded.kind == Kind::Rule;
-    if is_part && !subject.is_titled {
-        return None;
-    }
-    // The "CSS" of one feature belongs with the rest of that feature.
-    let sections = document.sections();
-    let chapter = sections.iter().rfind(|own| {
-        (2..section.level).contains(&own.level) && own.span.contains(&section.span.start)
-    });
-    if let (Area::Kind { .. }, Some(chapter)) = (&subject.area, chapter)
-        && !subject::is_collection(document.slice(&chapter.heading))
-    {
+    if !stands_alone(source, document, section, &subject) {
         return None;
     }
     let mut leaving = subject::parts(&alone);
@@ -125,6 +113,34 @@ fn draft(
         operations,
         on_demand: Some((holder, sample_of(&subject.area, names)?)),
     })
+}
+
+/// Whether a section would mean the same, and leave no gap, away from the text around it.
+fn stands_alone(
+    source: &Source,
+    document: &Document,
+    section: &Section,
+    subject: &Subject,
+) -> bool {
+    let is_in_rule = source.loaded.kind == Kind::Rule;
+    if !subject.is_titled {
+        return section.level <= 2 && !is_in_rule;
+    }
+    let is_folder = matches!(subject.area, Area::Folder(_));
+    // A rule has one topic, which can only be divided by language or by folder.
+    if is_in_rule && !is_folder && !subject.is_language {
+        return false;
+    }
+    // A folder in brackets only says where the title's subject lies.
+    if is_folder && !document.slice(&section.heading).contains(['(', '（']) {
+        return true;
+    }
+    // The "CSS" of one feature belongs with the rest of that feature.
+    let sections = document.sections();
+    let chapter = sections.iter().rfind(|own| {
+        (2..section.level).contains(&own.level) && own.span.contains(&section.span.start)
+    });
+    chapter.is_none_or(|chapter| subject::is_collection(document.slice(&chapter.heading)))
 }
 
 /// The titles of some sections, quoted in a list.

@@ -11,6 +11,8 @@ use crate::trim::project::{Project, folder_of, is_within, last_part};
 const MIN_EXAMPLES: usize = 3;
 /// A project with fewer views and stylesheets than this has no interface of that sort.
 const MIN_VIEWS: usize = 3;
+/// With more files of code than this for each test, the tests do not show where new ones will go.
+const MAX_FILES_A_TEST: usize = 40;
 
 const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "e2e"];
 /// An interface in one of these languages lies in files that no glob for the web matches.
@@ -166,9 +168,15 @@ impl FileKind {
             self.endings.iter().map(|ending| format!("**/*.{ending}")).collect();
         globs.extend(self.globs.iter().map(|glob| (*glob).to_owned()));
         match self.family {
-            // Rust keeps most of its tests inside the source files.
-            Family::Tests if count(project, &["rs"]) * 3 > count_code(project) => {
-                return Vec::new();
+            Family::Tests => {
+                let mut code: Vec<_> =
+                    project.files().iter().filter(|name| is_code(name)).collect();
+                let all = code.len();
+                code.retain(|name| is_test(name));
+                // Rust keeps most of its tests inside the source files.
+                if count(project, &["rs"]) * 3 > all || code.len() * MAX_FILES_A_TEST < all {
+                    return Vec::new();
+                }
             }
             Family::Interface => {
                 let views = count(project, self.endings);
@@ -241,10 +249,6 @@ fn is_product(name: &str) -> bool {
 fn count(project: &Project, endings: &[&str]) -> usize {
     let files = project.files().iter().filter(|name| is_product(name));
     files.filter(|name| endings.contains(&ending_of(name))).count()
-}
-
-fn count_code(project: &Project) -> usize {
-    project.files().iter().filter(|name| is_code(name)).count()
 }
 
 fn ending_of(name: &str) -> &str {

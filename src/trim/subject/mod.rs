@@ -20,6 +20,7 @@ use std::ops::Range;
 use crate::text::markdown::Document;
 use crate::text::prose::Words;
 pub use area::Area;
+use kinds::Family;
 pub use kinds::is_code;
 pub use mentions::Names;
 use reading::{Guess, Reading};
@@ -35,6 +36,8 @@ pub struct Subject {
     pub evidence: String,
     /// The title itself names the area.
     pub is_titled: bool,
+    /// The area is all the files of a programming language.
+    pub is_language: bool,
     /// The subsections that are needed before any of those files is touched.
     pub staying: Vec<Range<usize>>,
 }
@@ -43,7 +46,13 @@ pub struct Subject {
 pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject> {
     if let Some((key, area)) = declared::area(names, &document.text) {
         let evidence = format!("its `{key}` names its files, and the client reads only `paths`");
-        return Some(Subject { area, evidence, is_titled: true, staying: Vec::new() });
+        return Some(Subject {
+            area,
+            evidence,
+            is_titled: true,
+            is_language: false,
+            staying: Vec::new(),
+        });
     }
     let name = stem.replace(['-', '_'], " ");
     let heading = document.sections().first().map_or("", |first| document.slice(&first.heading));
@@ -110,5 +119,6 @@ fn judge(reading: &Reading) -> Option<Subject> {
     if !staying.is_empty() && !can_be_divided {
         return None;
     }
-    Some(Subject { area, evidence, is_titled, staying })
+    let is_language = kind.is_some_and(|kind| kind.family == Family::Language);
+    Some(Subject { area, evidence, is_titled, is_language, staying })
 }

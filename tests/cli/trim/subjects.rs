@@ -87,6 +87,20 @@ fn a_part_of_a_feature_a_map_or_the_security_rules_stays() {
 }
 
 #[test]
+fn a_rule_is_divided_by_language_and_not_by_a_step_of_its_own_topic() {
+    let python = "Raise the narrowest exception that fits, and let it carry the id of the order. ";
+    let text =
+        format!("# Errors\n\n## Python\n\n{}\n\n## Typography\n\n{LOOK}{LOOK}", python.repeat(4));
+    let world = shop(&[(".claude/rules/errors.md", &text)]);
+    apply(&world, &actions(&world));
+    assert!(world.read(".claude/rules/errors-python.md").contains("**/*.py"));
+    assert_eq!(
+        world.read(".claude/rules/errors.md"),
+        format!("# Errors\n\n## Typography\n\n{LOOK}{LOOK}")
+    );
+}
+
+#[test]
 fn a_section_that_a_nested_file_repeats_leaves_the_root_and_not_that_file() {
     let section = format!("## The basket\n\n{}\n\n", LOOK.trim().repeat(3));
     let world =
