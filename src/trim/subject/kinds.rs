@@ -107,7 +107,7 @@ const KINDS: &[FileKind] = &[
         family: Family::Layer,
         titles: &["api", "rest api", "api routes", "api route", "api design", "controllers", "controller"],
         endings: &[],
-        globs: &["**/api/**", "**/routes/**", "**/routers/**", "**/controllers/**", "**/Controllers/**", "**/handlers/**", "**/*.routes.*", "**/*.controller.*"],
+        globs: &["**/api/**", "**/routes/**", "**/routers/**", "**/controllers/**", "**/controller/**", "**/handlers/**", "**/*.routes.*", "**/*.controller.*"],
     },
 ];
 

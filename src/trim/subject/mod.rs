@@ -44,6 +44,11 @@ pub struct Subject {
 
 /// The subject of a whole rule, whose file has this name without its ending.
 pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject> {
+    let name = stem.replace(['-', '_'], " ");
+    // A rule on commits is needed at every commit, whichever files its writer listed.
+    if stays::is_about_work(&name) {
+        return None;
+    }
     if let Some((key, area)) = declared::area(names, &document.text) {
         let evidence = format!("its `{key}` names its files, and the client reads only `paths`");
         return Some(Subject {
@@ -54,7 +59,6 @@ pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject
             staying: Vec::new(),
         });
     }
-    let name = stem.replace(['-', '_'], " ");
     let heading = document.sections().first().map_or("", |first| document.slice(&first.heading));
     let titles = [name.as_str(), heading.trim_start_matches('#')];
     judge(&Reading::new(names, document, &titles, true))

@@ -43,7 +43,7 @@ const ORIENTATION: &[&str] = &[
 const WORK: &[&str] = &[
     "commands", "running", "run", "workflow", "git", "commit", "commits", "committing", "branch",
     "pull request", "pr", "review", "release", "deploy", "deployment", "ci", "verify", "verification",
-    "submitting", "sign off", "tdd", "命令", "コマンド", "명령어", "comandos", "команды",
+    "submitting", "figma", "sign off", "tdd", "命令", "コマンド", "명령어", "comandos", "команды",
 ];
 
 /// Text on these topics asks for tests, so it is needed while Claude works on the code alone.
@@ -111,6 +111,11 @@ const PASSAGES_A_COMMAND: usize = 12;
 pub fn is_binding_heading(heading: &str) -> bool {
     let words = Words::new(heading);
     words.has(BINDING_HEADINGS) || words.has(MAPS) || words.has(WORK) || words.has(&["stack"])
+}
+
+/// Whether a title announces a text for work that touches no file.
+pub fn is_about_work(title: &str) -> bool {
+    Words::new(title).has(WORK)
 }
 
 /// Whether a title announces a text that is needed before any file is touched.

@@ -11,8 +11,6 @@ use crate::trim::project::{is_within, last_part};
 const AGREEMENT_WITH_TITLE: usize = 80;
 /// A text that is no guide stays if its folder has more than this percentage of the code.
 const MAX_SHARE_OF_A_DESCRIPTION: usize = 50;
-/// A guide to a folder may name this many files outside it, which then load it too.
-const MAX_NEIGHBOURS: usize = 5;
 
 /// With these a title covers the logic of the interface too, which lies in these folders.
 const WHOLE_FRONT_END: &[&str] =
@@ -37,8 +35,7 @@ const SIGNS_OF_THE_WEB: &[&str] = &[
 impl Reading<'_> {
     /// The area that the title names, if the text bears it out.
     pub fn by_title(&self) -> Option<Guess> {
-        let exact = self.titled_folder().or_else(|| self.titled_kind());
-        exact.or_else(|| self.folder_with_neighbours())
+        self.titled_folder().or_else(|| self.titled_kind())
     }
 
     /// A folder that the title names, by its path or by its last part.
@@ -66,27 +63,6 @@ impl Reading<'_> {
         // A folder of tests is the only one that has a kind.
         let kind = FileKind::of_file(&format!("{folder}/"));
         Some(Guess { area, kind, evidence, is_titled: true })
-    }
-
-    /// The one folder after which a guide is called, with the few other files that it names.
-    fn folder_with_neighbours(&self) -> Option<Guess> {
-        let title = self.topics.iter().find(|title| title.is_guide)?;
-        let mut folders = self.names.folders_called(&title.topic.as_str().replace(' ', "-"));
-        let folder = folders.find(|name| !kinds::is_test(&format!("{name}/")) && is_place(name))?;
-        let (inside, outside): (Vec<_>, Vec<_>) = self
-            .mentioned
-            .iter()
-            .filter(|name| !kinds::is_test(name) && !is_within(folder, name) || *name == folder)
-            .partition(|name| is_within(name, folder));
-        if inside.is_empty() || outside.len() > MAX_NEIGHBOURS.min(2 * inside.len()) {
-            return None;
-        }
-        let mut globs = vec![self.glob_of_code(folder)?];
-        globs.extend(outside.into_iter().filter_map(|name| self.glob_of_code(name)));
-        let evidence =
-            format!("its title names {folder}/, and it names only a few files elsewhere");
-        let area = Area::Kind { name: last_part(folder).to_owned(), globs };
-        Some(Guess { area, kind: None, evidence, is_titled: true })
     }
 
     fn is_guide(&self) -> bool {
