@@ -120,7 +120,11 @@ pub fn is_about_work(title: &str) -> bool {
 
 /// Whether a title announces a text that is needed before any file is touched.
 pub fn is_general_title(title: &str) -> bool {
-    is_binding_heading(title) || Words::new(title).has(ORIENTATION) || title.contains(".env")
+    let words = Words::new(title);
+    is_binding_heading(title)
+        || words.has(ORIENTATION)
+        || words.has(EVERYWHERE)
+        || title.contains(".env")
 }
 
 /// A text, or one part of it, with the area that it seems to be about.
