@@ -110,6 +110,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn read_operator(&mut self) -> Option<TokenKind> {
+        if self.peek().is_some_and(|c| c.is_ascii_alphabetic() || c == '-') {
+            return None;
+        }
         // A digit directly before a redirection is the descriptor that it redirects.
         let has_descriptor = matches!(self.rest().as_bytes(), [b'0'..=b'9', b'<' | b'>', ..]);
         let rest = &self.rest()[usize::from(has_descriptor)..];
@@ -123,7 +126,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn read_word(&mut self) -> String {
-        let mut text = String::new();
+        // Most words are plain to their end, and are copied in one piece.
+        let plain = self.rest().bytes().take_while(|byte| is_plain(*byte)).count();
+        let mut text = self.rest()[..plain].to_owned();
+        self.at += plain;
         let mut quote = None;
         while let Some(c) = self.peek() {
             if quote.is_none() && ends_word(c) {
@@ -189,6 +195,11 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+/// Whether a byte stands for itself, whatever comes before and after it.
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/')
 }
 
 fn ends_word(c: char) -> bool {
