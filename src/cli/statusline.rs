@@ -8,16 +8,7 @@ use crate::sys::log;
 
 /// Print the statusline; Claude Code calls this at each redraw
 #[derive(clap::Args)]
-#[command(after_help = "\
-Reads Claude Code's JSON on stdin, and always exits with 0.
-
-Segments:
-  model, project, context, session, limit, week_limit, hud, mcps, hooks,
-  claude_md, rules, tokens, skills, injected, dropped, blind, cut, changed,
-  twice, rebilled, health
-
-Example:
-  echo '{}' | inctx statusline --segments hud,tokens")]
+#[command(after_help = after_help())]
 pub struct Args {
     /// Print only these segments, for use inside another statusline or a prompt
     #[arg(long, value_name = "A,B")]
@@ -31,6 +22,21 @@ pub struct Args {
     /// Print the line as JSON, for the plugin to draw above the prompt
     #[arg(long)]
     band: bool,
+}
+
+fn after_help() -> String {
+    let lines: Vec<_> =
+        statusline::segment_names().chunks(8).map(|names| names.join(", ")).collect();
+    format!(
+        "Reads Claude Code's JSON on stdin, and always exits with 0.
+
+Segments:
+  {}
+
+Example:
+  echo '{{}}' | inctx statusline --segments hud,tokens",
+        lines.join(",\n  ")
+    )
 }
 
 pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {

@@ -20,6 +20,7 @@ use anyhow::Result;
 
 use self::context::Context;
 use self::layout::{Layout, Rank, Segment};
+pub use self::names::segment_names;
 use self::names::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
 use self::options::{Line, Options, Part};
 use self::request::Request;

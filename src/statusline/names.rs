@@ -29,6 +29,31 @@ pub enum Name {
     Health,
 }
 
+/// How each segment is spelled.
+const SPELLINGS: &[(&str, Name)] = &[
+    ("model", Name::Model),
+    ("project", Name::Project),
+    ("context", Name::Context),
+    ("session", Name::Session),
+    ("limit", Name::Limit),
+    ("week_limit", Name::WeekLimit),
+    ("hud", Name::Hud),
+    ("mcps", Name::Mcps),
+    ("hooks", Name::Hooks),
+    ("claude_md", Name::ClaudeMd),
+    ("rules", Name::Rules),
+    ("tokens", Name::Tokens),
+    ("skills", Name::Skills),
+    ("injected", Name::Injected),
+    ("dropped", Name::Dropped),
+    ("blind", Name::Blind),
+    ("changed", Name::Changed),
+    ("twice", Name::Twice),
+    ("cut", Name::Cut),
+    ("rebilled", Name::Rebilled),
+    ("health", Name::Health),
+];
+
 /// The first row of the default line. A wrapped statusline takes its place.
 pub const SESSION_ROW: &[Name] =
     &[Name::Model, Name::Project, Name::Context, Name::Session, Name::Limit];
@@ -50,34 +75,17 @@ pub const INSTRUCTIONS_ROW: &[Name] = &[
     Name::Health,
 ];
 
+/// The names of all segments, for the help.
+pub fn segment_names() -> Vec<&'static str> {
+    SPELLINGS.iter().map(|(spelling, _)| *spelling).collect()
+}
+
 impl TryFrom<String> for Name {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        Ok(match name.as_str() {
-            "model" => Self::Model,
-            "project" => Self::Project,
-            "context" => Self::Context,
-            "session" => Self::Session,
-            "limit" => Self::Limit,
-            "week_limit" => Self::WeekLimit,
-            "hud" => Self::Hud,
-            "mcps" => Self::Mcps,
-            "hooks" => Self::Hooks,
-            "claude_md" => Self::ClaudeMd,
-            "rules" => Self::Rules,
-            "tokens" => Self::Tokens,
-            "skills" => Self::Skills,
-            "injected" => Self::Injected,
-            "dropped" => Self::Dropped,
-            "blind" => Self::Blind,
-            "changed" => Self::Changed,
-            "twice" => Self::Twice,
-            "cut" => Self::Cut,
-            "rebilled" => Self::Rebilled,
-            "health" => Self::Health,
-            _ => return Err(format!("`{name}` is not a segment")),
-        })
+        let known = SPELLINGS.iter().find(|(spelling, _)| *spelling == name);
+        known.map(|(_, known)| *known).ok_or_else(|| format!("`{name}` is not a segment"))
     }
 }
 
@@ -89,6 +97,7 @@ impl Name {
 
     /// Whether the segment shows what the session's ledger holds.
     pub fn needs_ledger(self) -> bool {
-        self == Self::Injected || (INSTRUCTIONS_ROW.contains(&self) && !self.needs_counts())
+        let is_from_the_client = SESSION_ROW.contains(&self) || self == Self::WeekLimit;
+        !is_from_the_client && !self.needs_counts()
     }
 }
