@@ -5,6 +5,7 @@ use std::path::Path;
 use super::titles::Title;
 use crate::instructions::globs::Matcher;
 use crate::text::markdown::Document;
+use crate::text::prose::Words;
 use crate::trim::project::{Project, folder_of, is_within, last_part};
 
 /// A style guide with this many examples in one language is about that language.
@@ -18,6 +19,8 @@ const TEST_FOLDERS: &[&str] = &["tests", "test", "__tests__", "e2e"];
 /// An interface in one of these languages lies in files that no glob for the web matches.
 const NATIVE_ENDINGS: &[&str] = &["dart", "swift", "kt", "xaml", "qml", "gd"];
 const COMPONENT_ENDINGS: &[&str] = &["tsx", "jsx", "vue", "svelte", "astro"];
+/// These words add no second topic to a title that names a language or the interface.
+const QUALIFIERS: &[&str] = &["brand", "common", "component", "components", "nextjs", "py"];
 
 /// What the files of a kind have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,26 +115,31 @@ const KINDS: &[FileKind] = &[
 ];
 
 impl FileKind {
-    /// The kind that a title names, if it says little else: "Python style", but not "Smoke tests".
+    /// The kind that a title names, if it says nothing else: "Python style", but not "Smoke tests".
     pub fn named_in(title: &Title) -> Option<&'static Self> {
         // A bare "Components" heads the parts of an architecture.
         if title.is_guide && matches!(title.topic.as_str(), "component" | "components") {
             return KINDS.iter().find(|kind| kind.family == Family::Interface);
         }
-        let mut named = KINDS.iter().filter(|kind| title.topic.has(kind.titles));
-        let kind = named.next()?;
-        // A second kind is a second topic, except in "TypeScript and React".
-        if named.any(|other| !kind.shares_an_ending(other)) {
-            return None;
-        }
+        let kind = KINDS.iter().find(|kind| title.topic.has(kind.titles))?;
         let is_named = match kind.family {
-            Family::Interface => title.topic.count() <= 3,
-            Family::Language if kind.name != "go" => title.topic.count() <= 2,
-            // A bare "API" heads a list of endpoints, which is for their callers.
-            Family::Layer => title.is_guide && kind.titles.contains(&title.topic.as_str()),
-            _ => kind.titles.contains(&title.topic.as_str()),
+            Family::Interface | Family::Language => kind.accounts_for(&title.topic),
+            // A bare "API" heads a list of endpoints, and a bare "Tests" tells how to run them.
+            Family::Layer | Family::Tests => {
+                title.is_guide && kind.titles.contains(&title.topic.as_str())
+            }
+            Family::Notation => kind.titles.contains(&title.topic.as_str()),
         };
         if is_named { Some(kind) } else { None }
+    }
+
+    /// Whether each word of a topic names these files, as in "TypeScript and React". Any other
+    /// word is a second topic.
+    fn accounts_for(&self, topic: &Words) -> bool {
+        let related = KINDS.iter().filter(|other| self.shares_an_ending(other));
+        let titles = related.flat_map(|kind| kind.titles).flat_map(|title| title.split(' '));
+        let known: Vec<_> = titles.chain(QUALIFIERS.iter().copied()).collect();
+        topic.without(&known).count() == 0
     }
 
     /// The language of a text whose examples are all in one.

@@ -1,4 +1,5 @@
-//! Works out which files a text is about. Where the evidence is mixed, it is about none.
+//! Works out which files a text is about. A guess needs two signs, such as a title and the files
+//! that the text names. Where the evidence is mixed, the text is about none.
 //!
 //! `mentions` finds the files that a text names, and `titles` the topic of its title. `kinds` knows
 //! the kinds of file and `places` the folders. The area then comes from a rule's frontmatter
@@ -46,7 +47,9 @@ pub struct Subject {
 pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject> {
     let name = stem.replace(['-', '_'], " ");
     // A rule on commits is needed at every commit, whichever files its writer listed.
-    if stays::is_about_work(&name) {
+    if stays::is_about_work(&name)
+        || declared::description(&document.text).is_some_and(stays::is_about_work)
+    {
         return None;
     }
     if let Some((key, area)) = declared::area(names, &document.text) {
@@ -111,11 +114,17 @@ fn judge(reading: &Reading) -> Option<Subject> {
     }
     let Guess { area, kind, evidence, is_titled } =
         reading.by_title().or_else(|| reading.by_content())?;
-    let mut staying = parts(document);
-    staying.retain(|part| {
-        let document = &Document::parse(document.slice(part));
-        Case { names, document, area: &area, kind, is_titled }.must_stay()
-    });
+    let mut staying = Vec::new();
+    for part in parts(document) {
+        let document = &Document::parse(document.slice(&part));
+        let case = Case { names, document, area: &area, kind, is_titled };
+        if case.must_stay() {
+            if !case.is_general_throughout() {
+                return None;
+            }
+            staying.push(part);
+        }
+    }
     // Only a title vouches for the rest of a text, and the opening holds for all of it.
     let can_be_divided = is_titled
         && staying.first().is_none_or(|first| first.start > document.body_start)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::area::Area;
-use super::kinds::{self, Family, FileKind};
+use super::kinds::{self, FileKind};
 use super::mentions::{self, Names};
 use super::places::{folders_down_to, is_place};
 use super::titles::Title;
@@ -16,8 +16,13 @@ pub const MIN_MENTIONS: usize = 3;
 const MAX_PASSAGES_A_MENTION: usize = 5;
 /// Any text names files of a folder that has more than this percentage of the code.
 const MAX_SHARE_WITHOUT_TITLE: usize = 35;
-/// This percentage of the files that it names must agree.
-const AGREEMENT_WITHOUT_TITLE: usize = 90;
+/// A text gives instructions if one in this many of its passages has one of the next words.
+const MAX_PASSAGES_AN_INSTRUCTION: usize = 4;
+#[rustfmt::skip]
+const INSTRUCTIONS: &[&str] = &[
+    "always", "avoid", "do not", "dont", "each", "every", "keep", "must", "never", "only", "prefer",
+    "should", "use", "debe", "nunca", "siempre", "usar", "必须", "禁止", "こと", "금지", "한다",
+];
 
 /// A rule or a section, ready to be judged.
 pub struct Reading<'a> {
@@ -60,7 +65,7 @@ impl<'a> Reading<'a> {
 
     /// The area that the text itself points to, whatever its title.
     pub fn by_content(&self) -> Option<Guess> {
-        self.stated_kind().or_else(|| self.common_area())
+        self.stated_kind().or_else(|| self.common_folder())
     }
 
     /// The endings, such as `*.tsx`, that the title or the first paragraph gives.
@@ -76,8 +81,7 @@ impl<'a> Reading<'a> {
         let evidence = format!("it opens with {}", globs.join(", "));
         let name = endings.first()?.trim_start_matches('.').replace('.', "-");
         let area = Area::Kind { name, globs };
-        let is_agreed =
-            self.agrees(AGREEMENT_WITHOUT_TITLE, |name| self.names.overlaps(&area, name));
+        let is_agreed = self.agrees(100, |name| self.names.overlaps(&area, name));
         if is_agreed && self.names.has_any(&area) {
             Some(Guess { area, kind: None, evidence, is_titled: false })
         } else {
@@ -85,39 +89,43 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The deepest folder, or else the kind, that the named files have in common.
-    fn common_area(&self) -> Option<Guess> {
+    /// The deepest folder that has all the files which some instructions name.
+    fn common_folder(&self) -> Option<Guess> {
         if self.mentioned.len() < MIN_MENTIONS
             || self.mentioning_passages * MAX_PASSAGES_A_MENTION < self.document.passages.len()
+            || !self.gives_instructions()
         {
             return None;
         }
-        let mut folders: Vec<_> =
-            self.mentioned.iter().flat_map(|name| folders_down_to(name)).collect();
-        folders.retain(|folder| {
-            self.names.is_folder(folder)
-                && self.agrees(AGREEMENT_WITHOUT_TITLE, |name| is_within(name, folder))
-        });
-        if let Some(folder) = folders.into_iter().max_by_key(|folder| folder.len()) {
-            let area = Area::Folder(folder.to_owned());
-            if !is_place(folder) || self.names.has_more_than(&area, MAX_SHARE_WITHOUT_TITLE) {
-                return None;
-            }
-            let evidence =
-                format!("it is about {folder}/{}", self.tally(|name| is_within(name, folder)));
-            return Some(Guess { area, kind: None, evidence, is_titled: false });
-        }
-        let kind = FileKind::of_file(self.mentioned.first()?)?;
-        let is_of_kind =
-            |name: &str| FileKind::of_file(name).is_some_and(|own| own.name == kind.name);
-        if !matches!(kind.family, Family::Tests | Family::Notation) || !self.agrees(100, is_of_kind)
+        let folders = self.mentioned.iter().flat_map(|name| folders_down_to(name));
+        let folder = folders
+            .filter(|folder| self.names.is_folder(folder) && self.names_nothing_outside(folder))
+            .max_by_key(|folder| folder.len())?;
+        let area = Area::Folder(folder.to_owned());
+        // A text that names only tests is about the code that they test.
+        if !is_place(folder)
+            || kinds::is_test(&format!("{folder}/"))
+            || self.names.has_more_than(&area, MAX_SHARE_WITHOUT_TITLE)
         {
             return None;
         }
-        let area =
-            Area::Kind { name: kind.name.to_owned(), globs: kind.globs_in(self.names.project) };
-        let evidence = format!("it is about {}{}", kind.name, self.tally(is_of_kind));
-        Some(Guess { area, kind: Some(kind), evidence, is_titled: false })
+        let evidence =
+            format!("it is about {folder}/{}", self.tally(|name| is_within(name, folder)));
+        Some(Guess { area, kind: None, evidence, is_titled: false })
+    }
+
+    /// Whether a folder has every file that the text names, tests included.
+    pub fn names_nothing_outside(&self, folder: &str) -> bool {
+        self.mentioned.iter().all(|name| is_within(name, folder))
+    }
+
+    /// Whether the text says how to work on files. One that only lists them is needed to find them.
+    pub fn gives_instructions(&self) -> bool {
+        let document = self.document;
+        let prose = document.prose_passages().filter(|own| own.kind != PassageKind::Heading);
+        let words: Vec<_> = prose.map(|passage| document.words(passage.span.clone())).collect();
+        let instructions = words.iter().filter(|words| words.has(INSTRUCTIONS)).count();
+        instructions > 0 && instructions * MAX_PASSAGES_AN_INSTRUCTION >= words.len()
     }
 
     /// Whether enough of the named files pass a test. Tests follow their code, so they never disagree.

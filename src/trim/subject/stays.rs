@@ -75,7 +75,8 @@ const MOMENTS: &[&str] = &[
 const MUST_BE_TESTED: &[&str] = &[
     "every new", "all new", "any new", "each new", "must have", "must include", "must be tested",
     "needs a test", "need tests", "requires tests", "require tests", "failing test", "must pass",
-    "when adding", "when changing", "add a test", "add tests", "write tests for",
+    "when adding", "when changing", "add a test", "add tests", "write tests for", "coverage",
+    "cobertura", "couverture", "покрытие", "カバレッジ", "覆盖率", "커버리지",
 ];
 
 #[rustfmt::skip]
@@ -140,10 +141,20 @@ pub struct Case<'a> {
 
 impl Case<'_> {
     pub fn must_stay(&self) -> bool {
-        self.has_general_heading()
+        self.headings().any(|heading| self.is_general_heading(heading))
             || self.gives_commands()
             || self.kind.is_some_and(|kind| kind.is_contradicted_by(self.document))
             || self.document.prose_passages().any(|passage| self.reaches_further(passage))
+    }
+
+    /// Whether a part is general as a whole, by its own heading or by most of its passages. To
+    /// leave any other part behind would tear text about the area from its fellows.
+    pub fn is_general_throughout(&self) -> bool {
+        let prose = self.document.prose_passages();
+        let body: Vec<_> = prose.filter(|own| own.kind != PassageKind::Heading).collect();
+        let general = body.iter().filter(|passage| self.reaches_further(passage)).count();
+        self.headings().next().is_some_and(|heading| self.is_general_heading(heading))
+            || general * 2 > body.len()
     }
 
     fn is_about(&self, family: Family) -> bool {
@@ -155,15 +166,15 @@ impl Case<'_> {
         self.is_titled && (self.is_about(Family::Interface) || self.is_about(Family::Language))
     }
 
-    fn has_general_heading(&self) -> bool {
-        let document = self.document;
-        let headings = document.passages.iter().filter(|own| own.kind == PassageKind::Heading);
-        headings.map(|own| document.words(own.span.clone())).any(|words| {
-            words.has(WORK)
-                || self.is_about(Family::Tests) && words.has(DEMANDS_FOR_TESTS)
-                || !self.is_titled
-                    && (words.has(ORIENTATION) || words.has(&["architecture", "架构"]))
-        })
+    fn headings(&self) -> impl Iterator<Item = &Passage> {
+        self.document.passages.iter().filter(|own| own.kind == PassageKind::Heading)
+    }
+
+    fn is_general_heading(&self, heading: &Passage) -> bool {
+        let words = self.document.words(heading.span.clone());
+        words.has(WORK)
+            || self.is_about(Family::Tests) && words.has(DEMANDS_FOR_TESTS)
+            || !self.is_titled && (words.has(ORIENTATION) || words.has(&["architecture", "架构"]))
     }
 
     /// Running a command loads nothing, so Claude would not know the command when it is needed.

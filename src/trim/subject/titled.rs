@@ -11,6 +11,8 @@ use crate::trim::project::{is_within, last_part};
 const AGREEMENT_WITH_TITLE: usize = 80;
 /// A text that is no guide stays if its folder has more than this percentage of the code.
 const MAX_SHARE_OF_A_DESCRIPTION: usize = 50;
+/// A text on the interface that names more files or folders of other code than this is mixed.
+const MAX_HELPERS: usize = 2;
 
 /// With these a title covers the logic of the interface too, which lies in these folders.
 const WHOLE_FRONT_END: &[&str] =
@@ -47,6 +49,12 @@ impl Reading<'_> {
         if folders.len() > 1 {
             return None;
         }
+        // A path in brackets only says where the title's subject lies.
+        let is_subject =
+            !folders.is_empty() && !self.titles.iter().any(|title| title.contains(['(', '（']));
+        if !is_subject && !self.tells_how() {
+            return None;
+        }
         if folders.is_empty() {
             folders = self.folders_in_topic();
         }
@@ -65,6 +73,11 @@ impl Reading<'_> {
         Some(Guess { area, kind, evidence, is_titled: true })
     }
 
+    /// Whether the title or the wording shows that the text is no mere description.
+    fn tells_how(&self) -> bool {
+        self.topics.iter().any(|title| title.says_guide) || self.gives_instructions()
+    }
+
     fn is_guide(&self) -> bool {
         self.topics.iter().any(|title| title.is_guide)
     }
@@ -79,7 +92,10 @@ impl Reading<'_> {
             let is_named = self.topics.iter().any(|title| {
                 title.topic.count() <= own.count() + 1 && title.topic.has(&[own.as_str()])
             });
-            is_named && (self.mentioned.len() >= MIN_MENTIONS || self.mentioned.contains(*name))
+            // A deeper folder is often one part of a feature, which has other parts elsewhere.
+            is_named
+                && (self.mentioned.len() >= MIN_MENTIONS || self.mentioned.contains(*name))
+                && (is_package(name) || self.names_nothing_outside(name))
         });
         // "Backend rules" needs no more evidence than a package of that name.
         for title in self.topics.iter().filter(|title| title.is_guide) {
@@ -114,6 +130,11 @@ impl Reading<'_> {
         if !self.agrees(AGREEMENT_WITH_TITLE, is_compatible) {
             return None;
         }
+        // The names of a layer's folders are a guess, until the text names a file in one.
+        let names_own_file = self.mentioned.iter().any(|name| self.names.overlaps(&area, name));
+        if kind.family == Family::Layer && !(names_own_file && self.tells_how()) {
+            return None;
+        }
         if kind.family == Family::Interface {
             return self.interface(kind, globs);
         }
@@ -128,6 +149,9 @@ impl Reading<'_> {
             return None;
         }
         if self.topics.iter().any(|title| title.topic.has(WHOLE_FRONT_END)) {
+            if !self.tells_how() {
+                return None;
+            }
             if let Some(package) = kinds::package_of_components(self.names.project) {
                 let is_compatible = |name: &str| is_within(name, package) || !lies_in_a_place(name);
                 if !self.agrees(AGREEMENT_WITH_TITLE, is_compatible) {
@@ -146,7 +170,11 @@ impl Reading<'_> {
         // A theme or a helper that the text names belongs to the interface too.
         let views = Area::Kind { name: String::new(), globs: globs.clone() };
         let others = self.mentioned.iter().filter(|name| !self.names.overlaps(&views, name));
-        globs.extend(others.filter_map(|name| self.glob_of_code(name)));
+        let helpers: Vec<_> = others.filter_map(|name| self.glob_of_code(name)).collect();
+        if helpers.len() > MAX_HELPERS {
+            return None;
+        }
+        globs.extend(helpers);
         let area = Area::Kind { name: kind.name.to_owned(), globs };
         let evidence = "its title names the user interface".to_owned();
         Some(Guess { area, kind: Some(kind), evidence, is_titled: true })

@@ -41,6 +41,8 @@ pub struct Title {
     pub topic: Words,
     /// The text tells how to write something.
     pub is_guide: bool,
+    /// The title says so itself, with a word such as "conventions".
+    pub says_guide: bool,
     /// It is a whole rule on the style of code. Such a section of a root file is meant to be in view.
     pub is_style_guide: bool,
 }
@@ -54,7 +56,7 @@ impl Title {
         let text = text[..end].to_lowercase().replace('/', " ");
         let text = text.replace("c#", "csharp").replace("c++", "cpp").replace("next.js", "nextjs");
         let words = Words::new(&text);
-        let is_guide = is_rule || words.has(GUIDE_WORDS);
+        let says_guide = words.has(GUIDE_WORDS);
         let is_style_guide = is_rule && words.has(STYLE_GUIDES);
         let mut topic = words.without(GUIDE_WORDS).without(FILLERS).as_str().to_owned();
         // Chinese and Japanese put no space before such a word.
@@ -62,6 +64,6 @@ impl Title {
             topic = topic.replace(word, "");
         }
         let topic = Words::new(topic.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' '));
-        Self { topic, is_guide, is_style_guide }
+        Self { topic, is_guide: is_rule || says_guide, says_guide, is_style_guide }
     }
 }

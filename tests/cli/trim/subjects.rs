@@ -131,3 +131,45 @@ fn launch_tokens_are_those_of_the_projects_model() {
     let launch = &world.json(&["trim", "check", "--json"])["before"]["launch_tokens"];
     assert_eq!(*launch, world.json(&["explain", "--json"])["files"][0]["tokens"]);
 }
+
+#[test]
+fn paths_alone_move_instructions_and_not_a_list_of_files() {
+    let list = "## Orders\n\n\
+        - `src/api/orders.py` has the basket, the bill and the refund, with their totals in cents.\n\
+        - `src/api/users.py` has the buyer, the addresses and the cards that were saved for later.\n\
+        - `src/api/` is served under one prefix, behind the gateway that ends the encryption.\n";
+    assert!(actions(&shop(&[("CLAUDE.md", &format!("{ROOT}{list}\n{END}"))])).is_empty());
+    let text = format!("{ROOT}{list}- A handler must check the tenant first.\n\n{END}");
+    assert_eq!(kinds(&actions(&shop(&[("CLAUDE.md", &text)]))), ["move"]);
+}
+
+#[test]
+fn a_title_with_a_second_topic_names_no_kind_of_file() {
+    for (title, count) in [("Visual regression", 0), ("Brand colours", 1)] {
+        let text = format!("{ROOT}## {title}\n\n{LOOK}{LOOK}{END}");
+        assert_eq!(actions(&shop(&[("CLAUDE.md", &text)])).len(), count, "{title}");
+    }
+}
+
+#[test]
+fn a_rule_on_a_layer_must_name_one_of_its_files() {
+    let rule = "# REST API conventions\n\nPage each list with a cursor, and give each error a stable code.\n";
+    assert!(actions(&shop(&[(".claude/rules/rest-api.md", rule)])).is_empty());
+    let rule = format!("{rule}\nFollow `src/api/users.py`.\n");
+    assert_eq!(kinds(&actions(&shop(&[(".claude/rules/rest-api.md", &rule)]))), ["scope"]);
+}
+
+#[test]
+fn a_subsection_that_is_only_partly_general_keeps_its_whole_rule_at_launch() {
+    let fonts = "## Fonts\n\n- Headings are bold.\n- Prices are tabular.\n- Never commit a font.\n";
+    let rule = format!("# Styling\n\n{LOOK}{LOOK}{fonts}");
+    assert!(actions(&shop(&[(".claude/rules/styling.md", &rule)])).is_empty());
+}
+
+#[test]
+fn a_rule_that_describes_itself_as_a_workflow_stays_whatever_its_globs() {
+    for (description, count) in [("The release workflow", 0), ("The look of pages", 1)] {
+        let rule = format!("---\ndescription: {description}\nglobs: web/**\n---\n{LOOK}");
+        assert_eq!(actions(&shop(&[(".claude/rules/one.md", &rule)])).len(), count);
+    }
+}
