@@ -13,6 +13,11 @@ use crate::sys::paths;
 /// The file that makes a folder a skill.
 pub const SKILL_FILE: &str = "SKILL.md";
 
+/// These words follow any mention of one of our skills, which a plain install does not bring.
+pub const HOW_TO_GET_A_SKILL: &str = "\
+It comes with the plugin:
+in inctx's source folder, run `claude plugin marketplace add ./` and `claude plugin install inctx@inctx`.";
+
 /// A kind of Markdown file that a plugin or a `.claude` folder can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Component {

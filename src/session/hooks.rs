@@ -107,7 +107,9 @@ impl Session {
         project: Option<String>,
         transcript: Option<String>,
     ) {
-        let has_moved = transcript.is_some() && transcript != self.state().location.transcript;
+        // They are compared as paths, since Windows has two separators.
+        let known = self.state().location.transcript.as_deref().map(Path::new);
+        let has_moved = transcript.is_some() && transcript.as_deref().map(Path::new) != known;
         if project.is_some() || has_moved {
             self.record(source, [Observation::Location { project, transcript }]);
         }

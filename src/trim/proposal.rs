@@ -13,6 +13,7 @@ use super::change::{Action, Operation, Outcome, Trimming};
 use super::propose::{self, Bench};
 use super::replay::{Check, Stage};
 use super::view;
+use crate::client::plugins::HOW_TO_GET_A_SKILL;
 use crate::cost::model::Model;
 use crate::edit::{Plan, Rewrite, Tool, linked_parent};
 use crate::instructions::sent;
@@ -198,7 +199,8 @@ impl Plan for Proposal<'_> {
         if offered.is_empty() {
             return writeln!(
                 out,
-                "\nNo change is clear enough to propose. `/inctx:trim` lets Claude judge the rest."
+                "\nNo change is clear enough to propose.\n\
+                 Claude can judge the rest, with the skill `/inctx:trim`. {HOW_TO_GET_A_SKILL}"
             );
         }
         writeln!(out, "\n{}:", plural(offered.len(), "action"))

@@ -23,7 +23,9 @@ fn with_an_old_ledger(world: &World) -> Conversation<'_> {
         "v": 1, "time": talk.time, "event": "blind_edit", "path": world.path("web/w.ts"), "reason": "shell",
         "missing": [world.path("web/CLAUDE.md")], "source": "transcript", "session": "s", "row": row, "offset": offset,
     });
-    let mut lines = talk.ledger();
+    let stored = fs::read_to_string(talk.ledger_path()).unwrap();
+    let mut lines: Vec<Value> =
+        stored.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     lines.extend([
         edit,
         json!({"v": 1, "time": talk.time, "event": "from_a_later_release", "source": "hook"}),

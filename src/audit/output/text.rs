@@ -10,6 +10,7 @@ use super::{excerpt, inventory, summary};
 use crate::audit::actions::{self, Action};
 use crate::audit::assessment::Audit;
 use crate::audit::finding::{Finding, Severity};
+use crate::client::plugins::HOW_TO_GET_A_SKILL;
 use crate::sys::paths;
 use crate::ui::term::printable;
 
@@ -20,9 +21,8 @@ const HOW_TO_START: &str = "\
 To start one, run `/init` in Claude Code, or create a CLAUDE.md of 50–80 lines:
 what the project is, its build and test commands, and what the code does not show.";
 
-const HOW_TO_GET_THE_SKILL: &str = "\
-Claude can make the edits that need judgement, with the skill `/inctx:audit`. It comes with the plugin:
-in inctx's source folder, run `claude plugin marketplace add ./` and `claude plugin install inctx@inctx`.";
+const OFFER_OF_THE_SKILL: &str =
+    "Claude can make the edits that need judgement, with the skill `/inctx:audit`.";
 
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     let project = &audit.project;
@@ -41,7 +41,7 @@ pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
         return Ok(());
     }
     if audit.findings.iter().any(|finding| finding.edit.is_none()) {
-        writeln!(out, "\n{HOW_TO_GET_THE_SKILL}")?;
+        writeln!(out, "\n{OFFER_OF_THE_SKILL} {HOW_TO_GET_A_SKILL}")?;
     }
     inventory::write(audit, out)
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::{draw, feed, input, segments, statusline};
-use crate::world::{World, run};
+use crate::world::{World, run, spelled};
 
 const NESTED: &str = "文档/接口/CLAUDE.md";
 
@@ -166,7 +166,8 @@ fn a_ledger_of_a_later_format_is_named_and_left_alone() {
     let (ledger, line) = (world.state.join("sessions/s1.jsonl"), "{\"v\":99,\"new\":true}\n");
     std::fs::create_dir_all(ledger.parent().unwrap()).unwrap();
     std::fs::write(&ledger, line).unwrap();
-    let notice = format!("ledger of a later format, update inctx: {}", ledger.display());
+    let named = spelled(ledger.clone());
+    let notice = format!("ledger of a later format, update inctx: {}", named.display());
     assert_eq!(draw(&world, &[]), format!("Opus 5.6 | repo\n{notice}\n"));
     assert_eq!(std::fs::read_to_string(ledger).unwrap(), line);
 }
