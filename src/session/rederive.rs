@@ -62,7 +62,8 @@ impl Session {
         let _ = fs::remove_file(draft);
         let mut new = Self::unrecorded(&self.id, None, Health::Recording);
         let ledger = Rc::new(Ledger::open(draft, true)?);
-        new.has_lock = ledger.lock(std::time::Duration::ZERO);
+        // On Windows the draft shares the old ledger's lock file, which this process holds already.
+        new.has_lock = cfg!(not(unix)) || ledger.lock(std::time::Duration::ZERO);
         new.ledger = Some(Rc::clone(&ledger));
         new.merge(&lines, &covered)?;
         new.finish(u64::MAX)?;
