@@ -131,13 +131,19 @@ impl Settings {
 fn patterns_of(written: &[String]) -> Result<Patterns> {
     let mut patterns = Vec::new();
     for (at, pattern) in written.iter().enumerate() {
-        let expanded = expand_braces(pattern, MAX_EXPANDED_EXCLUDES.saturating_sub(patterns.len()));
+        // A template's folder can have braces in its name, which are then escaped.
+        let has_plain_braces = pattern.contains("\\{") || pattern.contains("[{");
+        let expanded = if has_plain_braces {
+            Some(vec![pattern.clone()])
+        } else {
+            expand_braces(pattern, MAX_EXPANDED_EXCLUDES.saturating_sub(patterns.len()))
+        };
         let is_within_limits = at < MAX_EXCLUDES && pattern.len() <= MAX_BYTES_OF_ONE_PATTERN;
         let (Some(expanded), true) = (expanded, is_within_limits) else {
             let error = anyhow!("`audit.exclude` has too many patterns, or too long a one");
             return Err(error).hint("Name whole folders, in at most 1,000 short patterns.");
         };
-        let has_open_brace = expanded.iter().any(|own| own.replace("\\{", "").contains('{'));
+        let has_open_brace = !has_plain_braces && expanded.iter().any(|own| own.contains('{'));
         if has_open_brace || Wildcards::parse(pattern).is_none() {
             let error = anyhow!("cannot use `audit.exclude`: `{pattern}` is not finished");
             return Err(error).hint("Write each pattern as in a .gitignore file.");
@@ -150,4 +156,18 @@ fn patterns_of(written: &[String]) -> Result<Patterns> {
 /// Fails if the audit's part of the user's configuration cannot be read.
 pub fn check_config(config: &Config) -> Result<()> {
     config.get::<AuditTable>("audit").map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_in_an_exclusion_are_choices_unless_they_are_escaped() {
+        let excludes = |pattern: &str, path: &str| {
+            patterns_of(&[pattern.to_owned()]).unwrap().select(Path::new(path), true)
+        };
+        assert!(excludes("{a,b}/x", "b/x") && excludes(r"\{\{name\}\}", "t/{{name}}"));
+        assert!(patterns_of(&["{a".to_owned()]).is_err());
+    }
 }

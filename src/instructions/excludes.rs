@@ -12,6 +12,7 @@ use crate::git::patterns::Wildcards;
 
 /// A cloned repository can list any number of patterns, with any number of braces.
 const MAX_PATTERNS: usize = 500;
+const MAX_EXPANSIONS: usize = 5_000;
 const MAX_EXPANSIONS_OF_ONE: usize = 256;
 
 /// The globs of `claudeMdExcludes`, which are matched against a file's absolute path.
@@ -20,7 +21,14 @@ pub struct Excludes(Vec<Exclude>);
 impl Excludes {
     /// A pattern that does not parse excludes nothing.
     pub fn new(patterns: &[String]) -> Self {
-        Self(patterns.iter().take(MAX_PATTERNS).map(|written| Exclude::new(written)).collect())
+        let mut excludes = Vec::new();
+        let mut room = MAX_EXPANSIONS;
+        for written in patterns.iter().take(MAX_PATTERNS) {
+            let exclude = Exclude::new(written, room);
+            room = room.saturating_sub(exclude.readings.len());
+            excludes.push(exclude);
+        }
+        Self(excludes)
     }
 
     /// The first pattern that excludes `path`.
@@ -37,10 +45,12 @@ struct Exclude {
 }
 
 impl Exclude {
-    fn new(written: &str) -> Self {
+    /// Braces that stand for more than `room` globs match nothing.
+    fn new(written: &str, room: usize) -> Self {
         let mut globs = Vec::new();
         for reading in readings(written) {
-            let expanded = expand_braces(&reading, MAX_EXPANSIONS_OF_ONE).unwrap_or_default();
+            let expanded =
+                expand_braces(&reading, room.min(MAX_EXPANSIONS_OF_ONE)).unwrap_or_default();
             globs.extend(expanded.iter().filter_map(|glob| Wildcards::parse(glob)));
         }
         Self { written: written.to_owned(), readings: globs }
@@ -108,6 +118,13 @@ impl Denials {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn braces_cannot_be_made_to_fill_the_memory() {
+        let Excludes(all) = Excludes::new(&vec!["{a,b}".repeat(8); MAX_PATTERNS]);
+        let globs: usize = all.iter().map(|exclude| exclude.readings.len()).sum();
+        assert!((256..=MAX_EXPANSIONS).contains(&globs), "{globs}");
+    }
 
     #[test]
     fn a_pattern_must_match_the_whole_absolute_path() {

@@ -317,3 +317,23 @@ fn a_billed_request_at_the_very_start_of_a_trimmed_transcript_counts_once() {
     talk.reply();
     assert_eq!(talk.status()["requests"], requests + 1);
 }
+
+#[test]
+fn an_edit_is_judged_alike_in_a_project_with_hundreds_of_instruction_files() {
+    let world = monorepo();
+    for number in 0..150 {
+        world.write(&format!("modules/{number}/CLAUDE.md"), "Keep this module small.");
+    }
+    world.write("modules/CLAUDE.md", "Modules do not import one another.");
+    let mut talk = Conversation::new(&world, "s");
+    talk.hook_start();
+    talk.prompt();
+    talk.launch(&["CLAUDE.md"]);
+    talk.edit("modules/77/deep/a.ts");
+    talk.reply();
+    talk.hook("Stop", json!({}));
+    let ledger = talk.ledger();
+    let edit = ledger.iter().find(|line| line["event"] == "blind_edit").unwrap();
+    let governing = ["modules/77/CLAUDE.md", "modules/CLAUDE.md"].map(|name| world.path(name));
+    assert_eq!(edit["missing"], json!(governing));
+}
