@@ -18,9 +18,9 @@ pub struct Patterns(Vec<Pattern>);
 #[derive(Debug)]
 struct Pattern {
     glob: Wildcards,
-    /// It begins with `!`, and takes back what an earlier pattern matched.
+    /// The pattern begins with `!`, and takes back what an earlier pattern matched.
     is_exception: bool,
-    /// It has a `/` before its end, and is matched against the whole path instead of the last name.
+    /// The pattern has a `/` before its end, so it is matched against the whole path and not its last name.
     is_anchored: bool,
     is_for_folders_only: bool,
 }

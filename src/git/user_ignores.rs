@@ -21,7 +21,7 @@ pub fn file() -> Option<PathBuf> {
     Some(named.unwrap_or_else(|| folder.join("git/ignore")))
 }
 
-/// No other section has a key of this name, so the sections need no reading.
+/// The file that a git configuration names. Only `[core]` has the key, so sections are not read.
 fn named_in(config: &str, home: &Path) -> Option<PathBuf> {
     let mut settings = config.lines().filter_map(|line| line.split_once('='));
     let (_, value) = settings.rfind(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;

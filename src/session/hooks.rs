@@ -107,7 +107,7 @@ impl Session {
         project: Option<String>,
         transcript: Option<String>,
     ) {
-        // They are compared as paths, since Windows has two separators.
+        // The two transcripts' names are compared as paths, since Windows has two separators.
         let known = self.state().location.transcript.as_deref().map(Path::new);
         let has_moved = transcript.is_some() && transcript.as_deref().map(Path::new) != known;
         if project.is_some() || has_moved {

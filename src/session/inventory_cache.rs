@@ -77,7 +77,7 @@ impl Session {
         }
     }
 
-    /// `None` if they were not saved, or were saved before the state's last news of the disk.
+    /// The files saved under this name, or `None` if there are none or the inventory has changed since.
     fn load_files(&self, name: &str) -> Option<Vec<FoundFile>> {
         let revision = self.state().disk.revision;
         if revision == 0 {

@@ -50,7 +50,7 @@ impl State {
     pub(super) fn confirm(&mut self, load: &Load, entry: &Entry) {
         let mut copy = SentCopy::of(load, entry);
         if load.launch {
-            // An older client writes such a row too, after a `/cd`, and only for that folder's files.
+            // After a `/cd`, an older client writes a row too, but only of the new folder's launch files.
             self.launch.has_rows |= self.billing.bills == 0 || self.client_lists_launch_files();
             self.launch.is_settled = true;
         } else if let Some(compaction) = self.expectations.compaction {
