@@ -14,7 +14,7 @@ pub fn moved(text: &str, root: &Path, from: &str, to: &str) -> String {
     let mut splices = Vec::new();
     for link in &document.links {
         let target = document.slice(&link.target);
-        if !target.is_empty() && !target.starts_with(['/', '#', '~']) && !target.contains(':') {
+        if is_relative(target) {
             splices.push(Splice {
                 bytes: link.target.clone(),
                 text: rebased(target, from_folder, to_folder),
@@ -32,6 +32,23 @@ pub fn moved(text: &str, root: &Path, from: &str, to: &str) -> String {
         }
     }
     spliced(text, &splices)
+}
+
+/// Whether a text of the file `from` has a working link that would lead elsewhere in the file `to`.
+pub fn depends_on_folder(text: &str, root: &Path, from: &str, to: &str) -> bool {
+    let (from_folder, to_folder) = (folder_of(from), folder_of(to));
+    let document = Document::parse(text);
+    let targets = document.links.iter().map(|link| document.slice(&link.target));
+    targets.filter(|target| is_relative(target)).any(|target| {
+        let file = target.split('#').next().unwrap_or(target);
+        // A link with an escape, such as `%20`, may work although no file is spelled so.
+        let may_work = file.contains(['%', '\\']) || root.join(from_folder).join(file).exists();
+        may_work && rebased(target, from_folder, "") != rebased(target, to_folder, "")
+    })
+}
+
+fn is_relative(target: &str) -> bool {
+    !target.is_empty() && !target.starts_with(['/', '#', '~']) && !target.contains(':')
 }
 
 /// The way from the folder `to` to what `path` names from the folder `from`.

@@ -5,9 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::bench::{Bench, Draft, Source};
+use super::relink;
 use crate::edit::{Splice, spliced};
 use crate::instructions::{Governs, Kind, imports, sent};
 use crate::text::markdown::{Block, BlockKind, Document};
+use crate::text::prose::Words;
 use crate::trim::change::{ActionKind, Operation};
 use crate::trim::paragraphs::is_distinctive;
 use crate::trim::project::folder_of;
@@ -34,17 +36,12 @@ pub fn propose(bench: &mut Bench) {
     });
     let mut keepers: HashMap<String, Vec<&Source>> = HashMap::new();
     let holders = bench.pinned.clone();
+    let root = &bench.stage.project.root;
     for source in &sources {
         let cuts = bench.cuts_in(&source.name);
         let document = Document::parse(&source.text);
         let units = units_of(&document);
-        let mut repeated = Vec::new();
-        for unit in &units {
-            let mut others = keepers.get(&unit.words).into_iter().flatten();
-            if let Some(keeper) = others.find(|keeper| can_stand_in(keeper, source, &unit.words)) {
-                repeated.push((unit.bytes.clone(), keeper.name.as_str()));
-            }
-        }
+        let repeated = repeated_in(source, &units, &keepers, root);
         // An earlier action may rely on this file's copy, or be about to take text out of it.
         let is_free = !holders.contains(&source.name) && cuts.is_empty();
         if !repeated.is_empty() && is_free && source.is_instructions() && source.is_handwritten() {
@@ -59,9 +56,39 @@ pub fn propose(bench: &mut Bench) {
     }
 }
 
-/// Whether every reader of `source` also gets these words, with the same meaning, from `keeper`.
-fn can_stand_in(keeper: &Source, source: &Source, words: &str) -> bool {
-    let always_loads_with_it = match (&keeper.loaded.governs, &source.loaded.governs) {
+/// The bytes of each unit that can go, with the name of the file that keeps its text.
+fn repeated_in<'a>(
+    source: &Source,
+    units: &[Unit],
+    keepers: &HashMap<String, Vec<&'a Source>>,
+    root: &Path,
+) -> Vec<(Range<usize>, &'a str)> {
+    let mut repeated = Vec::new();
+    let mut has_own_text = false;
+    for unit in units {
+        let mut others = keepers.get(&unit.words).cloned().unwrap_or_default();
+        others.retain(|keeper| always_comes_with(keeper, source));
+        has_own_text |= others.is_empty();
+        let text = &source.text[unit.bytes.clone()];
+        if let Some(keeper) =
+            others.iter().find(|keeper| means_the_same(keeper, source, text, root))
+        {
+            repeated.push((unit.bytes.clone(), keeper.name.as_str()));
+        }
+    }
+    // A copy of a whole file goes as a whole or not at all, since its stub would help nobody.
+    if !has_own_text && repeated.len() < units.len() {
+        repeated.clear();
+    }
+    repeated
+}
+
+/// Whether every reader of `source` also gets `keeper`.
+fn always_comes_with(keeper: &Source, source: &Source) -> bool {
+    if source.is_for_all_agents() && !keeper.is_for_all_agents() {
+        return false;
+    }
+    match (&keeper.loaded.governs, &source.loaded.governs) {
         (Governs::Everything, _) => true,
         // A nested `AGENTS.md` comes only with a Read, and an import may have other importers.
         (Governs::Folder(above), Governs::Folder(own)) => {
@@ -70,15 +97,16 @@ fn can_stand_in(keeper: &Source, source: &Source, words: &str) -> bool {
                 && source.loaded.kind != Kind::Import
         }
         _ => false,
-    };
-    // A path or a command in a sub-project's file is about that sub-project.
-    let folder = keeper.loaded.path.parent().unwrap_or(Path::new(""));
-    let is_relative =
-        words.contains("](") || words.contains("this folder") || words.contains("this directory");
-    let has_same_meaning = !is_relative || source.loaded.path.parent() == Some(folder);
-    always_loads_with_it
-        && has_same_meaning
-        && (keeper.is_for_all_agents() || !source.is_for_all_agents())
+    }
+}
+
+/// Whether a text of `source` has the same meaning in `keeper`, which may lie in another folder.
+fn means_the_same(keeper: &Source, source: &Source, text: &str, root: &Path) -> bool {
+    if folder_of(&keeper.name) == folder_of(&source.name) {
+        return true;
+    }
+    !Words::new(text).has(&["this folder", "this directory"])
+        && !relink::depends_on_folder(text, root, &source.name, &keeper.name)
 }
 
 fn remove(

@@ -8,8 +8,6 @@ use crate::text::markdown::Document;
 use crate::text::prose::Words;
 use crate::trim::project::{Project, folder_of, is_within, last_part};
 
-/// A style guide with this many examples in one language is about that language.
-const MIN_EXAMPLES: usize = 3;
 /// A project with fewer views and stylesheets than this has no interface of that sort.
 const MIN_VIEWS: usize = 3;
 /// With more files of code than this for each test, the tests do not show where new ones will go.
@@ -140,14 +138,6 @@ impl FileKind {
         let titles = related.flat_map(|kind| kind.titles).flat_map(|title| title.split(' '));
         let known: Vec<_> = titles.chain(QUALIFIERS.iter().copied()).collect();
         topic.without(&known).count() == 0
-    }
-
-    /// The language of a text whose examples are all in one.
-    pub fn of_examples(document: &Document) -> Option<&'static Self> {
-        let examples = languages_of_examples(document);
-        let first = *examples.first()?;
-        let is_clear = examples.len() >= MIN_EXAMPLES && !first.is_contradicted_by(document);
-        if is_clear { Some(first) } else { None }
     }
 
     /// The kind of a file.

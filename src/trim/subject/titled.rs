@@ -104,18 +104,16 @@ impl Reading<'_> {
         }
         // Without this, "Tests" would be about one folder of tests among many.
         folders.retain(|name| !kinds::is_test(&format!("{name}/")));
+        // A folder without code, such as `design/`, holds the sources that the text draws on.
+        folders
+            .retain(|name| self.names.project.files_in(name).iter().any(|own| kinds::is_code(own)));
         folders
     }
 
-    /// A kind of file that the title names, or that all the examples of a style guide are in.
+    /// A kind of file that the title names. The language of a text's examples is no sign, since a
+    /// general style guide has examples too.
     fn titled_kind(&self) -> Option<Guess> {
-        let (kind, sign) = match self.topics.iter().find_map(FileKind::named_in) {
-            Some(kind) => (kind, "its title names"),
-            None if self.topics.iter().any(|title| title.is_style_guide) => {
-                (FileKind::of_examples(self.document)?, "all its examples are")
-            }
-            None => return None,
-        };
+        let kind = self.topics.iter().find_map(FileKind::named_in)?;
         let globs = kind.globs_in(self.names.project);
         if globs.is_empty() {
             return None;
@@ -138,7 +136,7 @@ impl Reading<'_> {
         if kind.family == Family::Interface {
             return self.interface(kind, globs);
         }
-        let evidence = format!("{sign} {}", kind.name);
+        let evidence = format!("its title names {}", kind.name);
         Some(Guess { area, kind: Some(kind), evidence, is_titled: true })
     }
 

@@ -26,16 +26,6 @@ const FILLERS: &[&str] = &[
     "unit",
 ];
 
-const STYLE_GUIDES: &[&str] = &[
-    "code style",
-    "codestyle",
-    "coding style",
-    "style guide",
-    "code conventions",
-    "coding conventions",
-    "coding standards",
-];
-
 pub struct Title {
     /// "2. Python rules (strict)" has the topic "python".
     pub topic: Words,
@@ -43,8 +33,6 @@ pub struct Title {
     pub is_guide: bool,
     /// The title says so itself, with a word such as "conventions".
     pub says_guide: bool,
-    /// It is a whole rule on the style of code. Such a section of a root file is meant to be in view.
-    pub is_style_guide: bool,
 }
 
 impl Title {
@@ -57,13 +45,12 @@ impl Title {
         let text = text.replace("c#", "csharp").replace("c++", "cpp").replace("next.js", "nextjs");
         let words = Words::new(&text);
         let says_guide = words.has(GUIDE_WORDS);
-        let is_style_guide = is_rule && words.has(STYLE_GUIDES);
         let mut topic = words.without(GUIDE_WORDS).without(FILLERS).as_str().to_owned();
         // Chinese and Japanese put no space before such a word.
         for word in GUIDE_WORDS.iter().filter(|word| word.starts_with(|c| c >= '\u{2e80}')) {
             topic = topic.replace(word, "");
         }
         let topic = Words::new(topic.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' '));
-        Self { topic, is_guide: is_rule || says_guide, says_guide, is_style_guide }
+        Self { topic, is_guide: is_rule || says_guide, says_guide }
     }
 }

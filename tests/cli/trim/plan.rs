@@ -60,6 +60,21 @@ fn repeated_text_goes_only_where_the_other_copy_always_loads() {
 }
 
 #[test]
+fn a_whole_copy_goes_unless_its_link_works_only_from_its_own_folder() {
+    let text =
+        format!("# Words\n\nThis rule builds on [the basics](basics.md) of the team.\n\n{END}");
+    let copies = [(".claude/rules/words.md", &*text), (".claude/rules/z/words.md", &*text)];
+    let world = project(&copies);
+    world.run(&["trim", "apply", "--yes"]).ok();
+    assert!(!world.path(".claude/rules/z/words.md").exists());
+    assert_eq!(world.read(".claude/rules/words.md"), text);
+
+    let world = project(&[copies[0], copies[1], (".claude/rules/z/basics.md", "Be brief.\n")]);
+    world.run(&["trim", "apply", "--yes"]).ok();
+    assert_eq!(world.read(".claude/rules/z/words.md"), text);
+}
+
+#[test]
 fn a_file_that_keeps_being_dropped_comes_up_and_an_unused_skill_is_unlisted() {
     let skill = "---\ndescription: Ships the shop to its servers.\n---\nShip it.\n";
     let world = project(&[

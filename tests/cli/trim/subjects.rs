@@ -144,6 +144,23 @@ fn paths_alone_move_instructions_and_not_a_list_of_files() {
 }
 
 #[test]
+fn the_examples_of_a_style_guide_do_not_narrow_it_to_their_language() {
+    let example = "Name a value after what it holds.\n\n```python\ntotal_cents = 0\n```\n\n";
+    let text = format!("# Coding style\n\n{}", example.repeat(4));
+    assert!(actions(&shop(&[(".claude/rules/coding-style.md", &text)])).is_empty());
+}
+
+#[test]
+fn a_word_of_a_title_names_no_folder_without_code() {
+    let text =
+        format!("# Sketches\n\nAlways follow `sketches/` and `sketches/cart.pen`.\n\n{LOOK}");
+    let rule = (".claude/rules/sketches.md", &*text);
+    assert!(actions(&shop(&[rule, ("sketches/cart.pen", "x\n")])).is_empty());
+    let with_code = shop(&[rule, ("sketches/cart.pen", "x\n"), ("sketches/draw.py", "x\n")]);
+    assert_eq!(kinds(&actions(&with_code)), ["scope"]);
+}
+
+#[test]
 fn a_title_with_a_second_topic_names_no_kind_of_file() {
     for (title, count) in [("Visual regression", 0), ("Brand colours", 1)] {
         let text = format!("{ROOT}## {title}\n\n{LOOK}{LOOK}{END}");
