@@ -49,11 +49,12 @@ fn matches(globs: &[Glob], tree: &Lowered) -> GlobMatches {
     let mut folders = BTreeSet::new();
     let mut live = Vec::new();
     for glob in globs {
-        let own = Matcher::new([glob]);
+        let this_glob = Matcher::new([glob]);
         // An exception is never reported as dead.
         let mut is_live = glob.pattern.starts_with('!');
         for (lower, file) in candidates(glob, tree) {
-            if is_live && folders.contains(parent_of(file)) || !own.matches(Path::new(lower)) {
+            if is_live && folders.contains(parent_of(file)) || !this_glob.matches(Path::new(lower))
+            {
                 continue;
             }
             is_live = true;

@@ -54,7 +54,7 @@ impl LoadMap {
             let added = nearest.into_iter().flatten().copied().chain(rules);
             folders_by_files.entry(added.collect()).or_default().push(folder);
         }
-        let mut own = Load::new(".".to_owned(), 0, launch.clone(), files);
+        let mut at_root = Load::new(".".to_owned(), 0, launch.clone(), files);
         let mut rows = Vec::new();
         for (added, folders) in folders_by_files {
             let shallowest =
@@ -62,13 +62,13 @@ impl LoadMap {
             let folder = *shallowest.expect("a set of files comes from a folder");
             let shown = relative_path(&repo.root().join(folder), loader.cwd());
             if folder == audited {
-                own = Load::new(shown, 0, &launch | &added, files);
+                at_root = Load::new(shown, 0, &launch | &added, files);
             } else {
                 rows.push(Load::new(shown, folders.len() - 1, &launch | &added, files));
             }
         }
         rows.sort_by(|a, b| b.lines.cmp(&a.lines).then_with(|| a.folder.cmp(&b.folder)));
-        rows.insert(0, own);
+        rows.insert(0, at_root);
         Self(rows)
     }
 

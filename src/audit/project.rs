@@ -114,8 +114,8 @@ impl Project {
     pub fn contradictions<'a>(&self, file: &'a AuditedFile) -> &'a [Contradiction] {
         file.contradictions.get_or_init(|| {
             let Some(folder) = &file.folder else { return Vec::new() };
-            let own = self.repo.relative(file.real()).unwrap_or_default();
-            claims::check_from(&self.repo, &file.document, folder, parent_of(&own))
+            let name = self.repo.relative(file.real()).unwrap_or_default();
+            claims::check_from(&self.repo, &file.document, folder, parent_of(&name))
         })
     }
 

@@ -71,18 +71,18 @@ impl Settings {
         if path.exists() {
             let read = read::text(&path, read::MIB)
                 .with_context(|| format!("cannot read {}", paths::spell(&path)));
-            let own: AuditTable =
+            let of_project: AuditTable =
                 Config::parse(path, &read.hint("Correct the file, or delete it.")?.content)?
                     .get("audit")?;
-            table.rules.extend(own.rules);
-            table.limits.extend(own.limits);
+            table.rules.extend(of_project.rules);
+            table.limits.extend(of_project.limits);
             table.budgets = Budgets {
-                launch: own.budgets.launch.or(table.budgets.launch),
-                loaded: own.budgets.loaded.or(table.budgets.loaded),
-                growth: own.budgets.growth.or(table.budgets.growth),
+                launch: of_project.budgets.launch.or(table.budgets.launch),
+                loaded: of_project.budgets.loaded.or(table.budgets.loaded),
+                growth: of_project.budgets.growth.or(table.budgets.growth),
             };
-            table.exclude.extend(own.exclude);
-            table.command_seconds = own.command_seconds.or(table.command_seconds);
+            table.exclude.extend(of_project.exclude);
+            table.command_seconds = of_project.command_seconds.or(table.command_seconds);
         }
         Ok(Self { excluded: patterns_of(&table.exclude)?, table })
     }
@@ -143,7 +143,7 @@ fn patterns_of(written: &[String]) -> Result<Patterns> {
             let error = anyhow!("`audit.exclude` has too many patterns, or too long a one");
             return Err(error).hint("Name whole folders, in at most 1,000 short patterns.");
         };
-        let has_open_brace = !has_plain_braces && expanded.iter().any(|own| own.contains('{'));
+        let has_open_brace = !has_plain_braces && expanded.iter().any(|glob| glob.contains('{'));
         if has_open_brace || Wildcards::parse(pattern).is_none() {
             let error = anyhow!("cannot use `audit.exclude`: `{pattern}` is not finished");
             return Err(error).hint("Write each pattern as in a .gitignore file.");

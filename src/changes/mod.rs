@@ -89,8 +89,10 @@ fn root_of(project: &Path, run: &ShellRun) -> PathBuf {
     let project = paths::real(project);
     let Some(checkout) = Checkout::find(&project) else { return project };
     match Checkout::find(&paths::real(Path::new(&run.cwd))) {
-        Some(own) if own.root != own.main_root() && own.main_root() == checkout.main_root() => {
-            own.root
+        Some(of_run)
+            if of_run.root != of_run.main_root() && of_run.main_root() == checkout.main_root() =>
+        {
+            of_run.root
         }
         _ => checkout.root,
     }

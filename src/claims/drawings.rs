@@ -167,9 +167,9 @@ impl Drawing<'_> {
             let branch = *top..tops.get(number + 1).map_or(all.end, |next| *next);
             let fits_whole = whole.as_ref().is_some_and(|whole| self.exists(whole, *top));
             // Several tops with entries of their own may each start from another folder.
-            let own =
+            let of_branch =
                 if !fits_whole && branch.len() > 1 { self.place(branch.clone()) } else { None };
-            if let Some(placement) = own.as_ref().or(whole.as_ref()) {
+            if let Some(placement) = of_branch.as_ref().or(whole.as_ref()) {
                 found.extend(branch.filter_map(|at| self.contradiction(at, placement)));
             }
         }

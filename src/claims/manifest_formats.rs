@@ -204,9 +204,9 @@ fn pom(text: &str, add: &mut Add) {
     add("kotlin", element(text, "kotlin.version").unwrap_or(""));
     add("springboot", element(text, "spring-boot.version").unwrap_or(""));
     for artifact in text.split("<artifactId>").skip(1) {
-        let own =
+        let ends =
             ["</dependency>", "</parent>", "</plugin>"].iter().filter_map(|end| artifact.find(end));
-        if let Some(version) = own.min().and_then(|end| element(&artifact[..end], "version")) {
+        if let Some(version) = ends.min().and_then(|end| element(&artifact[..end], "version")) {
             add(artifact.split('<').next().unwrap_or(""), version);
         }
     }

@@ -134,8 +134,10 @@ fn is_entry_point(arg: &str) -> bool {
 fn is_our_program(program: &str) -> bool {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program).trim_matches(['"', '\'']);
     let own_name = || {
-        let own = std::env::args_os().next();
-        own.is_some_and(|own| Path::new(&own).file_name().is_some_and(|own| own == name))
+        let program = std::env::args_os().next();
+        program.is_some_and(|program| {
+            Path::new(&program).file_name().is_some_and(|program| program == name)
+        })
     };
     name.eq_ignore_ascii_case(PROGRAM) || name.eq_ignore_ascii_case("inctx.exe") || own_name()
 }

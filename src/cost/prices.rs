@@ -147,9 +147,9 @@ impl Prices {
     /// `None` for a model that neither the list, the terms nor the config knows.
     pub fn of(&self, model: &Model) -> Option<Price> {
         let agreed = self.under_terms(model);
-        let Some(own) = self.overrides.get(&model.key) else { return agreed };
+        let Some(configured) = self.overrides.get(&model.key) else { return agreed };
         let listed = listed(model);
-        let base = match own.input {
+        let base = match configured.input {
             Some(input) => Price {
                 input,
                 write_5m: input * 1.25,
@@ -162,9 +162,9 @@ impl Prices {
             None => agreed?,
         };
         Some(Price {
-            write_5m: own.write_5m.unwrap_or(base.write_5m),
-            write_1h: own.write_1h.unwrap_or(base.write_1h),
-            read: own.read.unwrap_or(base.read),
+            write_5m: configured.write_5m.unwrap_or(base.write_5m),
+            write_1h: configured.write_1h.unwrap_or(base.write_1h),
+            read: configured.read.unwrap_or(base.read),
             ..base
         })
     }

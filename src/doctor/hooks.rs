@@ -26,7 +26,10 @@ pub fn check(layers: &Layers) -> Vec<Check> {
     let has_plugin = layers.plugin_enabled(&Scope::ALL);
     let found = Registered {
         in_files: layers.hooks(),
-        composed: layers.iter().flat_map(|own| registered::composed_hooks(&own.settings)).collect(),
+        composed: layers
+            .iter()
+            .flat_map(|layer| registered::composed_hooks(&layer.settings))
+            .collect(),
         from_plugin: if has_plugin { registrations(false) } else { Vec::new() },
     };
     if found.in_files.is_empty() && found.composed.is_empty() && !has_plugin {
@@ -79,7 +82,8 @@ impl Registered<'_> {
     }
 
     fn summary(&self) -> Check {
-        let scopes: BTreeSet<_> = self.in_files.iter().map(|(own, _)| own.scope.name()).collect();
+        let scopes: BTreeSet<_> =
+            self.in_files.iter().map(|(layer, _)| layer.scope.name()).collect();
         let mut sources: Vec<_> = scopes.iter().map(|name| format!("{name} settings")).collect();
         if !self.from_plugin.is_empty() {
             sources.push("the plugin".to_owned());

@@ -51,7 +51,8 @@ fn write_files(out: &mut impl Write, explanation: &Explanation) -> io::Result<()
 
 /// Adds either the files that load at launch, or the others.
 fn add_files(table: &mut Table, explanation: &Explanation, at_launch: bool) {
-    let files: Vec<_> = explanation.files.iter().filter(|own| own.at_launch == at_launch).collect();
+    let files: Vec<_> =
+        explanation.files.iter().filter(|file| file.at_launch == at_launch).collect();
     if files.is_empty() {
         table.row([if at_launch { "  nothing" } else { "  nothing more" }.to_owned()]);
     }
@@ -101,7 +102,8 @@ fn write_skipped(out: &mut impl Write, explanation: &Explanation) -> io::Result<
             write_miss(out, miss, &explanation.cwd)?;
         }
         if let Some(first) = over_budget.first() {
-            let names: Vec<_> = over_budget.iter().filter_map(|own| own.name.as_deref()).collect();
+            let names: Vec<_> =
+                over_budget.iter().filter_map(|item| item.name.as_deref()).collect();
             writeln!(out, "  {NOTICE}{}{NOTICE:#}: {}", printable(&names.join(", ")), first.why)?;
         }
     }

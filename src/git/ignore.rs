@@ -97,8 +97,8 @@ impl Known {
         }
         text += &text_of(&folder.join(".gitignore"));
         if !text.is_empty() {
-            let own = Rules { folder: folder.to_owned(), patterns: self.patterns_in(text) };
-            rules = rules.iter().cloned().chain([own]).collect();
+            let of_folder = Rules { folder: folder.to_owned(), patterns: self.patterns_in(text) };
+            rules = rules.iter().cloned().chain([of_folder]).collect();
         }
         self.by_folder.insert(folder.to_owned(), Arc::clone(&rules));
         rules

@@ -121,17 +121,19 @@ impl Revision {
         let Ok(inside) = path.strip_prefix(&self.root) else { return true };
         let mut submodules = self.submodules.iter().map(Path::new);
         if inside.starts_with(".git")
-            || submodules.any(|own| inside.starts_with(own) || own.starts_with(inside))
+            || submodules
+                .any(|submodule| inside.starts_with(submodule) || submodule.starts_with(inside))
         {
             return true;
         }
         let ignored = self.ignored.get_or_init(|| ignored_paths(&self.root));
-        let next = ignored.partition_point(|own| own.as_path() < path);
-        let leads_to_one = ignored.get(next).is_some_and(|own| own.starts_with(path));
+        let next = ignored.partition_point(|ignored_path| ignored_path.as_path() < path);
+        let leads_to_one =
+            ignored.get(next).is_some_and(|ignored_path| ignored_path.starts_with(path));
         leads_to_one
-            || path
-                .ancestors()
-                .any(|folder| ignored.binary_search_by(|own| own.as_path().cmp(folder)).is_ok())
+            || path.ancestors().any(|folder| {
+                ignored.binary_search_by(|ignored_path| ignored_path.as_path().cmp(folder)).is_ok()
+            })
     }
 
     /// The bytes of many files, in one run of git. Links, and paths that are no files, are left out.

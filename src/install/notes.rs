@@ -23,7 +23,7 @@ const NO_SHARED_STATUSLINE: &str = "A shared file gets no statusline, which woul
 pub fn on_install(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
     let settings = file.document.value();
     let mut notes = left_alone(settings);
-    let users_file = Scope::User.file(Path::new("")).map(|own| paths::real(&own));
+    let users_file = Scope::User.file(Path::new("")).map(|file| paths::real(&file));
     if scope == Scope::Project && users_file == Some(paths::real(&file.path)) {
         notes.push("In this folder the project's file is your user settings.".into());
     }

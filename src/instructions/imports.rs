@@ -168,7 +168,7 @@ fn read(text: &str, candidate: Range<usize>, lines: &LineIndex) -> Option<Import
 
 fn names_a_markdown_file(path: &str) -> bool {
     let extension = Path::new(path).extension();
-    !path.ends_with('/') && extension.is_some_and(|own| own.eq_ignore_ascii_case("md"))
+    !path.ends_with('/') && extension.is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
 }
 
 /// A word ends at white space or a backslash, unless the two make an escaped space.

@@ -83,7 +83,7 @@ fn project_files(pass: &mut Pass, main_checkout: &[PathBuf]) -> (Vec<Found>, Opt
     let mut by_folder = Vec::new();
     let mut shadow = None;
     for folder in setup.folders_above() {
-        let is_in_main_checkout = main_checkout.iter().any(|own| own == folder);
+        let is_in_main_checkout = main_checkout.iter().any(|main| main == folder);
         let own_files;
         if is_in_main_checkout {
             own_files = pass.local_file(folder, None);
@@ -94,7 +94,7 @@ fn project_files(pass: &mut Pass, main_checkout: &[PathBuf]) -> (Vec<Found>, Opt
         }
         by_folder.push((folder, is_in_main_checkout, own_files));
     }
-    let claude_files: Vec<_> = by_folder.iter().flat_map(|(_, _, own)| own).cloned().collect();
+    let claude_files: Vec<_> = by_folder.iter().flat_map(|(_, _, files)| files).cloned().collect();
 
     let mut files = Vec::new();
     for (folder, is_in_main_checkout, own_files) in by_folder {

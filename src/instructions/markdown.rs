@@ -24,7 +24,7 @@ pub fn strip_comments(text: &str) -> Cow<'_, str> {
         kept += &unix[copied_through..block.start];
         copied_through = block.end;
         let rest: String =
-            outside_comments(&unix, block).into_iter().map(|own| &unix[own]).collect();
+            outside_comments(&unix, block).into_iter().map(|span| &unix[span]).collect();
         if !rest.chars().all(is_space) {
             kept += &rest;
         }

@@ -152,7 +152,10 @@ impl<'a> Pass<'a> {
             match self.setup.files.parse(&target) {
                 // The near miss of the same word, which is added below, says more.
                 Err(_)
-                    if file.near_misses.iter().any(|own| own.span.start == import.span.start) => {}
+                    if file
+                        .near_misses
+                        .iter()
+                        .any(|near_miss| near_miss.span.start == import.span.start) => {}
                 Err(Cause::Missing) if import.looks_like_a_file() => {
                     self.skip(&target, Cause::Missing, &chain);
                 }

@@ -106,7 +106,8 @@ impl Setup {
         if !folder.starts_with(&self.cwd) {
             return Vec::new();
         }
-        let mut folders: Vec<_> = folder.ancestors().take_while(|own| *own != self.cwd).collect();
+        let mut folders: Vec<_> =
+            folder.ancestors().take_while(|ancestor| *ancestor != self.cwd).collect();
         folders.reverse();
         folders
     }

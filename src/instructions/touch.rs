@@ -149,7 +149,7 @@ impl OnDemand<'_> {
     /// The scoped rules of the folders at and above the working directory.
     pub fn scoped_rules_above(&self, pass: &mut Pass) -> Vec<Found> {
         let mut folders = self.setup.folders_above();
-        folders.retain(|folder| !self.launch.main_checkout.iter().any(|own| own == folder));
+        folders.retain(|folder| !self.launch.main_checkout.iter().any(|main| main == folder));
         scoped_only(pass, |pass| {
             folders.iter().flat_map(|folder| pass.project_rules(folder, None)).collect()
         })
@@ -175,7 +175,8 @@ impl OnDemand<'_> {
         rules.retain(|rule| applies(rule, files));
         pass.refuse(rules, &Cause::OutsideWorkingDir);
         let real = self.setup.tree().real(folder);
-        for outside in real.ancestors().take_while(|own| !self.setup.cwd.starts_with(own)) {
+        for outside in real.ancestors().take_while(|ancestor| !self.setup.cwd.starts_with(ancestor))
+        {
             pass.pass_over(&Cause::OutsideWorkingDir, |pass| self.nested_files(pass, outside));
         }
         pass.skipped

@@ -201,10 +201,10 @@ impl Collector {
 
     fn take_request(&mut self, request: &Request, place: &Place) {
         let tariffs = &mut self.activity.tariffs;
-        let own = (request.model.clone(), rate_of(request));
-        let tariff = tariffs.iter().position(|known| *known == own).unwrap_or(tariffs.len());
+        let of_request = (request.model.clone(), rate_of(request));
+        let tariff = tariffs.iter().position(|known| *known == of_request).unwrap_or(tariffs.len());
         if tariff == tariffs.len() {
-            tariffs.push(own);
+            tariffs.push(of_request);
         }
         if let Some(time) = place.time {
             let second = time.as_second();
@@ -246,7 +246,7 @@ impl Collector {
             self.thread.gets_memory |= injected.files.iter().any(|file| file.is_memory);
         }
         if let Some(file) =
-            injected.plain_file.as_ref().or(injected.files.first().map(|own| &own.path))
+            injected.plain_file.as_ref().or(injected.files.first().map(|file| &file.path))
         {
             match injected.arrival {
                 Arrival::Restored => self.note_restored(file),
@@ -295,7 +295,8 @@ impl Collector {
             let path = self.number(Path::new(&edit.path));
             let steps = &mut self.activity.threads[agent.map_or(0, |at| at + 1)].steps;
             let is_known = steps.iter().any(|(offset, step)| {
-                *offset == asked && matches!(step, Step::Edit { path: own, .. } if *own == path)
+                *offset == asked
+                    && matches!(step, Step::Edit { path: edited, .. } if *edited == path)
             });
             if !is_known {
                 let row = xxh3_64(&entry.time.as_nanosecond().to_le_bytes());

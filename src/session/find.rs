@@ -45,7 +45,9 @@ impl Target {
 
     /// A slug starts with the drive letter in whichever case the client was given it.
     fn is_filed_under(&self, folder: Option<&Path>) -> bool {
-        self.filed_under().zip(folder).is_some_and(|(own, folder)| paths::same_name(own, folder))
+        self.filed_under()
+            .zip(folder)
+            .is_some_and(|(filed, folder)| paths::same_name(filed, folder))
     }
 
     /// Whether the transcript is filed under another folder than the one in which it began.
@@ -81,8 +83,9 @@ pub fn all() -> Result<Vec<Target>> {
     }
     let mut sessions: Vec<_> = sessions.into_values().collect();
     let now = SystemTime::now();
-    sessions
-        .sort_by_cached_key(|own| Reverse((believed(own.active, now), own.active, own.id.clone())));
+    sessions.sort_by_cached_key(|session| {
+        Reverse((believed(session.active, now), session.active, session.id.clone()))
+    });
     Ok(sessions)
 }
 
@@ -120,7 +123,7 @@ pub fn project(folder: &Path) -> Result<Project> {
         None => folder
             .ancestors()
             .find(began_in)
-            .map_or((folder.clone(), true), |own| (own.into(), false)),
+            .map_or((folder.clone(), true), |found| (found.into(), false)),
     };
     // After a `/cd` a session is filed under its new folder, and belongs to that project too.
     let own_folder = folders::project_dir(&root);
@@ -153,7 +156,7 @@ pub fn one(id: Option<&str>, folder: &Path) -> Result<Target> {
     let ledger = ledger::path_of(id).ok().and_then(|path| SessionFile::at(&path));
     let transcript = transcripts_named(id).max_by_key(|entry| entry.modified);
     if let Some(active) = transcript.as_ref().or(ledger.as_ref()).map(|entry| entry.modified) {
-        let (transcript, ledger) = (transcript.map(|own| own.path), ledger.map(|own| own.path));
+        let (transcript, ledger) = (transcript.map(|file| file.path), ledger.map(|file| file.path));
         return Ok(Target { id: id.to_owned(), transcript, ledger, active });
     }
     let mut matches: Vec<_> =

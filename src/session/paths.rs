@@ -47,7 +47,7 @@ pub fn kind_by_name(path: &str) -> Option<Kind> {
 
 /// Whether a path ends in this whole file name.
 pub fn is_named(path: &str, name: &str) -> bool {
-    path.rsplit(['/', '\\']).next().is_some_and(|own| paths::same_name(own, name))
+    path.rsplit(['/', '\\']).next().is_some_and(|last| paths::same_name(last, name))
 }
 
 /// Whether a file that was opened like any other is an instruction file.

@@ -74,7 +74,7 @@ pub fn same_name(one: impl AsRef<OsStr>, other: impl AsRef<OsStr>) -> bool {
 
 /// Whether the last part of a path is one of these names, as this platform compares names.
 pub fn is_named(path: &Path, names: &[&str]) -> bool {
-    path.file_name().is_some_and(|own| names.iter().any(|name| same_name(own, name)))
+    path.file_name().is_some_and(|last| names.iter().any(|name| same_name(last, name)))
 }
 
 /// The rest of `path` after `base`, as this platform compares names.

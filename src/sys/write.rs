@@ -56,8 +56,8 @@ pub fn keep_owner(new: &File, path: &Path) {
     if let Ok(old) = fs::symlink_metadata(path) {
         let _ = fchown(new, None, Some(old.gid()));
         let _ = fchown(new, Some(old.uid()), None);
-    } else if let (Ok(folder), Ok(own)) = (fs::metadata(folder_of(path)), new.metadata())
-        && folder.uid() != own.uid()
+    } else if let (Ok(folder), Ok(created)) = (fs::metadata(folder_of(path)), new.metadata())
+        && folder.uid() != created.uid()
     {
         let _ = fchown(new, Some(folder.uid()), Some(folder.gid()));
     }

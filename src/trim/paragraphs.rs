@@ -16,7 +16,7 @@ pub struct Paragraph {
 pub fn of(text: &str) -> Vec<Paragraph> {
     let document = Document::parse(text);
     let mut paragraphs = Vec::new();
-    for passage in document.passages.iter().filter(|own| own.kind != PassageKind::Heading) {
+    for passage in document.passages.iter().filter(|passage| passage.kind != PassageKind::Heading) {
         let words: Vec<_> = document.slice(&passage.span).split_whitespace().collect();
         let portable: Vec<_> = words.iter().map(|word| without_folders(word)).collect();
         if !words.is_empty() {

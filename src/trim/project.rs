@@ -50,7 +50,7 @@ impl Project {
 
     /// Whether the file is there and git does not ignore it, so that the whole team has it.
     pub fn shares(&self, name: &str) -> bool {
-        self.files().binary_search_by(|own| own.as_str().cmp(name)).is_ok()
+        self.files().binary_search_by(|file| file.as_str().cmp(name)).is_ok()
     }
 
     /// Whether git would ignore a file of this name.

@@ -105,9 +105,10 @@ impl<'a> Proposal<'a> {
 /// A text cut at its highest level of heading that occurs twice, each part with its title.
 fn chapters(document: &Document) -> Vec<(String, std::ops::Range<usize>)> {
     let sections = document.sections();
-    let level = (1..=6).find(|level| sections.iter().filter(|own| own.level == *level).count() > 1);
+    let level =
+        (1..=6).find(|level| sections.iter().filter(|section| section.level == *level).count() > 1);
     let mut chapters = vec![("(the opening)".to_owned(), document.body_start..document.text.len())];
-    for section in sections.iter().filter(|own| own.level <= level.unwrap_or(6)) {
+    for section in sections.iter().filter(|section| section.level <= level.unwrap_or(6)) {
         if let Some((_, last)) = chapters.last_mut() {
             last.end = section.span.start;
         }

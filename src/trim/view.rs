@@ -168,7 +168,7 @@ fn newly_uncovered(check: &Check) -> String {
         return "No edit would go without text that it had and that is meant for it.".to_owned();
     }
     let causes: Vec<_> =
-        counts.iter().map(|(own, count)| format!("{}: {count}", cause(*own))).collect();
+        counts.iter().map(|(reason, count)| format!("{}: {count}", cause(*reason))).collect();
     let count: usize = counts.values().sum();
     format!(
         "{count} of {} would lose text that is meant for the file ({}).",

@@ -55,9 +55,9 @@ impl<'a> LinesByText<'a> {
         is_source: &dyn Fn(&AuditedFile) -> bool,
         with_commands: bool,
     ) -> Option<Finding> {
-        let own = compared_lines(file);
+        let lines_of_file = compared_lines(file);
         let mut by_source: HashMap<&str, Vec<(&ComparedLine, Place)>> = HashMap::new();
-        for line in own.iter().filter(|line| with_commands || !line.is_command) {
+        for line in lines_of_file.iter().filter(|line| with_commands || !line.is_command) {
             let mut places = self.0.get(&line.key).into_iter().flatten();
             if let Some(place) =
                 places.find(|place| place.file.path != file.path && is_source(place.file))
@@ -71,7 +71,7 @@ impl<'a> LinesByText<'a> {
         let (_, repeated) =
             by_source.into_iter().max_by_key(|(path, lines)| (lines.len(), *path))?;
         let (first, source) = repeated[0];
-        let is_much_of_the_file = repeated.len() * 4 >= own.len();
+        let is_much_of_the_file = repeated.len() * 4 >= lines_of_file.len();
         if repeated.len() == 1 && first.key.split(' ').count() < WORDS_ALONE && !is_much_of_the_file
         {
             return None;

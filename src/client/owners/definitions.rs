@@ -21,8 +21,8 @@ pub fn list(place: &Path, component: Component, is_plugin: bool) -> Vec<Definiti
     let mut found = Vec::new();
     if component == Component::Skill {
         // A manifest can name one skill's own folder.
-        let own = is_plugin.then(|| place.to_owned());
-        for folder in entries(place).into_iter().chain(own) {
+        let plugin_root = is_plugin.then(|| place.to_owned());
+        for folder in entries(place).into_iter().chain(plugin_root) {
             let path = folder.join(SKILL_FILE);
             if let Some(name) = folder.file_name()
                 && path.is_file()

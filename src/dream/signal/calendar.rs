@@ -187,7 +187,7 @@ pub struct PassedPlan {
 
 /// The plans of a note whose day is over.
 pub fn passed_plans(note: &Note, today: &Today) -> Vec<PassedPlan> {
-    let written = own_date(note, today).filter(|own| own.is_sure).map(|own| own.date);
+    let written = own_date(note, today).filter(|dating| dating.is_sure).map(|dating| dating.date);
     let mut plans = Vec::new();
     for statement in &note.outline.statements {
         let text = note.text_of(statement);

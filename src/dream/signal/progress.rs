@@ -64,16 +64,17 @@ enum Progress {
 
 /// The group of a rebuilt index that a note belongs in. `entry` is the one that it has now.
 pub fn group(note: &Note, entry: Option<&Entry>, evidence: &Evidence) -> Group {
-    let own = of_note(note).map(|(progress, _)| progress);
+    let in_note = of_note(note).map(|(progress, _)| progress);
     let listed = entry.and_then(of_entry);
-    if own == Some(Progress::Void) || listed == Some(Progress::Void) {
+    if in_note == Some(Progress::Void) || listed == Some(Progress::Void) {
         return Group::Completed;
     }
     if note.is_preference() || note.kind() == Some("reference") || describes_the_system(note) {
         return Group::Permanent;
     }
     // A note that is done may still list follow-ups, so a plain word of the entry settles that.
-    let progress = if own == Some(Progress::Partly) { listed.or(own) } else { own.or(listed) };
+    let progress =
+        if in_note == Some(Progress::Partly) { listed.or(in_note) } else { in_note.or(listed) };
     match progress {
         Some(Progress::Done | Progress::Void) => Group::Completed,
         Some(Progress::Open | Progress::Partly) => Group::Active,
@@ -101,8 +102,8 @@ pub fn contradiction(entry: &Entry) -> Option<ContradictedLine> {
     if note.is_preference() {
         return None;
     }
-    let (own, own_words) = of_note(note)?;
-    let (entry_says, note_says) = match (of_entry(entry)?, own) {
+    let (in_note, own_words) = of_note(note)?;
+    let (entry_says, note_says) = match (of_entry(entry)?, in_note) {
         (Progress::Open, Progress::Done) => ("open", "done"),
         (Progress::Done, Progress::Open) => ("done", "open"),
         _ => return None,

@@ -113,7 +113,8 @@ fn duplicates_in<'a>(
     resolver: &LinkResolver,
     evidence: &Evidence,
 ) -> Vec<Duplicate> {
-    let needs_its_dates = calendar::own_date(note, &evidence.today).is_some_and(|own| !own.is_sure);
+    let needs_its_dates =
+        calendar::own_date(note, &evidence.today).is_some_and(|dating| !dating.is_sure);
     let relative_dates = dates::find(note, resolver, &evidence.today);
     let undated_lines: BTreeSet<_> = relative_dates.iter().map(|date| date.line - 1).collect();
     let mut duplicates = Vec::new();

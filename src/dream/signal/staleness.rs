@@ -139,7 +139,7 @@ impl<'a> SectionRater<'a> {
             summary,
             teaches: markers::teaches(&note.text),
             written: calendar::own_date(note, today)
-                .map_or(today.day_of(note.modified), |own| own.date),
+                .map_or(today.day_of(note.modified), |dating| dating.date),
             wrong_lines: wrong.map(|found| found.line - 1).collect(),
             passed_plans: calendar::passed_plans(note, today),
         }

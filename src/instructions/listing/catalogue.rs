@@ -55,12 +55,12 @@ impl<'a> Catalogue<'a> {
     pub fn outside_plugins(&self, kind: Component) -> Vec<Definition> {
         let mut found = Vec::new();
         for (owner, folder) in self.folders(kind) {
-            let mut own = self.scanner(owner).folder(kind, &folder);
+            let mut of_owner = self.scanner(owner).folder(kind, &folder);
             if kind == Component::Agent {
                 // Within one folder, a later agent replaces an earlier one.
-                own.reverse();
+                of_owner.reverse();
             }
-            found.extend(own);
+            found.extend(of_owner);
         }
         found
     }

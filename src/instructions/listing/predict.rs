@@ -125,7 +125,8 @@ fn each_file_once(definitions: Vec<Definition>) -> Vec<Definition> {
 /// Leaves each name to the first definition that is listed with it. A later one is shadowed,
 /// unless it is the skill of a nested or an added folder, which gets that folder in its name.
 fn settle_names(catalogue: &Catalogue, definitions: &mut [Definition]) {
-    let mut listed: Vec<_> = definitions.iter_mut().filter(|own| own.entry.is_some()).collect();
+    let mut listed: Vec<_> =
+        definitions.iter_mut().filter(|definition| definition.entry.is_some()).collect();
     let mut uses: HashMap<String, usize> = HashMap::new();
     for definition in &listed {
         *uses.entry(definition.name.clone()).or_default() += 1;

@@ -43,8 +43,8 @@ impl Scanner<'_> {
             let skill_folder = path.parent().filter(|parent| skill_folders.contains(parent));
             let name = name_below(folder, &path.with_extension(""));
             let definition = match skill_folder {
-                Some(own) if path.ends_with(SKILL_FILE) && own != folder => {
-                    self.file(kind, &name_below(folder, own), path)
+                Some(parent) if path.ends_with(SKILL_FILE) && parent != folder => {
+                    self.file(kind, &name_below(folder, parent), path)
                 }
                 Some(_) if !path.ends_with(SKILL_FILE) => {
                     self.unlisted(kind, &name, path, Obstacle::BesideSkill)

@@ -56,7 +56,7 @@ impl Repository {
             loader
                 .listing_in(&loader.folders_with_instructions())
                 .into_iter()
-                .filter_map(|own| own.entry),
+                .filter_map(|definition| definition.entry),
         );
         loads
     }

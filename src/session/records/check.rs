@@ -73,8 +73,9 @@ impl Catalog {
             Check { transcript, measure, items, new_messages, sent_before, placed_texts };
         // The record of the next request can be written before this reply, and so before the rows
         // that explain it. It waits for its own reply.
-        let own = self.waiting_records.iter().rposition(|(record, _)| record.id == id);
-        let due: Vec<_> = self.waiting_records.drain(..own.map_or(0, |index| index + 1)).collect();
+        let position = self.waiting_records.iter().rposition(|(record, _)| record.id == id);
+        let due: Vec<_> =
+            self.waiting_records.drain(..position.map_or(0, |index| index + 1)).collect();
         for (record, follows_gap) in due {
             self.follow(&record, follows_gap, &mut check)?;
         }

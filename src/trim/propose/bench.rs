@@ -112,7 +112,8 @@ impl<'a> Bench<'a> {
             }
         }
         let definitions = loader.listing(&[]);
-        originals.extend(definitions.iter().filter_map(|own| read_own(stage, &own.path)));
+        originals
+            .extend(definitions.iter().filter_map(|definition| read_own(stage, &definition.path)));
         let now = Run::of(stage, &Tree::default(), &holders);
         let (actions, pinned) = (Vec::new(), HashSet::new());
         Self { stage, sources, definitions, originals, now, actions, pinned, holders }

@@ -18,7 +18,7 @@ const MIN_TOKENS: u64 = 100;
 
 pub fn propose(bench: &mut Bench, names: &Names) {
     let mut sources = bench.sources.clone();
-    sources.retain(|own| own.is_at_launch() && own.is_instructions() && own.is_handwritten());
+    sources.retain(|file| file.is_at_launch() && file.is_instructions() && file.is_handwritten());
     for source in sources {
         let document = Document::parse(&source.text);
         let mut settled_to = 0;
@@ -53,10 +53,10 @@ fn draft(
     }
     let holder = bench.sources.iter().find(|other| {
         let theirs = bench.stage.measure(&other.loaded.text);
-        let keys: HashSet<_> = theirs.paragraphs.iter().map(|own| own.key).collect();
+        let keys: HashSet<_> = theirs.paragraphs.iter().map(|paragraph| paragraph.key).collect();
         !other.is_at_launch()
             && (other.is_for_all_agents() || !source.is_for_all_agents())
-            && measure.paragraphs.iter().all(|own| keys.contains(&own.key))
+            && measure.paragraphs.iter().all(|paragraph| keys.contains(&paragraph.key))
     })?;
     let project = bench.stage.project;
     let area = match &holder.loaded.governs {

@@ -71,16 +71,18 @@ impl Nested {
         let governs = Governs::Folder(bench.stage.project.root.join(folder));
         let [claude, agents] = ["CLAUDE.md", "AGENTS.md"].map(|name| format!("{folder}/{name}"));
         let loads = |name: &String| {
-            bench.sources.iter().any(|own| {
-                own.name == *name && own.loaded.governs == governs && own.is_handwritten()
+            bench.sources.iter().any(|file| {
+                file.name == *name && file.loaded.governs == governs && file.is_handwritten()
             })
         };
         let existing = [&agents, &claude].into_iter().find(|name| loads(name));
         if let Some(name) = existing
             && (*name == agents || !source.is_for_all_agents())
         {
-            let is_deleted =
-                bench.operations_on(name).iter().any(|own| matches!(own, Operation::Delete(_)));
+            let is_deleted = bench
+                .operations_on(name)
+                .iter()
+                .any(|operation| matches!(operation, Operation::Delete(_)));
             return if is_deleted {
                 None
             } else {
@@ -95,7 +97,7 @@ impl Nested {
         }
         // The habit is the project's, so that two sections for one folder go to the same file.
         let Some(shared) =
-            bench.sources.iter().find(|own| own.is_at_launch() && own.is_for_all_agents())
+            bench.sources.iter().find(|file| file.is_at_launch() && file.is_for_all_agents())
         else {
             return Some(Self { name: claude, importer: None });
         };

@@ -53,8 +53,10 @@ pub fn propose(bench: &mut Bench) {
 
 /// An import keeps the text beside its code, and under a path that says which folder it is about.
 fn import_from_root(bench: &Bench, source: &Source) -> Option<Operation> {
-    let root_file =
-        bench.sources.iter().find(|own| own.is_at_launch() && own.loaded.kind == Kind::ClaudeMd)?;
+    let root_file = bench
+        .sources
+        .iter()
+        .find(|file| file.is_at_launch() && file.loaded.kind == Kind::ClaudeMd)?;
     let path = relink::rebased(&source.name, "", folder_of(&root_file.name)).replace(' ', "\\ ");
     let prefix = if path.starts_with(|c: char| c.is_ascii()) { "@" } else { "@./" };
     let import = Operation::Append(root_file.name.clone(), format!("{prefix}{path}"));

@@ -63,7 +63,7 @@ pub fn rebased(path: &str, from: &str, to: &str) -> String {
     }
     let start: Vec<_> = to.split('/').filter(|part| !part.is_empty()).collect();
     let folders = &target[..target.len().saturating_sub(1)];
-    let shared = start.iter().zip(folders).take_while(|(own, other)| own == other).count();
+    let shared = start.iter().zip(folders).take_while(|(part, other)| part == other).count();
     let way = "../".repeat(start.len() - shared) + &target[shared..].join("/");
     if way.is_empty() { "./".to_owned() } else { way }
 }

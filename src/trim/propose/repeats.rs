@@ -91,8 +91,8 @@ fn always_comes_with(keeper: &Source, source: &Source) -> bool {
     match (&keeper.loaded.governs, &source.loaded.governs) {
         (Governs::Everything, _) => true,
         // A nested `AGENTS.md` comes only with a Read, and an import may have other importers.
-        (Governs::Folder(above), Governs::Folder(own)) => {
-            own.starts_with(above)
+        (Governs::Folder(above), Governs::Folder(below)) => {
+            below.starts_with(above)
                 && !keeper.is_for_all_agents()
                 && source.loaded.kind != Kind::Import
         }
@@ -135,14 +135,14 @@ fn remove(
             text: String::new(),
         })
         .collect();
-    let removed: String = splices.iter().map(|own| document.slice(&own.bytes)).collect();
+    let removed: String = splices.iter().map(|splice| document.slice(&splice.bytes)).collect();
     // No file is added, so half as many tokens are worth it.
     if bench.stage.measure(&removed).tokens * 2 < bench.worthwhile_tokens() {
         return;
     }
     let name = &source.name;
     let mut operations: Vec<_> =
-        splices.iter().map(|own| Operation::Splice(name.clone(), own.clone())).collect();
+        splices.iter().map(|splice| Operation::Splice(name.clone(), splice.clone())).collect();
     if sent::body(&spliced(&source.text, &splices)).trim().is_empty() {
         let is_named_elsewhere = source.loaded.found_as != source.loaded.path
             || source.loaded.kind == Kind::Import
@@ -168,7 +168,7 @@ fn remove(
 fn units_of(document: &Document) -> Vec<Unit> {
     let mut spans: Vec<_> = document.sections().into_iter().map(|section| section.span).collect();
     let top: Vec<_> =
-        document.blocks.iter().enumerate().filter(|(_, own)| own.parent.is_none()).collect();
+        document.blocks.iter().enumerate().filter(|(_, block)| block.parent.is_none()).collect();
     for (at, (number, block)) in top.iter().enumerate() {
         let is_introduced = at > 0 && introduces(document, top[at - 1].1);
         let is_followed_by_code =
@@ -180,8 +180,8 @@ fn units_of(document: &Document) -> Vec<Unit> {
             spans.push(block.span.clone());
         } else if document.slice(&block.span).trim_start().starts_with(['-', '*', '+']) {
             let inside =
-                document.blocks[number + 1..].iter().take_while(|own| own.parent.is_some());
-            let items = inside.filter(|own| own.parent == Some(*number));
+                document.blocks[number + 1..].iter().take_while(|block| block.parent.is_some());
+            let items = inside.filter(|block| block.parent == Some(*number));
             spans.push(block.span.clone());
             let rules = items.filter(|item| !is_entry(document.slice(&item.span)));
             spans.extend(rules.map(|item| item.span.clone()));

@@ -49,7 +49,8 @@ fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
         let cuts = subject.staying.into_iter().map(|bytes| Splice { bytes, text: String::new() });
         splices.extend(cuts);
     }
-    operations.extend(splices.into_iter().map(|own| Operation::Splice(source.name.clone(), own)));
+    operations
+        .extend(splices.into_iter().map(|splice| Operation::Splice(source.name.clone(), splice)));
     Some(Draft {
         kind: ActionKind::Scope,
         file: source.name.clone(),

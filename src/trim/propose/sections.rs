@@ -28,7 +28,7 @@ pub fn propose(bench: &mut Bench, names: &Names) {
         let is_scoped = bench
             .actions
             .iter()
-            .any(|own| own.file == source.name && own.effect.kind == ActionKind::Scope);
+            .any(|action| action.file == source.name && action.effect.kind == ActionKind::Scope);
         if source.is_at_launch()
             && source.is_instructions()
             && !is_scoped
@@ -137,8 +137,8 @@ fn stands_alone(
     }
     // The "CSS" of one feature belongs with the rest of that feature.
     let sections = document.sections();
-    let chapter = sections.iter().rfind(|own| {
-        (2..section.level).contains(&own.level) && own.span.contains(&section.span.start)
+    let chapter = sections.iter().rfind(|outer| {
+        (2..section.level).contains(&outer.level) && outer.span.contains(&section.span.start)
     });
     chapter.is_none_or(|chapter| subject::is_collection(document.slice(&chapter.heading)))
 }
@@ -152,11 +152,11 @@ pub fn titles_of(document: &Document, sections: &[Range<usize>]) -> String {
 
 /// Whether the prose in a span has a comment, or a link that would not work in another file.
 pub fn has_references(document: &Document, span: &Range<usize>) -> bool {
-    let blocks = document.blocks.iter().filter(|own| own.kind == BlockKind::Code);
-    let code: Vec<_> = blocks.map(|own| &own.span).chain(&document.code_spans).collect();
+    let blocks = document.blocks.iter().filter(|block| block.kind == BlockKind::Code);
+    let code: Vec<_> = blocks.map(|block| &block.span).chain(&document.code_spans).collect();
     ["](#", "][", "]: ", "<!--", "href=", "src="].iter().any(|mark| {
         let mut found = document.slice(span).match_indices(mark);
-        found.any(|(at, _)| !code.iter().any(|own| own.contains(&(span.start + at))))
+        found.any(|(at, _)| !code.iter().any(|code_span| code_span.contains(&(span.start + at))))
     })
 }
 
@@ -167,8 +167,8 @@ pub fn is_loose(bench: &Bench, source: &Source, document: &Document, section: &S
     let anchor =
         title.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-");
     let pointers = [format!("#{anchor})"), format!("\"{title}\""), format!("{title} section")];
-    let is_linked = bench.sources.iter().any(|own| {
-        let text = own.text.to_lowercase();
+    let is_linked = bench.sources.iter().any(|file| {
+        let text = file.text.to_lowercase();
         pointers.iter().any(|pointer| text.contains(pointer))
     });
     let has_references = has_references(document, &section.span);

@@ -33,12 +33,13 @@ fn draft(bench: &Bench, skill: &Definition) -> Option<Draft> {
     let name = bench.stage.project.name_of(&skill.path)?;
     let text = bench.originals.get(&name)?;
     let activities = past.sessions.iter().map(|session| &session.activity);
-    let used: BTreeSet<_> = activities.clone().flat_map(|own| &own.skills_used).collect();
+    let used: BTreeSet<_> = activities.clone().flat_map(|activity| &activity.skills_used).collect();
     let was_opened =
         past.spots.iter().any(|spot| spot.path == skill.path || spot.path == skill.found_as);
     // An older client does not write its listing down.
-    let chances = activities
-        .filter(|own| own.skills_listed.is_empty() || own.skills_listed.contains(&skill.name));
+    let chances = activities.filter(|activity| {
+        activity.skills_listed.is_empty() || activity.skills_listed.contains(&skill.name)
+    });
     let chances = chances.count();
     if used.contains(&skill.name)
         || was_opened

@@ -75,12 +75,13 @@ impl<'a> Stage<'a> {
             layout.launch.push(launch);
             self.add_listing(&mut layout, &loader);
 
-            let own: Vec<_> = (0..spots.len()).filter(|at| spots[*at].folder == number).collect();
-            let paths: Vec<_> = own.iter().map(|at| spots[*at].path.clone()).collect();
+            let in_folder: Vec<_> =
+                (0..spots.len()).filter(|at| spots[*at].folder == number).collect();
+            let paths: Vec<_> = in_folder.iter().map(|at| spots[*at].path.clone()).collect();
             let touches = loader.touch_each(&paths);
             let files: Vec<_> =
                 touches.files.iter().map(|file| self.add(&mut layout, file)).collect();
-            for (at, mut loads) in own.into_iter().zip(touches.by_path) {
+            for (at, mut loads) in in_folder.into_iter().zip(touches.by_path) {
                 loads.iter_mut().for_each(|load| load.file = files[load.file]);
                 layout.touches[at] = loads;
             }
@@ -101,7 +102,7 @@ impl<'a> Stage<'a> {
             layout.files.push(LaidFile {
                 path: Some(file.path.clone()),
                 is_memory: file.kind == Kind::Memory,
-                modified: file.path.metadata().and_then(|own| own.modified()).ok(),
+                modified: file.path.metadata().and_then(|metadata| metadata.modified()).ok(),
                 measure: self.measure(&file.text),
             });
             layout.files.len() - 1
@@ -109,7 +110,10 @@ impl<'a> Stage<'a> {
     }
 
     fn add_listing(&self, layout: &mut Layout, loader: &Loader) {
-        let skills = loader.listing(&[]).into_iter().filter(|own| own.kind != Component::Agent);
+        let skills = loader
+            .listing(&[])
+            .into_iter()
+            .filter(|definition| definition.kind != Component::Agent);
         let tokens = skills.filter_map(|skill| Some(self.measure(&skill.entry?).tokens)).sum();
         let measure = Rc::new(Measure { tokens, paragraphs: Vec::new() });
         layout.listing.push(layout.files.len());

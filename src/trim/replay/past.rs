@@ -122,7 +122,7 @@ impl Past {
     /// The days from the first request to the last, and at least one.
     pub fn days(&self) -> f64 {
         let periods = self.sessions.iter().filter_map(|session| session.activity.period);
-        let whole = periods.reduce(|all, own| (all.0.min(own.0), all.1.max(own.1)));
+        let whole = periods.reduce(|all, period| (all.0.min(period.0), all.1.max(period.1)));
         let (first, last) = whole.unwrap_or_default();
         (last.saturating_sub(first) as f64 / SECONDS_IN_A_DAY).max(1.0)
     }

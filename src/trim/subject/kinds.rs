@@ -207,7 +207,7 @@ impl FileKind {
     }
 
     fn shares_an_ending(&self, other: &Self) -> bool {
-        self.name == other.name || other.endings.iter().any(|own| self.endings.contains(own))
+        self.name == other.name || other.endings.iter().any(|ending| self.endings.contains(ending))
     }
 }
 

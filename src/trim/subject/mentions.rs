@@ -93,8 +93,8 @@ impl<'a> Names<'a> {
     pub fn has_more_than(&self, area: &Area, percentage: usize) -> bool {
         let counts = |name: &&String| is_code(name) && !is_test(name);
         let all = self.project.files().iter().filter(counts).count();
-        let own = self.files_of(area).into_iter().filter(counts).count();
-        all > SMALL_PROJECT && own * 100 > all * percentage
+        let inside = self.files_of(area).into_iter().filter(counts).count();
+        all > SMALL_PROJECT && inside * 100 > all * percentage
     }
 
     pub fn has_any(&self, area: &Area) -> bool {

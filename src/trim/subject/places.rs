@@ -26,7 +26,7 @@ pub fn is_place(folder: &str) -> bool {
     let is_hidden = folder.starts_with('.') && folder != ".github/workflows";
     let is_used_from_outside = [folder, folder_of(folder)]
         .iter()
-        .any(|own| USED_FROM_OUTSIDE.contains(&last_part(own).to_lowercase().as_str()));
+        .any(|name| USED_FROM_OUTSIDE.contains(&last_part(name).to_lowercase().as_str()));
     !is_hidden && !is_used_from_outside
 }
 

@@ -70,7 +70,8 @@ impl<'a> Reading<'a> {
 
     /// The endings, such as `*.tsx`, that the title or the first paragraph gives.
     fn stated_kind(&self) -> Option<Guess> {
-        let first = self.document.passages.iter().find(|own| own.kind != PassageKind::Heading)?;
+        let first =
+            self.document.passages.iter().find(|passage| passage.kind != PassageKind::Heading)?;
         let opening = format!("{} {}", self.titles.join(" "), self.document.slice(&first.span));
         let endings = mentions::endings_in(&opening);
         if endings != mentions::endings_in(&self.document.text) {
@@ -122,7 +123,8 @@ impl<'a> Reading<'a> {
     /// Whether the text says how to work on files. One that only lists them is needed to find them.
     pub fn gives_instructions(&self) -> bool {
         let document = self.document;
-        let prose = document.prose_passages().filter(|own| own.kind != PassageKind::Heading);
+        let prose =
+            document.prose_passages().filter(|passage| passage.kind != PassageKind::Heading);
         let words: Vec<_> = prose.map(|passage| document.words(passage.span.clone())).collect();
         let instructions = words.iter().filter(|words| words.has(INSTRUCTIONS)).count();
         instructions > 0 && instructions * MAX_PASSAGES_AN_INSTRUCTION >= words.len()

@@ -151,7 +151,7 @@ impl Case<'_> {
     /// leave any other part behind would tear text about the area from its fellows.
     pub fn is_general_throughout(&self) -> bool {
         let prose = self.document.prose_passages();
-        let body: Vec<_> = prose.filter(|own| own.kind != PassageKind::Heading).collect();
+        let body: Vec<_> = prose.filter(|passage| passage.kind != PassageKind::Heading).collect();
         let general = body.iter().filter(|passage| self.reaches_further(passage)).count();
         self.headings().next().is_some_and(|heading| self.is_general_heading(heading))
             || general * 2 > body.len()
@@ -167,7 +167,7 @@ impl Case<'_> {
     }
 
     fn headings(&self) -> impl Iterator<Item = &Passage> {
-        self.document.passages.iter().filter(|own| own.kind == PassageKind::Heading)
+        self.document.passages.iter().filter(|passage| passage.kind == PassageKind::Heading)
     }
 
     fn is_general_heading(&self, heading: &Passage) -> bool {

@@ -87,10 +87,11 @@ impl Reading<'_> {
         let above = self.mentioned.iter().flat_map(|name| folders_down_to(name));
         let mut folders: Vec<_> = above.filter(|name| self.names.is_folder(name)).collect();
         folders.retain(|name| {
-            let own = Words::new(last_part(name));
+            let folder_words = Words::new(last_part(name));
             // One word of a long title says little.
             let is_named = self.topics.iter().any(|title| {
-                title.topic.count() <= own.count() + 1 && title.topic.has(&[own.as_str()])
+                title.topic.count() <= folder_words.count() + 1
+                    && title.topic.has(&[folder_words.as_str()])
             });
             // A deeper folder is often one part of a feature, which has other parts elsewhere.
             is_named
@@ -105,8 +106,9 @@ impl Reading<'_> {
         // Without this, "Tests" would be about one folder of tests among many.
         folders.retain(|name| !kinds::is_test(&format!("{name}/")));
         // A folder without code, such as `design/`, holds the sources that the text draws on.
-        folders
-            .retain(|name| self.names.project.files_in(name).iter().any(|own| kinds::is_code(own)));
+        folders.retain(|name| {
+            self.names.project.files_in(name).iter().any(|file| kinds::is_code(file))
+        });
         folders
     }
 
@@ -160,7 +162,8 @@ impl Reading<'_> {
                 return Some(Guess { area, kind: Some(kind), evidence, is_titled: true });
             }
             for last in STATE_OF_THE_FRONT_END {
-                if self.names.folders_called(last).any(|own| self.glob_of_code(own).is_some()) {
+                if self.names.folders_called(last).any(|folder| self.glob_of_code(folder).is_some())
+                {
                     globs.push(format!("**/{last}/**"));
                 }
             }

@@ -77,7 +77,7 @@ impl History {
             }
         }
         let mut views = Vec::new();
-        for (id, own) in figures {
+        for (id, in_main) in figures {
             let item = self.definitions.item(id);
             let theirs = of_subagents.remove(&id).unwrap_or_default();
             views.push(ItemView {
@@ -86,24 +86,24 @@ impl History {
                 owner: item.owner.clone(),
                 path: item.path.clone(),
                 program: item.program,
-                state: own.stage,
-                in_context: own.copies > 0,
-                copies: own.copies,
-                tokens: model.scale(own.tokens),
-                tokens_in_context: model.scale(own.tokens_in_context),
-                cut: own.cut,
-                loads: own.loads,
-                reloads: own.reloads,
-                uses: [own.uses, theirs.uses].into_iter().flatten().reduce(u64::saturating_add),
-                requests: own.usage.requests,
-                cache_writes: own.usage.cache_writes,
-                cost_usd: own.usage.usd(prices),
+                state: in_main.stage,
+                in_context: in_main.copies > 0,
+                copies: in_main.copies,
+                tokens: model.scale(in_main.tokens),
+                tokens_in_context: model.scale(in_main.tokens_in_context),
+                cut: in_main.cut,
+                loads: in_main.loads,
+                reloads: in_main.reloads,
+                uses: [in_main.uses, theirs.uses].into_iter().flatten().reduce(u64::saturating_add),
+                requests: in_main.usage.requests,
+                cache_writes: in_main.usage.cache_writes,
+                cost_usd: in_main.usage.usd(prices),
                 subagent_loads: theirs.loads,
                 subagent_requests: theirs.usage.requests,
                 subagent_cost_usd: theirs.usage.usd(prices),
-                usage: own.usage,
+                usage: in_main.usage,
                 subagent_usage: theirs.usage,
-                repeats: own.repeats,
+                repeats: in_main.repeats,
             });
         }
         views.sort_by(|a, b| (&a.owner, &a.kind, &a.name).cmp(&(&b.owner, &b.kind, &b.name)));

@@ -35,9 +35,9 @@ fn check(project: &Project) -> Vec<Finding> {
     let mut earlier: HashMap<String, Vec<(&AuditedFile, Statement)>> = HashMap::new();
     let mut findings = Vec::new();
     for file in files {
-        let own = consistent(statements::of(file));
+        let of_file = consistent(statements::of(file));
         let mut reported = HashSet::new();
-        for statement in &own {
+        for statement in &of_file {
             let others = earlier.get(&statement.topic).into_iter().flatten().take(MOST_COMPARED);
             let mut opposed =
                 others.filter(|(_, other)| other.stance.contradicts(&statement.stance));
@@ -48,7 +48,7 @@ fn check(project: &Project) -> Vec<Finding> {
                 findings.push(finding(file, statement, other_file, other));
             }
         }
-        for statement in own {
+        for statement in of_file {
             earlier.entry(statement.topic.clone()).or_default().push((file, statement));
         }
     }

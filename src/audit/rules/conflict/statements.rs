@@ -162,8 +162,8 @@ fn object(words: &str, code: &[&str]) -> Option<(String, String)> {
         }
     }
     let piece = code.iter().find(|piece| {
-        let own = Words::new(piece).without(FILLER);
-        own.count() > 0 && is_whole_object(words, own.as_str())
+        let object = Words::new(piece).without(FILLER);
+        object.count() > 0 && is_whole_object(words, object.as_str())
     })?;
     Some((format!("`{piece}`"), (*piece).to_owned()))
 }

@@ -239,7 +239,7 @@ fn advice_in<'a>(
 /// The configuration file, beside `file` or above it, that sets a topic.
 fn set_by(project: &Project, file: &AuditedFile, topic: Topic, words: &Words) -> Option<String> {
     for formatter in FORMATTERS.iter().filter(|formatter| !words.has(formatter.other_languages)) {
-        let Some((_, keys)) = formatter.keys.iter().find(|(own, _)| *own == topic) else {
+        let Some((_, keys)) = formatter.keys.iter().find(|(settled, _)| *settled == topic) else {
             continue;
         };
         for folder in ancestors(file.folder.as_deref()?) {

@@ -56,17 +56,17 @@ fn finding(project: &Project, skipped: &Skipped, said: &HashSet<(&str, &str)>) -
     }
     let document = Document::parse(&project.repo.read(&project.repo.relative(&skipped.path)?)?);
     let mut compared = 0;
-    let mut own = 0;
+    let mut unshared = 0;
     for passage in document.prose_passages().filter(|passage| passage.kind != PassageKind::Heading)
     {
         let words = Words::new(document.slice(&passage.span));
         if words.count() >= LEAST_WORDS {
             compared += 1;
             let known = word_pairs(&words).filter(|pair| said.contains(pair)).count();
-            own += usize::from(known * 2 < words.count() - 1);
+            unshared += usize::from(known * 2 < words.count() - 1);
         }
     }
-    if own < LEAST_OWN_PASSAGES || own * 2 < compared {
+    if unshared < LEAST_OWN_PASSAGES || unshared * 2 < compared {
         return None;
     }
     // If either file names the other, their writer knows of both and has shared out the text.
@@ -75,7 +75,7 @@ fn finding(project: &Project, skipped: &Skipped, said: &HashSet<(&str, &str)>) -
     let message = format!(
         "`{path}` never loads, since there is {}, and no file that loads says {} of it",
         project.shown(by),
-        plural(own, "passage")
+        plural(unshared, "passage")
     );
     let fix = "Import it with a line `@AGENTS.md` in a CLAUDE.md beside it.";
     Some(Finding::about(&path, Severity::warning_if(!knows_of_both), message, fix))

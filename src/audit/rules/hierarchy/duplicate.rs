@@ -44,10 +44,10 @@ fn is_above(file: &AuditedFile, folder: &str) -> bool {
 
 fn repeated_stack(project: &Project, module: &AuditedFile) -> Option<Finding> {
     let first = stack(module).next()?;
-    let own = stack_names(module);
+    let of_module = stack_names(module);
     for root in project.with_role(Level::Root) {
-        let shared: Vec<_> = own.intersection(&stack_names(root)).copied().collect();
-        if shared.len() >= LEAST_SHARED && shared.len() * 3 >= own.len() * 2 {
+        let shared: Vec<_> = of_module.intersection(&stack_names(root)).copied().collect();
+        if shared.len() >= LEAST_SHARED && shared.len() * 3 >= of_module.len() * 2 {
             let message =
                 format!("the stack ({}) is repeated from {}", shared.join(", "), root.path);
             let fix = "Name only what this folder adds.";

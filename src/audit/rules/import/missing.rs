@@ -62,8 +62,8 @@ fn absent_from_definition(
     if file.is_sample() || !import.looks_like_a_file() || !is_plain || is_stand_in(written) {
         return None;
     }
-    let own = repo.relative(file.real())?;
-    let places: Vec<_> = [file.folder.as_deref()?, parent_of(&own)]
+    let importer = repo.relative(file.real())?;
+    let places: Vec<_> = [file.folder.as_deref()?, parent_of(&importer)]
         .iter()
         .filter_map(|base| join(base, written))
         .collect();

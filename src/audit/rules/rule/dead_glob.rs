@@ -94,7 +94,7 @@ fn is_spare(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) 
     let top = top.and_then(|(top, _)| join(file.folder.as_deref()?, top));
     let points_into_project = top.is_some_and(|top| project.repo.is_folder(&top));
     let continues_series = inner_folders(glob)
-        .is_some_and(|own| live.iter().any(|other| inner_folders(other) == Some(own)));
+        .is_some_and(|folders| live.iter().any(|other| inner_folders(other) == Some(folders)));
     !live.is_empty() && (continues_series || !points_into_project)
 }
 

@@ -37,6 +37,6 @@ fn load_together(project: &Project, rule: usize, other: &AuditedFile) -> bool {
     if let Some(matches) = project.glob_matches.get(&rule) {
         return matches.folders.iter().any(|folder| is_under(folder, home));
     }
-    let own = project.files[rule].folder.as_deref().unwrap_or("");
-    is_under(home, own) || is_under(own, home)
+    let rule_folder = project.files[rule].folder.as_deref().unwrap_or("");
+    is_under(home, rule_folder) || is_under(rule_folder, home)
 }
