@@ -44,7 +44,7 @@ pub fn payload(bytes: &[u8]) {
 }
 
 fn first_object<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
-    let (mut scanner, mut bytes) = (stdin::Scanner::default(), Vec::new());
+    let (mut scanner, mut bytes) = (stdin::ObjectEnd::default(), Vec::new());
     chunks
         .into_iter()
         .find_map(|chunk| {

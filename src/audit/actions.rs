@@ -14,14 +14,14 @@ const MOST_POINTS: usize = 100;
 
 /// One piece of work, which settles the findings of one rule or all that `--fix` can.
 #[derive(Serialize)]
-pub struct Action {
+pub struct NextStep {
     /// The points that those findings cost, up to 100.
     pub gain: usize,
     pub action: String,
 }
 
 /// The actions for the new findings. Leaked credentials come first, and the rest in order of gain.
-pub fn recommended(audit: &Audit) -> Vec<Action> {
+pub fn recommended(audit: &Audit) -> Vec<NextStep> {
     let (fixable, manual): (Vec<_>, Vec<_>) =
         audit.new_findings().partition(|finding| finding.edit.is_some());
     let mut urgent = Vec::new();
@@ -29,7 +29,7 @@ pub fn recommended(audit: &Audit) -> Vec<Action> {
     if !fixable.is_empty() {
         let count = plural(fixable.len(), "finding");
         let action = format!("Run `inctx audit --fix`, which corrects {count}");
-        actions.push(Action { gain: penalties(&fixable).min(MOST_POINTS), action });
+        actions.push(NextStep { gain: penalties(&fixable).min(MOST_POINTS), action });
     }
     for rule in rules::ALL {
         let found: Vec<_> =
@@ -43,7 +43,7 @@ pub fn recommended(audit: &Audit) -> Vec<Action> {
         let more = if others > 0 { format!(" and {others} more") } else { String::new() };
         let action = format!("{} ({}{more})", rule.action, first.path);
         let list = if rule.id == rules::SECRET { &mut urgent } else { &mut actions };
-        list.push(Action { gain: gain.min(MOST_POINTS), action });
+        list.push(NextStep { gain: gain.min(MOST_POINTS), action });
     }
     actions.sort_by_key(|action| Reverse(action.gain));
     urgent.extend(actions);

@@ -7,27 +7,27 @@ use anyhow::Result;
 
 use super::comparison::{self, Base, Weights};
 use super::finding::{Finding, Severity};
-use super::project::Project;
+use super::project::AuditedProject;
 use super::score::Score;
-use super::settings::Settings;
+use super::settings::AuditSettings;
 use super::{reading, rules, run_commands, suppress};
 use crate::instructions::Tree;
 use crate::sys::error::Hint;
 
 /// A project with all that is wrong with it.
 pub struct Audit {
-    pub(super) project: Project,
+    pub(super) project: AuditedProject,
     /// The gravest come first, and sizes after all the rest.
     pub(super) findings: Vec<Finding>,
     /// The revision that it was compared with, if any.
     pub(super) base: Option<Base>,
-    settings: Settings,
+    settings: AuditSettings,
 }
 
 impl Audit {
     /// Reads the project and runs nothing of it.
     pub fn of(dir: &Path) -> Result<Self> {
-        let settings = Settings::load(dir)?;
+        let settings = AuditSettings::load(dir)?;
         let project = reading::read(dir, Tree::default(), &settings)?;
         let found = rules::check(&project, &|rule| !settings.is_off(rule));
         let mut audit = Self { project, findings: Vec::new(), base: None, settings };
@@ -63,7 +63,7 @@ impl Audit {
     }
 
     /// Spares the base the checking of claims in each file that has no wrong claim now.
-    fn skip_clean_files(&self, base: &Project) {
+    fn skip_clean_files(&self, base: &AuditedProject) {
         for file in &base.files {
             let now = self.project.file_named(&file.path);
             if now.is_some_and(|now| now.contradictions.get().is_none_or(Vec::is_empty)) {
@@ -102,7 +102,7 @@ impl Audit {
 
 /// The findings that neither the settings nor a comment switch off, at their configured severity
 /// and with secrets masked.
-fn wanted(project: &Project, settings: &Settings, found: Vec<Finding>) -> Vec<Finding> {
+fn wanted(project: &AuditedProject, settings: &AuditSettings, found: Vec<Finding>) -> Vec<Finding> {
     let mut suppressions = HashMap::new();
     let mut kept = Vec::new();
     for mut finding in found {

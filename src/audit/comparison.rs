@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::finding::{Finding, Severity};
-use super::identity::Identity;
-use super::project::Project;
+use super::identity::FindingIdentity;
+use super::project::AuditedProject;
 use super::rules;
 use crate::ui::format::format_count;
 
@@ -20,7 +20,8 @@ pub struct Weights {
 }
 
 impl Weights {
-    pub fn of(project: &Project) -> Self {
+    /// Weighs the project at launch and in its heaviest folder.
+    pub fn of(project: &AuditedProject) -> Self {
         Self {
             launch: project.launch_tokens(),
             heaviest: project.load_map.heaviest().tokens,
@@ -64,14 +65,14 @@ fn change(before: u64, now: u64, place: &str) -> String {
 
 /// For each of `findings`, whether it is new: the base lacks it, or has it with a lower severity.
 pub fn which_are_new(
-    project: &Project,
+    project: &AuditedProject,
     findings: &[Finding],
-    base: &Project,
+    base: &AuditedProject,
     base_findings: &[Finding],
 ) -> Vec<bool> {
-    let mut known: HashMap<Identity, Vec<Severity>> = HashMap::new();
+    let mut known: HashMap<FindingIdentity, Vec<Severity>> = HashMap::new();
     for finding in base_findings {
-        let mut identity = Identity::of(base, finding);
+        let mut identity = FindingIdentity::of(base, finding);
         if base.file_named(identity.path).is_some() && project.file_named(identity.path).is_none() {
             identity.path = MOVED;
         }
@@ -79,7 +80,7 @@ pub fn which_are_new(
     }
     let mut are_new = Vec::new();
     for finding in findings {
-        let mut identity = Identity::of(project, finding);
+        let mut identity = FindingIdentity::of(project, finding);
         if project.file_named(identity.path).is_some() && base.file_named(identity.path).is_none() {
             identity.path = MOVED;
         }
@@ -98,7 +99,7 @@ pub fn which_are_new(
 const MOVED: &str = "\0";
 
 /// A finding if the change adds more at launch than `audit.budgets.growth` allows.
-pub fn over_growth_budget(project: &Project, base: Weights) -> Option<Finding> {
+pub fn over_growth_budget(project: &AuditedProject, base: Weights) -> Option<Finding> {
     let budget = project.limits.budgets.growth?;
     let added = project.launch_tokens().saturating_sub(base.launch);
     if added <= budget {

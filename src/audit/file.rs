@@ -26,7 +26,7 @@ const SAMPLE_FOLDERS: &[&str] = &[
 /// The part that a file plays in what the client loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub enum LoadRole {
     /// It lies in a folder above the audited one.
     Parent,
     Root,
@@ -42,7 +42,7 @@ pub enum Level {
     Shadowed,
 }
 
-impl Level {
+impl LoadRole {
     /// The level of a file that a client started in `dir` loads.
     pub fn of(loaded: &Instruction, dir: &Path) -> Self {
         match loaded.kind {
@@ -74,6 +74,7 @@ impl Level {
         self < Self::Skill
     }
 
+    /// The role as the report and JSON spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Parent => "parent",
@@ -103,9 +104,9 @@ pub struct AuditedFile {
     pub(super) sent_lines: usize,
     /// Its path from the audited folder.
     pub path: String,
-    pub level: Level,
+    pub level: LoadRole,
     /// The level whose job it does: an `AGENTS.md` that a `CLAUDE.md` imports does that one's.
-    pub role: Level,
+    pub role: LoadRole,
     /// The folder that it speaks of, from the repository's root. Above the root there is none.
     pub folder: Option<String>,
     /// The whole file with its secrets masked, byte for byte, so that no rule can leak one.
@@ -120,6 +121,7 @@ pub struct AuditedFile {
 }
 
 impl AuditedFile {
+    /// The file's path with all links followed.
     pub fn real(&self) -> &PathBuf {
         &self.real
     }
@@ -159,6 +161,7 @@ impl AuditedFile {
         self.document.prose_passages().filter(|passage| passage.kind != PassageKind::Heading)
     }
 
+    /// The file's headings, in order.
     pub fn headings(&self) -> impl Iterator<Item = &Passage> {
         self.document.passages.iter().filter(|passage| passage.kind == PassageKind::Heading)
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::file::AuditedFile;
 use crate::edit::Splice;
 
+/// How grave a finding is, in rising order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -17,8 +18,10 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// The order in which a report counts the severities.
     pub const GRAVEST_FIRST: [Self; 3] = [Self::Error, Self::Warning, Self::Info];
 
+    /// The severity as the configuration and JSON spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Info => "info",
@@ -27,6 +30,7 @@ impl Severity {
         }
     }
 
+    /// The mark that tells the severities apart without colour.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Info => "◇",
@@ -99,10 +103,12 @@ impl Finding {
         Self { line, span: Some(span), ..Self::about(&file.path, severity, message, fix) }
     }
 
+    /// Adds the edit with which `--fix` mends the fault, if there is a safe one.
     pub fn with_edit(self, edit: Option<Splice>) -> Self {
         Self { edit, ..self }
     }
 
+    /// Whether it comes from a `size/` rule. The score counts those apart.
     pub fn is_size(&self) -> bool {
         self.rule.starts_with("size/")
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Audit;
 use super::file::AuditedFile;
-use crate::edit::{FileChange, History, Splice, Tool, diff, spliced, undo};
+use crate::edit::{FileChange, SnapshotHistory, Splice, Tool, diff, spliced, undo};
 use crate::instructions::sent::MAX_FILE_BYTES;
 use crate::sys::error::Hint;
 use crate::sys::{clock, dirs, paths, read};
@@ -28,12 +28,12 @@ const TOOL: Tool = Tool {
 
 /// Takes back the last fix in a folder, and returns whether every file is back.
 pub fn undo(dir: &Path, json: bool, out: &mut impl Write) -> Result<bool> {
-    undo::run(&History::open(&TOOL, &paths::real(dir))?, true, json, out)
+    undo::run(&SnapshotHistory::open(&TOOL, &paths::real(dir))?, true, json, out)
 }
 
 /// Rolls back a fix that was killed, so that the audit does not see half of it.
 pub fn roll_back_interrupted(dir: &Path) -> Result<()> {
-    undo::roll_back_interrupted(&History::open(&TOOL, &paths::real(dir))?)
+    undo::roll_back_interrupted(&SnapshotHistory::open(&TOOL, &paths::real(dir))?)
 }
 
 /// Shows each file's diff and, unless `dry_run`, writes them all. Returns whether anything changed.
@@ -78,7 +78,7 @@ pub fn apply(audit: &Audit, dry_run: bool, out: &mut impl Write) -> Result<bool>
     } else if dry_run {
         writeln!(out, "Would fix {findings}; nothing was changed.\n")?;
     } else {
-        History::open(&TOOL, &root)?.lock()?.apply(changes, clock::now())?;
+        SnapshotHistory::open(&TOOL, &root)?.lock()?.apply(changes, clock::now())?;
         writeln!(out, "Fixed {findings}. `{}` takes that back.\n", TOOL.undo_command)?;
     }
     Ok(fixed > 0 && !dry_run)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::finding::Finding;
-use super::project::Project;
+use super::project::AuditedProject;
 use super::rules;
 
 /// These rules give one finding for a file, and point at whichever of its lines comes first.
@@ -13,15 +13,16 @@ const ONE_IN_A_FILE: [&str; 3] = ["hierarchy/duplicate", "hierarchy/standalone",
 
 /// A finding without its line, its severity and its wording.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Identity<'a> {
+pub struct FindingIdentity<'a> {
     pub rule: &'static str,
     pub path: &'a str,
     /// The words at fault, with secrets masked. It is empty for a finding about a whole file.
     pub subject: &'a str,
 }
 
-impl<'a> Identity<'a> {
-    pub fn of(project: &'a Project, finding: &'a Finding) -> Self {
+impl<'a> FindingIdentity<'a> {
+    /// What stays the same about a finding when its line moves.
+    pub fn of(project: &'a AuditedProject, finding: &'a Finding) -> Self {
         let subject = match (project.file_named(&finding.path), &finding.span) {
             _ if ONE_IN_A_FILE.contains(&finding.rule) => "",
             (Some(file), Some(span)) => file.document.slice(span),
@@ -37,11 +38,11 @@ impl<'a> Identity<'a> {
 
 /// A fingerprint for each finding that stays the same from run to run. Findings that are alike are
 /// numbered in their order.
-pub fn fingerprints(project: &Project, findings: &[Finding]) -> Vec<String> {
-    let mut seen: HashMap<Identity, usize> = HashMap::new();
+pub fn fingerprints(project: &AuditedProject, findings: &[Finding]) -> Vec<String> {
+    let mut seen: HashMap<FindingIdentity, usize> = HashMap::new();
     let mut fingerprints = Vec::new();
     for finding in findings {
-        let identity = Identity::of(project, finding);
+        let identity = FindingIdentity::of(project, finding);
         let path = project.path_from_root(identity.path);
         let hash = xxh3_64([identity.rule, &path, identity.subject].join("\0").as_bytes());
         let count = seen.entry(identity).or_default();

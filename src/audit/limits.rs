@@ -10,7 +10,7 @@ pub const TOKENS_PER_LINE: u64 = 18;
 /// What a `size/` rule measures.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Measure {
+pub enum SizeMeasure {
     Root,
     Module,
     Rule,
@@ -39,18 +39,18 @@ pub struct Budgets {
 
 /// The limits that the configuration sets.
 pub struct Limits {
-    pub lines: BTreeMap<Measure, Limit>,
+    pub lines: BTreeMap<SizeMeasure, Limit>,
     pub budgets: Budgets,
 }
 
 impl Limits {
     /// The limit of a measure, as configured or by default.
-    pub fn of(&self, measure: Measure) -> Limit {
+    pub fn of(&self, measure: SizeMeasure) -> Limit {
         self.lines.get(&measure).copied().unwrap_or(match measure {
-            Measure::Root => Limit { warning: 150, error: 200 },
-            Measure::Module => Limit { warning: 80, error: 120 },
-            Measure::Rule => Limit { warning: 50, error: 80 },
-            Measure::Loaded => Limit { warning: 200, error: 250 },
+            SizeMeasure::Root => Limit { warning: 150, error: 200 },
+            SizeMeasure::Module => Limit { warning: 80, error: 120 },
+            SizeMeasure::Rule => Limit { warning: 50, error: 80 },
+            SizeMeasure::Loaded => Limit { warning: 200, error: 250 },
         })
     }
 }

@@ -10,10 +10,10 @@ use crate::claims::{self, Repo};
 use crate::instructions::{Governs, Loader};
 
 /// The audited folder first, and then one row for each distinct set of files, the longest first.
-pub struct LoadMap(pub Vec<Load>);
+pub struct LoadMap(pub Vec<FolderLoad>);
 
 /// The files that are in context while Claude works in one folder.
-pub struct Load {
+pub struct FolderLoad {
     /// The shallowest folder that loads these files, from the audited folder.
     pub folder: String,
     /// How many more folders load the same.
@@ -54,7 +54,7 @@ impl LoadMap {
             let added = nearest.into_iter().flatten().copied().chain(rules);
             folders_by_files.entry(added.collect()).or_default().push(folder);
         }
-        let mut at_root = Load::new(".".to_owned(), 0, launch.clone(), files);
+        let mut at_root = FolderLoad::new(".".to_owned(), 0, launch.clone(), files);
         let mut rows = Vec::new();
         for (added, folders) in folders_by_files {
             let shallowest =
@@ -62,9 +62,9 @@ impl LoadMap {
             let folder = *shallowest.expect("a set of files comes from a folder");
             let shown = relative_path(&repo.root().join(folder), loader.cwd());
             if folder == audited {
-                at_root = Load::new(shown, 0, &launch | &added, files);
+                at_root = FolderLoad::new(shown, 0, &launch | &added, files);
             } else {
-                rows.push(Load::new(shown, folders.len() - 1, &launch | &added, files));
+                rows.push(FolderLoad::new(shown, folders.len() - 1, &launch | &added, files));
             }
         }
         rows.sort_by(|a, b| b.lines.cmp(&a.lines).then_with(|| a.folder.cmp(&b.folder)));
@@ -73,17 +73,17 @@ impl LoadMap {
     }
 
     /// The first row with the most of some measure.
-    pub fn most<T: Ord>(&self, measure: impl Fn(&Load) -> T) -> &Load {
+    pub fn most<T: Ord>(&self, measure: impl Fn(&FolderLoad) -> T) -> &FolderLoad {
         self.0.iter().rev().max_by_key(|load| measure(load)).expect("the audited folder has a row")
     }
 
     /// The row with the most tokens.
-    pub fn heaviest(&self) -> &Load {
+    pub fn heaviest(&self) -> &FolderLoad {
         self.most(|load| load.tokens)
     }
 
     /// The row that is nearest to the size limits, or furthest past them.
-    pub fn largest(&self) -> &Load {
+    pub fn largest(&self) -> &FolderLoad {
         self.most(|load| load.size)
     }
 }
@@ -114,7 +114,7 @@ fn modules_by_folder<'a>(
     modules
 }
 
-impl Load {
+impl FolderLoad {
     fn new(folder: String, others: usize, loaded: BTreeSet<usize>, files: &[AuditedFile]) -> Self {
         Self {
             folder,

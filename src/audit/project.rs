@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::file::{AuditedFile, Level};
+use super::file::{AuditedFile, LoadRole};
 use super::glob_matches::GlobMatches;
 use super::limits::Limits;
 use super::load_map::LoadMap;
@@ -17,7 +17,7 @@ use crate::instructions::listing::Definition;
 use crate::instructions::{Governs, Skipped, Tree};
 
 /// All that a rule can look at. `reading::read` makes one.
-pub struct Project {
+pub struct AuditedProject {
     /// The audited folder, with symlinks resolved.
     pub dir: PathBuf,
     /// The same folder, from the repository's root.
@@ -44,7 +44,7 @@ pub struct Project {
     pub(super) by_path: HashMap<String, usize>,
 }
 
-impl Project {
+impl AuditedProject {
     /// The file with this real path.
     pub fn file_at(&self, real: &Path) -> Option<&AuditedFile> {
         self.by_real_path.get(real).map(|at| &self.files[*at])
@@ -56,7 +56,7 @@ impl Project {
     }
 
     /// The files that describe this project, with these roles.
-    pub fn with_role(&self, role: Level) -> impl Iterator<Item = &AuditedFile> {
+    pub fn with_role(&self, role: LoadRole) -> impl Iterator<Item = &AuditedFile> {
         self.own_files().filter(move |file| file.role == role)
     }
 

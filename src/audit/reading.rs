@@ -6,18 +6,18 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-use super::file::{AuditedFile, Level};
+use super::file::{AuditedFile, LoadRole};
 use super::load_map::LoadMap;
-use super::project::Project;
+use super::project::AuditedProject;
 use super::relative_path::relative_path;
 use super::secrets::{self, Secrets};
-use super::settings::Settings;
+use super::settings::AuditSettings;
 use super::{glob_matches, outside};
 use crate::claims::{self, FileTree, Repo, parent_of};
 use crate::cost::tokens;
 use crate::instructions::listing::Definition;
 use crate::instructions::{
-    Cause, Governs, Instruction, Loader, Loads, Options, Site, Skipped, Tree,
+    Governs, Instruction, LaunchOptions, Loader, Loads, Site, SkipCause, Skipped, Tree,
 };
 use crate::instructions::{frontmatter, imports, sent};
 use crate::sys::error::Hint;
@@ -30,12 +30,13 @@ const SKIPPED_FOLDERS: &[&str] = &["node_modules", "venv", ".venv", "target", "d
 const MOST_DEFINITION_BYTES: usize = 16 * read::MIB as usize;
 
 /// Reads the project in `dir` as `tree` has it, and runs nothing of it.
-pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
+pub fn read(dir: &Path, tree: Tree, settings: &AuditSettings) -> Result<AuditedProject> {
     if let Err(error) = std::fs::read_dir(dir) {
         let error = anyhow!("cannot audit {}: {error}", paths::spell(dir));
         return Err(error).hint("Name the project's folder, as in `inctx audit .`.");
     }
-    let options = Options { project_only: true, tree: tree.clone(), ..Options::default() };
+    let options =
+        LaunchOptions { project_only: true, tree: tree.clone(), ..LaunchOptions::default() };
     let loader = Loader::with(dir, options);
     let dir = loader.cwd().to_owned();
     let (mut repo, mut loads) = std::thread::scope(|scope| {
@@ -76,7 +77,7 @@ pub fn read(dir: &Path, tree: Tree, settings: &Settings) -> Result<Project> {
         let load_map = LoadMap::of(&loader, &repo, loaded, &by_real_path, &glob_matches);
         (glob_matches, load_map)
     });
-    Ok(Project {
+    Ok(AuditedProject {
         dir,
         folder,
         tree,
@@ -119,7 +120,9 @@ fn holders(repo: &Repo, folder: &str) -> BTreeSet<PathBuf> {
 fn add_on_demand(loads: &mut Loads, loader: &Loader, repo: &Repo, holders: &BTreeSet<PathBuf>) {
     let discovery = loader.discover_in(holders);
     for file in discovery.files {
-        if Level::of(&file, loader.cwd()) != Level::Module || !is_ignored(repo, &file.found_as) {
+        if LoadRole::of(&file, loader.cwd()) != LoadRole::Module
+            || !is_ignored(repo, &file.found_as)
+        {
             loads.files.push(file);
         }
     }
@@ -131,14 +134,19 @@ fn is_ignored(repo: &Repo, path: &Path) -> bool {
     repo.relative(path).is_some_and(|path| !repo.lists(&path) && repo.is_ignored(&path))
 }
 
-fn is_audited_definition(one: &Definition, repo: &Repo, dir: &Path, settings: &Settings) -> bool {
+fn is_audited_definition(
+    one: &Definition,
+    repo: &Repo,
+    dir: &Path,
+    settings: &AuditSettings,
+) -> bool {
     one.found_as.starts_with(repo.root()) && !settings.excludes(&relative_path(&one.path, dir))
 }
 
 /// A file whose secrets are not masked yet, because they may come again in other files.
 struct UnmaskedFile {
     real: PathBuf,
-    level: Level,
+    level: LoadRole,
     governs: Governs,
     imported_by: Vec<Site>,
     /// The folder that it speaks of.
@@ -159,7 +167,7 @@ fn read_texts(
     for file in loaded {
         let finder = file.imported_by.first().map_or(&file.found_as, |site| &site.file);
         files.push(UnmaskedFile {
-            level: Level::of(&file, dir),
+            level: LoadRole::of(&file, dir),
             home: home_of(finder, &file.governs, dir),
             text: text_of(tree, &file.path).unwrap_or_else(|| file.text.clone()),
             real: file.path,
@@ -179,7 +187,7 @@ fn read_texts(
         bytes += text.len();
         files.push(UnmaskedFile {
             real: definition.path.clone(),
-            level: Level::of_definition(definition),
+            level: LoadRole::of_definition(definition),
             governs: definition.governs.clone(),
             imported_by: Vec::new(),
             home: home_of(&definition.found_as, &definition.governs, dir),
@@ -199,7 +207,8 @@ fn add_shadowed(
     tree: &Tree,
     dir: &Path,
 ) {
-    for skipped in skipped.iter().filter(|skipped| matches!(skipped.cause, Cause::Shadowed(_))) {
+    for skipped in skipped.iter().filter(|skipped| matches!(skipped.cause, SkipCause::Shadowed(_)))
+    {
         let real = tree.real(&skipped.path);
         if !real.starts_with(dir) || !repo.relative(&real).is_some_and(|path| repo.lists(&path)) {
             continue;
@@ -211,7 +220,7 @@ fn add_shadowed(
         let home = skipped.path.parent().unwrap_or(dir).to_owned();
         files.push(UnmaskedFile {
             real,
-            level: Level::Shadowed,
+            level: LoadRole::Shadowed,
             governs: Governs::Folder(home.clone()),
             imported_by: Vec::new(),
             home,
@@ -239,10 +248,10 @@ fn home_of(finder: &Path, governs: &Governs, dir: &Path) -> PathBuf {
 
 impl UnmaskedFile {
     fn parse(self, secrets: &Secrets, dir: &Path, repo: &Repo) -> AuditedFile {
-        let stands_in = self.level == Level::Import && self.real == self.home.join("AGENTS.md");
+        let stands_in = self.level == LoadRole::Import && self.real == self.home.join("AGENTS.md");
         let role = match self.governs {
-            Governs::Everything if stands_in => Level::Root,
-            Governs::Folder(_) if stands_in => Level::Module,
+            Governs::Everything if stands_in => LoadRole::Root,
+            Governs::Folder(_) if stands_in => LoadRole::Module,
             _ => self.level,
         };
         let masked = secrets.mask(&self.text);

@@ -9,14 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::finding::{Finding, Severity};
-use super::project::Project;
+use super::project::AuditedProject;
 use super::rules;
 use crate::claims::{self, DocumentedCommand};
 use crate::sys::child::{self, Capture};
 use crate::ui::{output, term};
 
 /// Asks about each command, and runs it for at most `limit`. Returns a finding for each that fails.
-pub fn offer(project: &Project, limit: Duration) -> Result<Vec<Finding>> {
+pub fn offer(project: &AuditedProject, limit: Duration) -> Result<Vec<Finding>> {
     if !term::is_interactive() {
         writeln!(
             output::stderr(),

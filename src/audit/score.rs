@@ -19,6 +19,7 @@ pub fn overload(most_loaded: usize) -> usize {
 }
 
 impl Score {
+    /// Scores the findings. `most_loaded` is the number of lines in the heaviest folder.
     pub fn of(findings: &[Finding], most_loaded: usize) -> Self {
         let mut score = Self { lost_to_size: overload(most_loaded), ..Self::default() };
         for finding in findings {

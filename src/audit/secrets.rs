@@ -184,6 +184,7 @@ fn looks_random(part: &str) -> bool {
 pub struct Secrets(Option<AhoCorasick>);
 
 impl Secrets {
+    /// Gathers the secrets in these texts, so that any output can be masked.
     pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let mut values = BTreeSet::new();
         for text in texts {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::finding::{Finding, Severity};
-use super::limits::{Budgets, Limit, Limits, Measure};
+use super::limits::{Budgets, Limit, Limits, SizeMeasure};
 use super::rules;
 use crate::config::Config;
 use crate::git::patterns::{MAX_BYTES_OF_ONE_PATTERN, Patterns, Wildcards};
@@ -25,7 +25,7 @@ const COMMAND_SECONDS: u64 = 120;
 #[serde(default, deny_unknown_fields)]
 struct AuditTable {
     rules: BTreeMap<RuleName, RuleSetting>,
-    limits: BTreeMap<Measure, Limit>,
+    limits: BTreeMap<SizeMeasure, Limit>,
     budgets: Budgets,
     exclude: Vec<String>,
     command_seconds: Option<u64>,
@@ -58,12 +58,12 @@ enum RuleSetting {
 }
 
 /// What the user and the project have asked of the audit.
-pub struct Settings {
+pub struct AuditSettings {
     table: AuditTable,
     excluded: Patterns,
 }
 
-impl Settings {
+impl AuditSettings {
     /// Reads the user's configuration, and over it the `.inctx.toml` in `dir`.
     pub fn load(dir: &Path) -> Result<Self> {
         let mut table: AuditTable = Config::load()?.get("audit")?;
@@ -93,6 +93,7 @@ impl Settings {
         named.next_back().map(|(_, setting)| *setting)
     }
 
+    /// Whether the configuration turns off the rule with this id, or its family.
     pub fn is_off(&self, rule: &str) -> bool {
         matches!(self.setting(rule), Some(RuleSetting::Off))
     }
@@ -117,6 +118,7 @@ impl Settings {
         path.is_relative() && self.excluded.nearest_verdict(path) == Some(true)
     }
 
+    /// The configured line limits and token budgets.
     pub fn limits(&self) -> Limits {
         Limits { lines: self.table.limits.clone(), budgets: self.table.budgets }
     }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::times::{FileTimes, Window};
+use super::times::{FileTimes, RunPeriod};
 use crate::git::{self, Checkout};
 
 /// A long rebase moves `HEAD` once for each commit. Older moves than these are not looked at.
@@ -19,7 +19,7 @@ const MAX_MOVES: &str = "--max-count=100";
 pub fn edits_among(
     files: Vec<PathBuf>,
     root: &Path,
-    window: Window,
+    window: RunPeriod,
     deadline: Instant,
 ) -> Option<Vec<PathBuf>> {
     let Some(checkout) = Checkout::find(root) else { return Some(files) };
@@ -66,19 +66,19 @@ pub fn edits_among(
 
 struct Git {
     checkout: Checkout,
-    window: Window,
+    window: RunPeriod,
     deadline: Instant,
 }
 
 #[derive(PartialEq)]
-struct Blob {
+struct StagedBlob {
     id: String,
     size: u64,
 }
 
 /// What git did since the window began.
 #[derive(Default)]
-struct History {
+struct GitWork {
     /// Revisions that hold no edit of the window: `HEAD` before it, and the result of a merge.
     snapshots: Vec<String>,
     /// The commits between which `HEAD` moved other than by a commit of the work tree.
@@ -101,8 +101,8 @@ impl Git {
         ["HEAD", "logs/HEAD", "reftable/tables.list"].iter().any(|name| self.has_written(name))
     }
 
-    fn history(&self) -> History {
-        let mut history = History::default();
+    fn history(&self) -> GitWork {
+        let mut history = GitWork::default();
         // A merge, a rebase and `stash pop` leave here what they wrote, conflict markers included.
         if self.has_written("AUTO_MERGE") {
             history.snapshots.push("AUTO_MERGE".to_owned());
@@ -142,18 +142,18 @@ impl Git {
     }
 
     /// The blob of each name in a revision, or in the index if the revision is empty.
-    fn blobs_at(&self, revision: &str, names: &[&str]) -> Option<Vec<Option<Blob>>> {
+    fn blobs_at(&self, revision: &str, names: &[&str]) -> Option<Vec<Option<StagedBlob>>> {
         let input: String = names.iter().map(|name| format!("{revision}:./{name}\n")).collect();
         let output = self.run(&["cat-file", "--batch-check"], &input)?;
         let blobs = output.lines().map(|line| {
             let (id, size) = line.split_once(" blob ")?;
-            Some(Blob { id: id.to_owned(), size: size.parse().ok()? })
+            Some(StagedBlob { id: id.to_owned(), size: size.parse().ok()? })
         });
         Some(blobs.collect::<Vec<_>>()).filter(|blobs| blobs.len() == names.len())
     }
 
     /// The id of the blob that each file holds.
-    fn contents(&self, names: &[&str], staged: &[Option<Blob>]) -> Option<Vec<String>> {
+    fn contents(&self, names: &[&str], staged: &[Option<StagedBlob>]) -> Option<Vec<String>> {
         let input: String = names.iter().map(|name| format!("./{name}\n")).collect();
         let output = self.run(&["hash-object", "--no-filters", "--stdin-paths"], &input)?;
         let mut ids: Vec<_> = output.lines().map(str::to_owned).collect();

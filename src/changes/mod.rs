@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 pub use self::command::may_change_files;
-use self::times::{FileTimes, Window};
-use self::walk::Budget;
+use self::times::{FileTimes, RunPeriod};
+use self::walk::WalkAllowance;
 use crate::git::Checkout;
 use crate::sys::paths;
 
@@ -60,11 +60,11 @@ fn within(project: &Path, runs: &[ShellRun], max_entries: usize) -> Changes {
     }
 
     let start = Instant::now();
-    let mut budget = Budget { entries: max_entries, deadline: start + MAX_TIME / 2 };
+    let mut budget = WalkAllowance { entries: max_entries, deadline: start + MAX_TIME / 2 };
     let mut touched: BTreeMap<(usize, PathBuf), Vec<PathBuf>> = BTreeMap::new();
     for (root, indices) in &runs_by_root {
         let candidates: Vec<_> =
-            indices.iter().map(|&index| Candidate::new(index, &runs[index])).collect();
+            indices.iter().map(|&index| SuspectRun::new(index, &runs[index])).collect();
         let walk = walk::files(root, &mut budget, |path, times| {
             run_that_changed(path, times, &candidates)
         });
@@ -75,7 +75,7 @@ fn within(project: &Path, runs: &[ShellRun], max_entries: usize) -> Changes {
     }
 
     for ((index, root), files) in touched {
-        match git_work::edits_among(files, &root, Window::of(&runs[index]), start + MAX_TIME) {
+        match git_work::edits_among(files, &root, RunPeriod::of(&runs[index]), start + MAX_TIME) {
             Some(edits) => changes.by_run[index].extend(edits),
             None => changes.is_complete = false,
         }
@@ -99,22 +99,22 @@ fn root_of(project: &Path, run: &ShellRun) -> PathBuf {
 }
 
 /// A run that may have changed files.
-struct Candidate {
+struct SuspectRun {
     index: usize,
-    window: Window,
+    window: RunPeriod,
     /// The files and folders whose mode or owner it sets.
     modes_set: Vec<PathBuf>,
 }
 
-impl Candidate {
+impl SuspectRun {
     fn new(index: usize, run: &ShellRun) -> Self {
-        Self { index, window: Window::of(run), modes_set: command::modes_set(run) }
+        Self { index, window: RunPeriod::of(run), modes_set: command::modes_set(run) }
     }
 }
 
 /// `mv` and `cp -p` keep a file's old modification time, and only its change time tells of them.
 /// `chmod` leaves the same trace, so the command's words must tell it apart.
-fn run_that_changed(path: &Path, times: FileTimes, candidates: &[Candidate]) -> Option<usize> {
+fn run_that_changed(path: &Path, times: FileTimes, candidates: &[SuspectRun]) -> Option<usize> {
     if let Some(run) = nearest(candidates, times.changed)
         && !run.modes_set.iter().any(|set| path.starts_with(set))
     {
@@ -124,7 +124,7 @@ fn run_that_changed(path: &Path, times: FileTimes, candidates: &[Candidate]) -> 
 }
 
 /// Of runs that overlap, the one that started last is taken.
-fn nearest(candidates: &[Candidate], time: Timestamp) -> Option<&Candidate> {
+fn nearest(candidates: &[SuspectRun], time: Timestamp) -> Option<&SuspectRun> {
     let near = candidates.iter().filter(|run| run.window.holds(time));
     near.min_by_key(|run| (run.window.distance(time), std::cmp::Reverse(run.window.started)))
 }

@@ -7,12 +7,12 @@ use super::*;
 const PAUSE: Duration = Duration::from_millis(45);
 
 /// A checkout on `main`, whose branch `other` differs in `a` and has `extra` too.
-struct Repo {
+struct TestCheckout {
     _folder: tempfile::TempDir,
     root: PathBuf,
 }
 
-impl Repo {
+impl TestCheckout {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = paths::real(folder.path()).join("repo");
@@ -60,7 +60,7 @@ impl Repo {
 
 #[test]
 fn an_edit_is_found_however_it_is_made() {
-    let repo = Repo::new();
+    let repo = TestCheckout::new();
     assert_eq!(repo.edits("for f in api/*; do echo x >> \"$f\"; done"), ["api/b é"]);
     assert_eq!(repo.edits("cp -p ../old a"), ["a"]);
     assert_eq!(repo.edits("cp -p ../old a; chmod +x a"), ["a"]);
@@ -74,7 +74,7 @@ fn an_edit_is_found_however_it_is_made() {
 
 #[test]
 fn each_run_gets_its_own_files() {
-    let repo = Repo::new();
+    let repo = TestCheckout::new();
     let first = repo.run("echo 1 > a");
     repo.run("echo 2 > by-hand");
     let runs = [first, repo.run("cat a"), repo.run("echo 3 > c")];
@@ -83,7 +83,7 @@ fn each_run_gets_its_own_files() {
 
 #[test]
 fn ignored_files_links_and_other_worktrees_are_no_edits() {
-    let repo = Repo::new();
+    let repo = TestCheckout::new();
     repo.run("git worktree add -q .claude/worktrees/w; echo private >> .git/info/exclude; printf '*.log\n!kept.log' > api/.gitignore");
     let command = "mkdir built; touch built/x private api/x.log api/kept.log .claude/worktrees/w/new; ln -s a link";
     let run = repo.run(command);
@@ -112,7 +112,7 @@ fn the_work_of_git_is_no_edit_even_in_a_script() {
         (dirty, "git stash -qu; sleep 0.02; git stash pop -q"),
         ("", "echo a > a; git add a"),
     ] {
-        let repo = Repo::new();
+        let repo = TestCheckout::new();
         repo.run(before);
         assert_eq!(repo.script_edits(script), [""; 0], "{script}");
     }
@@ -128,13 +128,13 @@ fn an_edit_beside_the_work_of_git_is_found() {
         ("cp a copy; git add copy", "copy"),
         ("git gc -q; cp a copy; git add copy", "copy"),
     ] {
-        assert_eq!(Repo::new().script_edits(script), [edited], "{script}");
+        assert_eq!(TestCheckout::new().script_edits(script), [edited], "{script}");
     }
 }
 
 #[test]
 fn a_hostile_repository_runs_nothing_and_stalls_nothing() {
-    let repo = Repo::new();
+    let repo = TestCheckout::new();
     repo.run("mkdir zero; ln -s /dev/zero zero/.gitignore; ln -s .. api/up");
     let run = repo.run(
         "echo new > a; git add a; echo newer > a; mkfifo api/.gitignore
@@ -147,7 +147,7 @@ fn a_hostile_repository_runs_nothing_and_stalls_nothing() {
 
 #[test]
 fn a_spent_budget_is_reported_and_a_reader_spends_none() {
-    let repo = Repo::new();
+    let repo = TestCheckout::new();
     assert!(!within(&repo.root, &[repo.run("touch a")], 2).is_complete);
     assert!(within(&repo.root, &[repo.run("cat a")], 0).is_complete);
 }

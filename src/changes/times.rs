@@ -36,12 +36,12 @@ impl FileTimes {
 
 /// The time in which a command ran.
 #[derive(Clone, Copy)]
-pub struct Window {
+pub struct RunPeriod {
     pub started: Timestamp,
     ended: Timestamp,
 }
 
-impl Window {
+impl RunPeriod {
     /// The time from a command's call to its result.
     pub fn of(run: &ShellRun) -> Self {
         Self { started: run.started, ended: run.ended }

@@ -11,7 +11,7 @@ use crate::git::ignore::Ignores;
 use crate::sys::{dirs, paths};
 
 /// What is left for all the walks of one call.
-pub struct Budget {
+pub struct WalkAllowance {
     pub entries: usize,
     pub deadline: Instant,
 }
@@ -25,7 +25,7 @@ pub struct Picked<T> {
 }
 
 /// The result of a walk, which is not complete if the budget ran out.
-pub struct Walk<T> {
+pub struct WalkResult<T> {
     pub found: Vec<Picked<T>>,
     pub is_complete: bool,
 }
@@ -34,9 +34,9 @@ pub struct Walk<T> {
 /// level by level, so that one huge folder does not use up the budget before its neighbours.
 pub fn files<T>(
     root: &Path,
-    budget: &mut Budget,
+    budget: &mut WalkAllowance,
     pick: impl Fn(&Path, FileTimes) -> Option<T>,
-) -> Walk<T> {
+) -> WalkResult<T> {
     let ignores = Ignores::as_git_sees(root);
     // In a project that holds the home folder, the client and we ourselves write all the time.
     let busy_folders = [folders::config_dir(), dirs::state().ok()].into_iter().flatten();
@@ -54,7 +54,7 @@ pub fn files<T>(
         }
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             if budget.entries == 0 || Instant::now() > budget.deadline {
-                return Walk { found, is_complete: false };
+                return WalkResult { found, is_complete: false };
             }
             budget.entries -= 1;
             let Ok(kind) = entry.file_type() else { continue };
@@ -78,5 +78,5 @@ pub fn files<T>(
             }
         }
     }
-    Walk { found, is_complete: true }
+    WalkResult { found, is_complete: true }
 }

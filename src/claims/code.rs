@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file_tree::FileTree;
-use super::history::History;
+use super::history::GitHistory;
 use super::repo_path::{extension, is_source};
 use crate::git;
 
@@ -98,7 +98,8 @@ fn defined_name(line: &str) -> Option<&str> {
 pub struct FormerNames(HashSet<u64>);
 
 impl FormerNames {
-    pub fn read(tree: &FileTree, history: &History) -> Self {
+    /// Asks git for the definitions that past commits took out.
+    pub fn read(tree: &FileTree, history: &GitHistory) -> Self {
         let pairs = history.pairs(&history.samples(SHORT_HISTORY));
         let args = ["diff-tree", "--stdin", "-r", "-p", "-U0", "--diff-filter=DM"];
         let args = [&args[..], &["--no-ext-diff", "--no-textconv"]].concat();
@@ -108,6 +109,7 @@ impl FormerNames {
         Self(hashes.unwrap_or_default())
     }
 
+    /// Whether a commit took out a definition of this name.
     pub fn contains(&self, name: &str) -> bool {
         self.0.contains(&xxh3_64(name.as_bytes()))
     }

@@ -8,7 +8,7 @@ use super::manifests::is_manifest;
 use super::mention::is_stand_in;
 use super::repo::Repo;
 use super::repo_path::is_source;
-use super::shell_commands::{self, Command, is_shell};
+use super::shell_commands::{self, NamedCommand, is_shell};
 use super::targets::{Runner, Targets};
 use crate::text::markdown::Document;
 
@@ -42,11 +42,15 @@ const BUILD_TOOLS: &[&str] = &[
 const LEAST_LIKENESS: f32 = 0.75;
 
 /// The commands that call a script or target which no manifest defines.
-pub fn check(repo: &Repo, document: &Document, commands: &[Command]) -> Vec<Contradiction> {
+pub fn check(repo: &Repo, document: &Document, commands: &[NamedCommand]) -> Vec<Contradiction> {
     commands.iter().filter_map(|command| contradiction(repo, document, command)).collect()
 }
 
-fn contradiction(repo: &Repo, document: &Document, command: &Command) -> Option<Contradiction> {
+fn contradiction(
+    repo: &Repo,
+    document: &Document,
+    command: &NamedCommand,
+) -> Option<Contradiction> {
     let call = RunnerCall::parse(&command.words)?;
     let passage = &document.passages[command.passage];
     let targets = repo.targets(call.runner);
@@ -129,7 +133,7 @@ pub fn documented_commands(document: &Document) -> Vec<DocumentedCommand> {
     documented
 }
 
-fn builds_or_tests(command: &Command) -> bool {
+fn builds_or_tests(command: &NamedCommand) -> bool {
     let program = command.words[0];
     RunnerCall::parse(&command.words).is_some()
         || (program.starts_with("./") && is_source(program))

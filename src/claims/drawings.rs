@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::contradiction::{Certainty, Claim, Contradiction};
 use super::exemptions::{self, Exemption};
-use super::mention::{Mention, Shape, has_extension, is_stand_in};
+use super::mention::{Mention, Spelling, has_extension, is_stand_in};
 use super::repo_path::{is_under, join, name_of, parent_of};
 use super::resolve::Resolver;
 use super::shell_commands::may_be_shell;
@@ -258,7 +258,7 @@ impl Drawing<'_> {
         if former.is_none() && (!is_asserted || is_deeper) {
             return None;
         }
-        let mention = Mention { written: entry.name, path: name, shape: Shape::File };
+        let mention = Mention { written: entry.name, path: name, shape: Spelling::File };
         let (evidence, mut replacement) = resolver.explain(&mention, former);
         if let Some(replacement) = &mut replacement {
             // An entry that moved to another folder has to be drawn again.

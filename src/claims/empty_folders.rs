@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::mention::Shape;
+use super::mention::Spelling;
 use super::named_paths::NamedPath;
 use super::repo_path::name_of;
 use crate::text::markdown::{Document, Surroundings};
@@ -24,7 +24,7 @@ const FOR_A_WHILE: &[&str] = &[
 /// The missing folders that are only there while they hold something, since git keeps no empty one.
 pub fn among<'a>(document: &Document, missing: &[&NamedPath<'a>]) -> HashSet<&'a str> {
     let mut folders = HashSet::new();
-    for named in missing.iter().filter(|named| named.mention.shape != Shape::File) {
+    for named in missing.iter().filter(|named| named.mention.shape != Spelling::File) {
         let span = document.span_of(named.mention.written);
         let Surroundings { before, after } =
             document.around(&document.passages[named.passage], &span);

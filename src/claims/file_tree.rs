@@ -20,7 +20,7 @@ pub struct FileTree {
     /// Sorted, so that the files of a folder are next to one another.
     files: Vec<String>,
     folders: Vec<String>,
-    by_name: HashMap<String, Vec<Entry>>,
+    by_name: HashMap<String, Vec<TreeIndex>>,
     /// The answers of [`Self::is_left_out`], each of which costs a git process.
     left_out: Mutex<HashMap<String, bool>>,
     files_read: Mutex<HashSet<String>>,
@@ -36,7 +36,7 @@ enum Listing {
 
 /// An index into the files or into the folders.
 #[derive(Clone, Copy)]
-enum Entry {
+enum TreeIndex {
     File(usize),
     Folder(usize),
 }
@@ -71,15 +71,15 @@ impl FileTree {
         files.sort_unstable();
         files.dedup();
         let mut folders = Vec::new();
-        let mut by_name: HashMap<String, Vec<Entry>> = HashMap::new();
+        let mut by_name: HashMap<String, Vec<TreeIndex>> = HashMap::new();
         let mut previous = "";
         for (at, file) in files.iter().enumerate() {
             for folder in ancestors(parent_of(file)).take_while(|up| !is_under(previous, up)) {
-                let entry = Entry::Folder(folders.len());
+                let entry = TreeIndex::Folder(folders.len());
                 by_name.entry(name_of(folder).to_owned()).or_default().push(entry);
                 folders.push(folder.to_owned());
             }
-            by_name.entry(name_of(file).to_owned()).or_default().push(Entry::File(at));
+            by_name.entry(name_of(file).to_owned()).or_default().push(TreeIndex::File(at));
             previous = file;
         }
         Self {
@@ -159,8 +159,8 @@ impl FileTree {
     pub fn ending_with(&self, suffix: &str) -> impl Iterator<Item = &str> {
         let named = self.by_name.get(name_of(suffix)).into_iter().flatten();
         let paths = named.map(|entry| match *entry {
-            Entry::File(at) => self.files[at].as_str(),
-            Entry::Folder(at) => self.folders[at].as_str(),
+            TreeIndex::File(at) => self.files[at].as_str(),
+            TreeIndex::Folder(at) => self.folders[at].as_str(),
         });
         paths.filter(move |path| ends_with_segments(path, suffix))
     }

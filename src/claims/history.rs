@@ -34,7 +34,7 @@ impl std::fmt::Display for Commit {
 
 /// The first-parent line that leads to one commit. It is empty without git.
 #[derive(Default)]
-pub struct History {
+pub struct GitHistory {
     root: PathBuf,
     /// What the cached answers are filed under, or `None` if they are not to be kept.
     cache_key: Option<String>,
@@ -44,7 +44,7 @@ pub struct History {
     last_changes: HashMap<String, usize>,
 }
 
-impl History {
+impl GitHistory {
     /// Reads `depth` commits back from `tip`, and further if that is needed to date the `watched`
     /// files.
     pub(super) fn read(root: &Path, tip: &str, depth: usize, watched: &[String]) -> Self {
@@ -70,7 +70,7 @@ impl History {
         ask: impl FnOnce() -> Option<T>,
     ) -> Option<T> {
         let Some(tip) = &self.cache_key else { return ask() };
-        let entry = cache::Entry::new("history", &[tip.as_bytes(), question.as_bytes()]);
+        let entry = cache::CacheSlot::new("history", &[tip.as_bytes(), question.as_bytes()]);
         entry.load().or_else(|| {
             let answer = ask()?;
             entry.store(&answer);
@@ -85,6 +85,7 @@ impl History {
         self.remembered(&(args.join("\0") + input), || git::output(&self.root, args, input))
     }
 
+    /// The commits of the first-parent line.
     pub(super) fn commits(&self) -> &[Commit] {
         &self.commits
     }

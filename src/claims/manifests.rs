@@ -60,7 +60,7 @@ pub fn is_manifest(path: &str) -> bool {
 
 /// One manifest's word on the version of a package.
 #[derive(Clone, Debug)]
-pub struct Declared {
+pub struct DeclaredVersion {
     pub file: String,
     /// The range as the manifest writes it: `^18.2.0`, `>=3.11`.
     pub range: String,
@@ -70,7 +70,7 @@ pub struct Declared {
 
 /// The declarations of each package, by its [`package_key`].
 #[derive(Default)]
-pub struct Versions(HashMap<String, Vec<Declared>>);
+pub struct Versions(HashMap<String, Vec<DeclaredVersion>>);
 
 /// One spelling for the names that prose and manifests give a package: `Next.js` is `next`.
 pub fn package_key(name: &str) -> String {
@@ -100,13 +100,14 @@ impl Versions {
         let number = range.trim_start_matches(|c| "^~=<>! v".contains(c));
         if number.starts_with(|c: char| c.is_ascii_digit()) && !number.starts_with("0.0.0") {
             let caret = file.ends_with("Cargo.toml") && !matches!(name, OWN_VERSION | "edition");
-            let declared = Declared { file: file.to_owned(), range: range.to_owned(), caret };
+            let declared =
+                DeclaredVersion { file: file.to_owned(), range: range.to_owned(), caret };
             self.0.entry(package_key(name)).or_default().push(declared);
         }
     }
 
     /// Every declaration of a package, however its name is spelled.
-    pub fn of(&self, name: &str) -> &[Declared] {
+    pub fn of(&self, name: &str) -> &[DeclaredVersion] {
         self.0.get(&package_key(name)).map_or(&[], Vec::as_slice)
     }
 }

@@ -50,12 +50,12 @@ pub struct Mention<'a> {
     pub written: &'a str,
     /// `written` without `./` and the closing slash.
     pub path: &'a str,
-    pub shape: Shape,
+    pub shape: Spelling,
 }
 
 /// What the spelling of a mention says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Spelling {
     /// It has a known extension.
     File,
     /// It ends with a slash.
@@ -81,13 +81,13 @@ impl<'a> Mention<'a> {
         let (written, partial) = fixed_start(token)?;
         let path = written.trim_start_matches("./").trim_end_matches('/');
         let shape = if partial {
-            Shape::Partial
+            Spelling::Partial
         } else if written.ends_with('/') {
-            Shape::Folder
+            Spelling::Folder
         } else if has_extension(path) || is_dotfile(path) {
-            Shape::File
+            Spelling::File
         } else if written.contains('/') {
-            Shape::Open
+            Spelling::Open
         } else {
             return None;
         };

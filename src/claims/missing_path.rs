@@ -5,8 +5,8 @@
 
 use super::contradiction::{Certainty, Claim, Contradiction};
 use super::exemptions::{self, Exemption};
-use super::mention::{Shape, has_extension, is_stand_in};
-use super::named_paths::{NamedPath, Standing};
+use super::mention::{Spelling, has_extension, is_stand_in};
+use super::named_paths::{Firmness, NamedPath};
 use super::repo_path::{extension, is_source, name_of, parent_of};
 use super::resolve::Resolver;
 use super::twins;
@@ -107,10 +107,10 @@ impl MissingPath<'_> {
         }
         let is_asserted = exemption == Exemption::None
             && !is_stand_in(mention.path)
-            && self.named.standing != Standing::Sample;
+            && self.named.standing != Firmness::Sample;
         let former = self.former_path(is_asserted);
         let has_twin =
-            self.named.standing >= Standing::Code && twins::has_one(&self.resolver, mention);
+            self.named.standing >= Firmness::Code && twins::has_one(&self.resolver, mention);
         let is_a_slip = has_twin && (is_asserted || (mention.is_bare() && self.is_one_file()));
         if former.is_none() && !is_a_slip && !(is_asserted && self.is_meant_as_ours()) {
             return None;
@@ -130,11 +130,11 @@ impl MissingPath<'_> {
 
     fn certainty(&self, was_there: bool, has_twin: bool) -> Certainty {
         let NamedPath { mention, standing, passage, .. } = self.named;
-        if *standing == Standing::Target {
+        if *standing == Firmness::Target {
             return if was_there { Certainty::Proven } else { Certainty::Direct };
         }
         // In the middle of a sentence, a lone `commands/` is more often a remark on the past.
-        let is_passing_remark = mention.shape == Shape::Folder
+        let is_passing_remark = mention.shape == Spelling::Folder
             && mention.is_bare()
             && !self.heads_an_entry
             && !self.is_pointed_at()
@@ -154,8 +154,8 @@ impl MissingPath<'_> {
     fn former_path(&self, is_asserted: bool) -> Option<String> {
         let mention = &self.named.mention;
         let is_specific = !is_stand_in(mention.path) && (!mention.is_bare() || self.is_one_file());
-        let may_be_words = self.named.standing == Standing::Plain
-            && mention.shape == Shape::Open
+        let may_be_words = self.named.standing == Firmness::Plain
+            && mention.shape == Spelling::Open
             && !self.is_package();
         let before = &self.document.text[..self.document.span_of(mention.written).start];
         let may_be_a_url = before.ends_with('/')
@@ -170,7 +170,7 @@ impl MissingPath<'_> {
     /// Whether a bare name means one source file, and does not show how such files are named.
     fn is_one_file(&self) -> bool {
         let NamedPath { mention, standing, passage, .. } = self.named;
-        *standing == Standing::Code
+        *standing == Firmness::Code
             && is_source(mention.path)
             && twins::is_distinctive(mention.path)
             && !is_stand_in(mention.path)
@@ -183,13 +183,13 @@ impl MissingPath<'_> {
     fn is_telling(&self, former: &str) -> bool {
         let mention = &self.named.mention;
         // The branch `origin/main` also ends a path in somebody's test data.
-        if mention.shape == Shape::Open && mention.path.starts_with("origin/") {
+        if mention.shape == Spelling::Open && mention.path.starts_with("origin/") {
             return false;
         }
         if !mention.is_bare() {
             return true;
         }
-        if mention.shape == Shape::Folder {
+        if mention.shape == Spelling::Folder {
             return self.resolver.bases.iter().any(|base| base == parent_of(former));
         }
         let is_distinctive = self.resolver.bases.iter().any(|base| base == parent_of(former))
@@ -202,22 +202,22 @@ impl MissingPath<'_> {
     /// Whether a path that git never saw is meant as a path of this repository.
     fn is_meant_as_ours(&self) -> bool {
         let NamedPath { mention, standing, .. } = self.named;
-        let is_code = *standing >= Standing::Code;
+        let is_code = *standing >= Firmness::Code;
         let is_hidden = mention.path.starts_with('.');
         match mention.shape {
-            Shape::Partial => return false,
-            Shape::File if *standing == Standing::Target => return true,
+            Spelling::Partial => return false,
+            Spelling::File if *standing == Firmness::Target => return true,
             // It may be in a checkout beside this one.
             _ if mention.path.starts_with("..") && !self.is_anchored() => return false,
-            Shape::Open => return is_code && self.is_package(),
-            Shape::Folder if !is_code => {
+            Spelling::Open => return is_code && self.is_package(),
+            Spelling::Folder if !is_code => {
                 let parent = self.resolver.find_from_base(parent_of(mention.path));
                 return !mention.is_bare() && parent.is_some();
             }
-            Shape::Folder | Shape::File => {}
+            Spelling::Folder | Spelling::File => {}
         }
         let repo = self.resolver.repo;
-        if mention.shape == Shape::Folder
+        if mention.shape == Spelling::Folder
             && repo.is_new()
             && !is_hidden
             && (!mention.is_bare() || self.heads_an_entry)
@@ -232,11 +232,11 @@ impl MissingPath<'_> {
         if self.is_among_real_paths || self.is_anchored() || self.is_pointed_at() {
             return true;
         }
-        if is_code && mention.shape == Shape::File && self.has_moved_namesake() {
+        if is_code && mention.shape == Spelling::File && self.has_moved_namesake() {
             return true;
         }
         // In running text, a long history would have known a path of ours.
-        mention.shape == Shape::File
+        mention.shape == Spelling::File
             && (repo.history().is_young() || self.heads_an_entry)
             && is_code
             && !is_hidden
@@ -264,7 +264,7 @@ impl MissingPath<'_> {
         if self.is_pointed_at() {
             return false;
         }
-        mention.shape != Shape::File
+        mention.shape != Spelling::File
             || (self.resolver.find(parent_of(mention.path)).is_none() && !self.has_moved_namesake())
     }
 

@@ -3,8 +3,8 @@
 use super::mention::Mention;
 use super::repo_path::is_source;
 use super::resolve::Resolver;
-use super::shell_commands::{Command, is_shell, may_be_shell};
-use crate::text::markdown::{Document, Passage, PassageKind, Piece, PieceKind};
+use super::shell_commands::{NamedCommand, is_shell, may_be_shell};
+use crate::text::markdown::{Document, Passage, PassageKind, PieceKind, PlainRun};
 
 /// The arguments of these programs need not exist, or are not in this repository.
 const MAKERS: &[&str] = &[
@@ -22,7 +22,7 @@ const INTERPRETERS: &[&str] =
 
 /// How firmly the place of a mention says that it is a path of this repository, in rising order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Firmness {
     /// It is in sample code, where only git history tells a real path from an invented one.
     Sample,
     /// It is in running text.
@@ -38,7 +38,7 @@ pub struct NamedPath<'a> {
     pub mention: Mention<'a>,
     /// The index of its passage.
     pub passage: usize,
-    pub standing: Standing,
+    pub standing: Firmness,
     /// The folder that a `cd` before it went to.
     pub cwd: Option<String>,
     /// Whether a command is given it to work on. Such a path is often made up to show the use.
@@ -52,7 +52,7 @@ pub fn in_text(document: &Document) -> Vec<NamedPath<'_>> {
         for piece in passage.pieces.iter().filter(|piece| !is_in_a_label(document, piece)) {
             let (standing, candidates) = candidates(document, passage, piece);
             for mention in candidates.into_iter().filter_map(Mention::parse) {
-                if standing > Standing::Sample || !mention.is_bare() {
+                if standing > Firmness::Sample || !mention.is_bare() {
                     named.push(NamedPath {
                         mention,
                         passage: at,
@@ -68,7 +68,7 @@ pub fn in_text(document: &Document) -> Vec<NamedPath<'_>> {
 }
 
 /// Whether a piece is the label of a link into the repository, whose target is judged instead.
-fn is_in_a_label(document: &Document, piece: &Piece) -> bool {
+fn is_in_a_label(document: &Document, piece: &PlainRun) -> bool {
     let next = document.links.partition_point(|link| link.span.end <= piece.span.start);
     piece.kind != PieceKind::LinkTarget
         && document.links.get(next).is_some_and(|link| {
@@ -81,8 +81,8 @@ fn is_in_a_label(document: &Document, piece: &Piece) -> bool {
 fn candidates<'a>(
     document: &'a Document,
     passage: &Passage,
-    piece: &Piece,
-) -> (Standing, Vec<&'a str>) {
+    piece: &PlainRun,
+) -> (Firmness, Vec<&'a str>) {
     let text = document.slice(&piece.span);
     match (passage.language(), piece.kind) {
         (Some(language), _) if may_be_shell(language) => {
@@ -90,7 +90,7 @@ fn candidates<'a>(
             // A comment with options in it is a command that is switched off.
             let comments = comments.filter(|(_, comment)| !comment.contains(" --"));
             (
-                Standing::Plain,
+                Firmness::Plain,
                 comments
                     .flat_map(|(_, comment)| pathlike_words(comment))
                     .filter(|word| word.contains('/'))
@@ -99,11 +99,11 @@ fn candidates<'a>(
         }
         // In code, a leading slash starts a URL more often than a path of ours.
         (Some(_), _) => {
-            (Standing::Sample, pathlike_words(text).filter(|word| !word.starts_with('/')).collect())
+            (Firmness::Sample, pathlike_words(text).filter(|word| !word.starts_with('/')).collect())
         }
-        (None, PieceKind::LinkTarget) if !text.contains('%') => (Standing::Target, vec![text]),
+        (None, PieceKind::LinkTarget) if !text.contains('%') => (Firmness::Target, vec![text]),
         (None, PieceKind::Code) if !text.contains(char::is_whitespace) => {
-            (Standing::Code, vec![text])
+            (Firmness::Code, vec![text])
         }
         // Alone in bold, in a cell or as a heading, a name is as good as in backticks.
         (None, PieceKind::Text)
@@ -111,10 +111,10 @@ fn candidates<'a>(
                 && (text.ends_with('/')
                     || (passage.kind == PassageKind::Row && is_file_name(text))) =>
         {
-            (Standing::Code, vec![text])
+            (Firmness::Code, vec![text])
         }
-        (None, PieceKind::Text) => (Standing::Plain, pathlike_words(text).collect()),
-        (None, _) => (Standing::Plain, Vec::new()),
+        (None, PieceKind::Text) => (Firmness::Plain, pathlike_words(text).collect()),
+        (None, _) => (Firmness::Plain, Vec::new()),
     }
 }
 
@@ -134,7 +134,7 @@ fn pathlike_words(text: &str) -> impl Iterator<Item = &str> {
 /// The paths that commands read or run. What an earlier command of the block made is left out.
 pub fn in_commands<'a>(
     document: &Document,
-    commands: &[Command<'a>],
+    commands: &[NamedCommand<'a>],
     resolver: &Resolver,
 ) -> Vec<NamedPath<'a>> {
     let blocks = commands.chunk_by(|a, b| a.passage == b.passage);
@@ -143,13 +143,13 @@ pub fn in_commands<'a>(
 
 fn in_block<'a>(
     document: &Document,
-    commands: &[Command<'a>],
+    commands: &[NamedCommand<'a>],
     resolver: &Resolver,
 ) -> Vec<NamedPath<'a>> {
     let mut named = Vec::new();
     let mut cwd: Option<String> = None;
     let mut made: Vec<&str> = Vec::new();
-    for Command { words, line, passage } in commands {
+    for NamedCommand { words, line, passage } in commands {
         // `My Docs/a.md` is one path and no command.
         let whole = document.slice(line).trim_end_matches('/');
         if words.len() > 1 && whole.contains('/') && resolver.find(whole).is_some() {
@@ -194,7 +194,7 @@ fn is_output(words: &[&str], at: usize) -> bool {
         || (at + 1 == words.len() && matches!(words[0], "cp" | "mv" | "rsync"))
 }
 
-fn standing(passage: &Passage, words: &[&str], at: usize, mention: &Mention) -> Standing {
+fn standing(passage: &Passage, words: &[&str], at: usize, mention: &Mention) -> Firmness {
     let is_run = match at {
         0 => mention.written.starts_with("./"),
         1 => INTERPRETERS.contains(&words[0]),
@@ -202,12 +202,12 @@ fn standing(passage: &Passage, words: &[&str], at: usize, mention: &Mention) -> 
     };
     let is_in_unnamed_block = passage.language().is_some_and(|language| !is_shell(language));
     if is_run && is_source(mention.path) {
-        Standing::Target
+        Firmness::Target
     } else if mention.is_bare() {
-        Standing::Sample
+        Firmness::Sample
     } else if is_in_unnamed_block && words[0] != "cd" {
-        Standing::Plain
+        Firmness::Plain
     } else {
-        Standing::Code
+        Firmness::Code
     }
 }

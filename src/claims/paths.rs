@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::contradiction::Contradiction;
-use super::mention::{Mention, Shape};
+use super::mention::{Mention, Spelling};
 use super::missing_path::MissingPath;
 use super::named_paths::{self, NamedPath};
 use super::resolve::Resolver;
-use super::shell_commands::Command;
+use super::shell_commands::NamedCommand;
 use super::{empty_folders, wrong_dots};
 use crate::text::markdown::{Document, Passage};
 
@@ -15,7 +15,7 @@ use crate::text::markdown::{Document, Passage};
 pub fn check(
     document: &Document,
     resolver: &Resolver,
-    commands: &[Command],
+    commands: &[NamedCommand],
     drawings: &HashSet<usize>,
 ) -> Vec<Contradiction> {
     let mut named = named_paths::in_text(document);
@@ -78,6 +78,6 @@ fn introduced_folder(
         .introductions(passage)
         .flat_map(|introduction| introduction.pieces.iter().rev())
         .filter_map(|piece| Mention::parse(document.slice(&piece.span)))
-        .filter(|mention| mention.shape != Shape::File)
+        .filter(|mention| mention.shape != Spelling::File)
         .find_map(|mention| resolver.find(mention.path))
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::file_tree::FileTree;
-use super::history::{Commit, History};
+use super::history::{Commit, GitHistory};
 use super::repo_path::{ancestors, ends_with_segments, is_under, name_of};
 
 /// In a large tree, each commit is compared with its parent only if there are at most so many.
@@ -16,7 +16,7 @@ const SHORT_HISTORY: usize = 200;
 const MOST_RENAMES: usize = 5;
 
 /// How a file or folder went.
-pub struct Removal {
+pub struct PathRemoval {
     /// The commit that removed it, or `None` if that is not committed yet.
     pub commit: Option<Commit>,
     /// Where it is now, if git saw it renamed.
@@ -25,7 +25,7 @@ pub struct Removal {
 
 /// When a file went, in the order of the newest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Departure {
+enum RemovalTime {
     Uncommitted,
     /// These are the indexes of a commit that lacks the file, and of an older one that has it.
     Between {
@@ -40,17 +40,18 @@ type Renames = HashMap<String, String>;
 /// Every removed file that the history shows.
 #[derive(Default)]
 pub struct Removals {
-    files: BTreeMap<String, Departure>,
+    files: BTreeMap<String, RemovalTime>,
     /// Those files and their folders, by name.
     by_name: HashMap<String, BTreeSet<String>>,
     renames_by_commit: Mutex<HashMap<String, Arc<Renames>>>,
 }
 
 impl Removals {
-    pub fn read(tree: &FileTree, history: &History) -> Self {
+    /// Asks git which files were deleted or renamed, in commits and since.
+    pub fn read(tree: &FileTree, history: &GitHistory) -> Self {
         let mut removals = Self::default();
         for file in tree.staged_deletions() {
-            removals.add(&file, Departure::Uncommitted);
+            removals.add(&file, RemovalTime::Uncommitted);
         }
         let samples = history.samples(if tree.is_large() { SHORT_HISTORY } else { usize::MAX });
         if samples.len() < 2 {
@@ -58,13 +59,13 @@ impl Removals {
         }
         let mut departures = HashMap::new();
         for pair in samples.windows(2) {
-            let departure = Departure::Between { lacking: pair[0], having: pair[1] };
+            let departure = RemovalTime::Between { lacking: pair[0], having: pair[1] };
             departures.insert(history.commits()[pair[0]].id.as_str(), departure);
         }
         let args = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--diff-filter=D"];
         let output = history.git(&args, &history.pairs(&samples)).unwrap_or_default();
         // Git prints the id of a commit, and then the files that it lacks.
-        let mut current = Departure::Uncommitted;
+        let mut current = RemovalTime::Uncommitted;
         for field in output.split_terminator('\0') {
             match departures.get(field) {
                 Some(departure) => current = *departure,
@@ -74,7 +75,7 @@ impl Removals {
         removals
     }
 
-    fn add(&mut self, file: &str, departure: Departure) {
+    fn add(&mut self, file: &str, departure: RemovalTime) {
         self.files.entry(file.to_owned()).or_insert(departure);
         for path in ancestors(file).filter(|path| !path.is_empty()) {
             let is_new =
@@ -92,7 +93,7 @@ impl Removals {
     }
 
     /// How a path from [`Self::ending_with`] went, following it through later renames.
-    pub fn of(&self, path: &str, tree: &FileTree, history: &History) -> Option<Removal> {
+    pub fn of(&self, path: &str, tree: &FileTree, history: &GitHistory) -> Option<PathRemoval> {
         let mut removal = self.last_step(path, history)?;
         for _ in 0..MOST_RENAMES {
             match &removal.renamed_to {
@@ -108,13 +109,13 @@ impl Removals {
     }
 
     /// The commit in which a path last went. A folder was renamed if most of its files were.
-    fn last_step(&self, path: &str, history: &History) -> Option<Removal> {
+    fn last_step(&self, path: &str, history: &GitHistory) -> Option<PathRemoval> {
         let near =
             self.files.range(path.to_owned()..).take_while(|(file, _)| file.starts_with(path));
         let mut held: Vec<_> = near.filter(|(file, _)| is_under(file, path)).collect();
         let last = held.iter().map(|(_, departure)| **departure).min()?;
-        let Departure::Between { lacking, having } = last else {
-            return Some(Removal { commit: None, renamed_to: None });
+        let RemovalTime::Between { lacking, having } = last else {
+            return Some(PathRemoval { commit: None, renamed_to: None });
         };
         let mut commit = history.commits()[lacking].clone();
         if having > lacking + 1 {
@@ -130,10 +131,10 @@ impl Removals {
             }
         }
         let winner = votes.into_iter().find(|(_, votes)| votes * 2 > held.len());
-        Some(Removal { commit: Some(commit), renamed_to: winner.map(|(to, _)| to.to_owned()) })
+        Some(PathRemoval { commit: Some(commit), renamed_to: winner.map(|(to, _)| to.to_owned()) })
     }
 
-    fn renames_in(&self, commit: &Commit, history: &History) -> Arc<Renames> {
+    fn renames_in(&self, commit: &Commit, history: &GitHistory) -> Arc<Renames> {
         let mut known = self.renames_by_commit.lock().unwrap_or_else(PoisonError::into_inner);
         known
             .entry(commit.id.clone())
@@ -142,7 +143,7 @@ impl Removals {
     }
 }
 
-fn read_renames(commit: &Commit, history: &History) -> Renames {
+fn read_renames(commit: &Commit, history: &GitHistory) -> Renames {
     let parent = format!("{}^", commit.id);
     // A partial clone may lack the contents, which only exact renames can do without.
     let output = ["-M60%", "-M100%"].into_iter().find_map(|likeness| {

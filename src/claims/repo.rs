@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 
 use super::code::{self, FormerNames};
 use super::file_tree::FileTree;
-use super::history::History;
+use super::history::GitHistory;
 use super::ignores::IgnoreRules;
 use super::manifests::Versions;
-use super::removals::{Removal, Removals};
+use super::removals::{PathRemoval, Removals};
 use super::targets::{Runner, Targets};
 
 /// A project with fewer files, and a short history, is new.
@@ -25,7 +25,7 @@ pub struct Repo {
     ignores: IgnoreRules,
     /// The files whose last change the history is to know.
     watched: Vec<String>,
-    history: OnceLock<History>,
+    history: OnceLock<GitHistory>,
     targets: [OnceLock<Targets>; Runner::COUNT],
     versions: OnceLock<Versions>,
     all_code: OnceLock<Option<Vec<(String, String)>>>,
@@ -62,20 +62,20 @@ impl Repo {
         }
     }
 
-    /// Names the files whose last change [`History::last_change`] is to know. Call it before
+    /// Names the files whose last change [`GitHistory::last_change`] is to know. Call it before
     /// anything asks for the history.
     pub fn watch(&mut self, files: Vec<String>) {
         self.watched = files;
     }
 
     /// What git remembers. It is empty without git.
-    pub fn history(&self) -> &History {
+    pub fn history(&self) -> &GitHistory {
         self.history.get_or_init(|| {
             if self.is_in_git() {
                 let depth = if self.is_large() { DEPTH_IF_LARGE } else { DEPTH };
-                History::read(self.root(), self.tip(), depth, &self.watched)
+                GitHistory::read(self.root(), self.tip(), depth, &self.watched)
             } else {
-                History::default()
+                GitHistory::default()
             }
         })
     }
@@ -137,10 +137,10 @@ impl Repo {
     }
 
     /// How a path from [`Self::once_held`] went.
-    pub(super) fn removal(&self, path: &str) -> Option<Removal> {
+    pub(super) fn removal(&self, path: &str) -> Option<PathRemoval> {
         // Git's index still has what was deleted only from the disk.
         if self.holds(path) && !self.exists(path) {
-            return Some(Removal { commit: None, renamed_to: None });
+            return Some(PathRemoval { commit: None, renamed_to: None });
         }
         self.removals().of(path, &self.tree, self.history())
     }

@@ -18,7 +18,7 @@ const PREAMBLES: &[&str] =
     &["$", "%", "sudo", "time", "env", "exec", "nohup", "nice", "then", "do", "corepack"];
 
 /// One simple command. Its words are slices of the text.
-pub struct Command<'a> {
+pub struct NamedCommand<'a> {
     /// The index of its passage.
     pub passage: usize,
     /// The line or the inline code that holds it.
@@ -38,7 +38,7 @@ pub fn is_shell(language: &str) -> bool {
 }
 
 /// Every command of a text, in code blocks, in inline code and in sentences.
-pub fn find(document: &Document) -> Vec<Command<'_>> {
+pub fn find(document: &Document) -> Vec<NamedCommand<'_>> {
     let mut commands = Vec::new();
     for (at, passage) in document.passages.iter().enumerate() {
         let lines = match passage.language() {
@@ -48,7 +48,7 @@ pub fn find(document: &Document) -> Vec<Command<'_>> {
         };
         for line in lines {
             for words in split(line) {
-                commands.push(Command { passage: at, line: document.span_of(line), words });
+                commands.push(NamedCommand { passage: at, line: document.span_of(line), words });
             }
         }
     }

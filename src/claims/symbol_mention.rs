@@ -1,6 +1,6 @@
 //! Finds the functions and types that a passage names, and the file that it puts each in.
 
-use super::mention::{Mention, Shape, is_stand_in};
+use super::mention::{Mention, Spelling, is_stand_in};
 use super::repo_path::is_source;
 use crate::text::markdown::{Document, Passage, PieceKind};
 
@@ -104,7 +104,7 @@ fn placed_in<'a>(
 ) -> Option<(&'a str, Placing)> {
     let mention = Mention::parse(file)?;
     let (placing, _) = joints.iter().find(|(_, words)| words.contains(&gap))?;
-    (mention.shape == Shape::File && is_source(mention.path)).then_some((mention.path, *placing))
+    (mention.shape == Spelling::File && is_source(mention.path)).then_some((mention.path, *placing))
 }
 
 impl<'a> SymbolMention<'a> {

@@ -36,7 +36,7 @@ const FIRST_SYMBOLS: usize = 6;
 const LEAST_NAME_BYTES: usize = 8;
 
 /// What the code says against a symbol, and how sure that is.
-type Verdict = (String, Certainty);
+type SymbolDoubt = (String, Certainty);
 
 /// The symbols in backticks that are not where the text says, or nowhere at all.
 pub fn check(document: &Document, resolver: &Resolver) -> Vec<Contradiction> {
@@ -95,7 +95,7 @@ fn against_file(
     symbol: &SymbolMention,
     file: &str,
     placing: Placing,
-) -> Option<Verdict> {
+) -> Option<SymbolDoubt> {
     let name = symbol.name;
     let text = repo.read(file)?;
     let is_used_there = code::mentions(&text, name);
@@ -135,7 +135,7 @@ fn against_all_code(
     document: &Document,
     passage: &Passage,
     symbol: &SymbolMention,
-) -> Option<Verdict> {
+) -> Option<SymbolDoubt> {
     let name = symbol.name;
     if repo.has_ending(name) || repo.all_code()?.iter().any(|(_, text)| code::uses(text, name)) {
         return None;

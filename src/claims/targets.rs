@@ -38,6 +38,7 @@ pub struct Targets {
 }
 
 impl Runner {
+    /// The number of runners, for a table with a slot for each.
     pub const COUNT: usize = 5;
 
     /// The runner that a command starts.

@@ -3,14 +3,14 @@
 //! An example or a plan is seldom so close to a real file by chance. So a twin shows that the text
 //! is wrong, even where git never saw the path as it is written.
 
-use super::mention::{Mention, Shape};
+use super::mention::{Mention, Spelling};
 use super::repo_path::{extension, is_source, is_under, name_of, parent_of};
 use super::resolve::Resolver;
 
 /// Whether a missing source file is there in another case, in another language or a folder away.
 pub fn has_one(resolver: &Resolver, mention: &Mention) -> bool {
     let path = mention.path;
-    if mention.shape != Shape::File || !is_source(path) {
+    if mention.shape != Spelling::File || !is_source(path) {
         return false;
     }
     if mention.is_bare() {

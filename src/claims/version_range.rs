@@ -1,6 +1,6 @@
 //! Compares a version in a text with the range that a manifest declares.
 
-use super::manifests::{Declared, package_key};
+use super::manifests::{DeclaredVersion, package_key};
 use super::stated_version::StatedVersion;
 
 /// A number that is further than this from the declared version is a port, a count or a year.
@@ -16,14 +16,14 @@ fn parts(version: &str) -> Vec<u64> {
 }
 
 /// Whether the stated number is near enough to the declared one to be a version at all.
-pub fn is_plausible(stated: &StatedVersion, declared: &Declared) -> bool {
+pub fn is_plausible(stated: &StatedVersion, declared: &DeclaredVersion) -> bool {
     let [stated, declared] = [stated.number, &declared.range]
         .map(|version| parts(version).first().copied().unwrap_or(u64::MAX));
     stated.abs_diff(declared) <= MOST_MAJORS_APART
 }
 
 /// Whether the manifest bears the text out.
-pub fn agrees(stated: &StatedVersion, declared: &Declared) -> bool {
+pub fn agrees(stated: &StatedVersion, declared: &DeclaredVersion) -> bool {
     let mut alternatives =
         declared.range.split('|').map(str::trim).filter(|range| !range.is_empty());
     alternatives.any(|range| is_in_range(stated, range, declared.caret))
@@ -64,7 +64,7 @@ fn is_in_range(stated: &StatedVersion, range: &str, caret_by_default: bool) -> b
 }
 
 /// The declared version, to as many places as the text gave.
-pub fn respell(stated: &StatedVersion, declared: &Declared) -> String {
+pub fn respell(stated: &StatedVersion, declared: &DeclaredVersion) -> String {
     let places = parts(&declared.range).into_iter().take(stated.number.split('.').count());
     places.map(|part| part.to_string()).collect::<Vec<_>>().join(".")
 }

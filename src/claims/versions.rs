@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
 use super::exemptions::{self, Exemption};
 use super::manifest_formats::OWN_VERSION;
-use super::manifests::{Declared, package_key};
+use super::manifests::{DeclaredVersion, package_key};
 use super::repo::Repo;
 use super::repo_path::{ancestors, is_under, name_of, parent_of};
 use super::stated_version::{self, StatedVersion};
@@ -181,7 +181,11 @@ fn is_about_the_present(document: &Document, passage: &Passage, stated: &StatedV
 
 /// The declarations that a text about `folder` can mean, the shallowest first: those inside it, or
 /// else the nearest above it, or else any. The project's own version is never that of just any.
-fn in_scope<'a>(all: &'a [Declared], folder: &str, is_own: bool) -> Vec<&'a Declared> {
+fn in_scope<'a>(
+    all: &'a [DeclaredVersion],
+    folder: &str,
+    is_own: bool,
+) -> Vec<&'a DeclaredVersion> {
     let mut meant: Vec<_> =
         all.iter().filter(|one| is_under(parent_of(&one.file), folder)).collect();
     for above in ancestors(folder) {

@@ -2,8 +2,8 @@
 
 use super::contradiction::{Certainty, Claim, Contradiction, Replacement};
 use super::exemptions::{self, Exemption};
-use super::mention::Shape;
-use super::named_paths::{NamedPath, Standing};
+use super::mention::Spelling;
+use super::named_paths::{Firmness, NamedPath};
 use super::resolve::Resolver;
 use crate::text::markdown::Document;
 
@@ -11,7 +11,7 @@ use crate::text::markdown::Document;
 pub fn check(document: &Document, named: &NamedPath, resolver: &Resolver) -> Option<Contradiction> {
     let NamedPath { mention, standing, .. } = named;
     let passage = &document.passages[named.passage];
-    if mention.shape != Shape::File || *standing < Standing::Code || passage.is_code() {
+    if mention.shape != Spelling::File || *standing < Firmness::Code || passage.is_code() {
         return None;
     }
     let text = resolver.with_right_dots(mention.path)?;
@@ -29,7 +29,7 @@ pub fn check(document: &Document, named: &NamedPath, resolver: &Resolver) -> Opt
         subject: mention.written.to_owned(),
         evidence: "does not exist: it goes up the wrong number of folders".to_owned(),
         replacement: Some(Replacement { text, certain: false }),
-        certainty: if *standing == Standing::Target {
+        certainty: if *standing == Firmness::Target {
             Certainty::Direct
         } else {
             Certainty::Likely

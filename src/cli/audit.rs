@@ -58,6 +58,7 @@ enum FailOn {
     Never,
 }
 
+/// Audits a folder, or applies or undoes the safe fixes.
 pub fn run(args: Args) -> Result<Outcome> {
     if args.dir.is_relative() {
         // A folder that has been deleted still lists as empty, and would pass.

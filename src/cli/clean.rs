@@ -27,6 +27,7 @@ pub struct Args {
     yes: bool,
 }
 
+/// Lists the old ledgers, and deletes them with the user's consent.
 pub fn run(args: Args) -> Result<Outcome> {
     clean::clean(args.older_than, Consent::from_flags(args.yes, args.dry_run)).map(Outcome::from)
 }

@@ -18,6 +18,7 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
+/// Prints the completion script of `cli` for one shell.
 pub fn run(args: Args, mut cli: clap::Command) -> Result<Outcome> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();

@@ -26,9 +26,10 @@ const CONFIG_PARTS: &[ConfigPart] = &[
         read: statusline::check_config,
     },
     ConfigPart { names: &["audit"], read: audit::check_config },
-    ConfigPart { names: &["guard"], read: |config| guard::Options::new(config).map(drop) },
+    ConfigPart { names: &["guard"], read: |config| guard::GuardOptions::new(config).map(drop) },
 ];
 
+/// Runs every check, and prints the results.
 pub fn run(args: Args) -> Result<Outcome> {
     let here = dirs::working()?;
     let report = doctor::examine(&here, CONFIG_PARTS);

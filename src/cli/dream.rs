@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::outcome::Outcome;
-use crate::dream::{Dream, Scope, Verdict};
+use crate::dream::{ApplyMode, Dream, DreamEnding};
 use crate::edit::Choice;
 
 /// Tidy auto memory: show everything first, change only what you approve, and undo it
@@ -17,7 +17,7 @@ use crate::edit::Choice;
   inctx dream undo         Put everything back")]
 pub struct Args {
     #[command(subcommand)]
-    step: Option<Step>,
+    step: Option<DreamCommand>,
     /// The memory folder, if not the one that Claude Code uses here
     #[arg(long, global = true)]
     dir: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum DreamCommand {
     /// List the notes and what is wrong with them; only reads
     #[command(after_help = "Example:\n  inctx dream audit --json | jq .orphans")]
     Audit,
@@ -69,21 +69,22 @@ struct Only {
     ids: Vec<String>,
 }
 
+/// Runs one of dream's subcommands, or asks about each action if none is named.
 pub fn run(args: Args) -> Result<Outcome> {
     let dir = args.dir.as_deref();
     let choice = Choice { yes: args.yes, json: args.json, ..Choice::default() };
     let verdict = match args.step {
-        Some(Step::Audit) => Dream::open(dir, choice)?.audit()?,
-        Some(Step::Plan) => Dream::open(dir, choice)?.plan()?,
-        Some(Step::Undo) => Dream::open(dir, choice)?.undo()?,
-        Some(Step::Apply { only, plan }) => {
+        Some(DreamCommand::Audit) => Dream::open(dir, choice)?.audit()?,
+        Some(DreamCommand::Plan) => Dream::open(dir, choice)?.plan()?,
+        Some(DreamCommand::Undo) => Dream::open(dir, choice)?.undo()?,
+        Some(DreamCommand::Apply { only, plan }) => {
             let choice = Choice { only: only.ids, plan_file: plan, ..choice };
-            Dream::open(dir, choice)?.apply(&Scope::ActionsOnly)?
+            Dream::open(dir, choice)?.apply(&ApplyMode::ActionsOnly)?
         }
-        Some(Step::Prune { file, only }) => {
-            Dream::open(dir, Choice { only: only.ids, ..choice })?.apply(&Scope::Note(file))?
+        Some(DreamCommand::Prune { file, only }) => {
+            Dream::open(dir, Choice { only: only.ids, ..choice })?.apply(&ApplyMode::Note(file))?
         }
-        None => Dream::open(dir, choice)?.apply(&Scope::Folder)?,
+        None => Dream::open(dir, choice)?.apply(&ApplyMode::Folder)?,
     };
-    Ok(if verdict == Verdict::Fine { Outcome::Fine } else { Outcome::Failed })
+    Ok(if verdict == DreamEnding::Fine { Outcome::Fine } else { Outcome::Failed })
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::outcome::Outcome;
 use crate::client::pricing;
 use crate::config::Config;
-use crate::explain::{self, Question};
+use crate::explain::{self, ExplainQuestion};
 use crate::sys::{dirs, paths};
 use crate::ui::{output, term};
 
@@ -34,13 +34,14 @@ pub struct Args {
     json: bool,
 }
 
+/// Prints what would load in the working folder.
 pub fn run(args: Args) -> Result<Outcome> {
     let cwd = dirs::working()?;
     for dir in &args.add_dir {
         ensure!(dir.is_dir(), "--add-dir needs a folder, and {} is not one", paths::spell(dir));
     }
     let question =
-        Question { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };
+        ExplainQuestion { cwd, touched: args.paths, added_dirs: args.add_dir, model: args.model };
     let explanation = explain::explain(question, &pricing::prices(&Config::load()?)?);
     let mut out = output::stdout();
     if args.json {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::outcome::Outcome;
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 use crate::install;
 use crate::ui::consent::Consent;
 
@@ -21,12 +21,13 @@ pub struct Args {
     #[arg(long)]
     no_guard: bool,
     #[command(flatten)]
-    target: Target,
+    target: InstallTarget,
 }
 
 // These options are shared with `uninstall`. A doc comment here would become help text.
+/// The options that `install` and `uninstall` share.
 #[derive(clap::Args)]
-pub struct Target {
+pub struct InstallTarget {
     /// Which settings file to change
     #[arg(long, value_enum, default_value_t = Where::User)]
     scope: Where,
@@ -48,13 +49,13 @@ enum Where {
     Local,
 }
 
-impl Target {
+impl InstallTarget {
     /// The scope that `--scope` names.
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> SettingsScope {
         match self.scope {
-            Where::User => Scope::User,
-            Where::Project => Scope::Project,
-            Where::Local => Scope::Local,
+            Where::User => SettingsScope::User,
+            Where::Project => SettingsScope::Project,
+            Where::Local => SettingsScope::Local,
         }
     }
 
@@ -64,6 +65,7 @@ impl Target {
     }
 }
 
+/// Adds our hooks and statusline to one settings file.
 pub fn run(args: Args) -> Result<Outcome> {
     let guard = (args.guard || args.no_guard).then_some(args.guard);
     install::install(args.target.scope(), guard, args.target.consent()).map(Outcome::from)

@@ -35,11 +35,11 @@ use crate::ui::term;
 #[command(name = "inctx", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<InctxCommand>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum InctxCommand {
     Status(status::Args),
     Tail(tail::Args),
     Report(report::Args),
@@ -85,24 +85,24 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command) -> anyhow::Result<Outcome> {
+fn dispatch(command: InctxCommand) -> anyhow::Result<Outcome> {
     match command {
-        Command::Status(args) => status::run(args),
-        Command::Tail(args) => tail::run(args),
-        Command::Report(args) => report::run(args),
-        Command::Why(args) => why::run(args),
-        Command::Watch(args) => watch::run(args),
-        Command::Explain(args) => explain::run(args),
-        Command::Dream(args) => dream::run(args),
-        Command::Audit(args) => audit::run(args),
-        Command::Trim(args) => trim::run(args),
-        Command::Install(args) => install::run(args),
-        Command::Uninstall(args) => uninstall::run(args),
-        Command::Doctor(args) => doctor::run(args),
-        Command::Clean(args) => clean::run(args),
-        Command::Completions(args) => completions::run(args, Cli::command()),
-        Command::Man(args) => man::run(args, Cli::command()),
-        Command::Hook(_) | Command::Statusline(_) => {
+        InctxCommand::Status(args) => status::run(args),
+        InctxCommand::Tail(args) => tail::run(args),
+        InctxCommand::Report(args) => report::run(args),
+        InctxCommand::Why(args) => why::run(args),
+        InctxCommand::Watch(args) => watch::run(args),
+        InctxCommand::Explain(args) => explain::run(args),
+        InctxCommand::Dream(args) => dream::run(args),
+        InctxCommand::Audit(args) => audit::run(args),
+        InctxCommand::Trim(args) => trim::run(args),
+        InctxCommand::Install(args) => install::run(args),
+        InctxCommand::Uninstall(args) => uninstall::run(args),
+        InctxCommand::Doctor(args) => doctor::run(args),
+        InctxCommand::Clean(args) => clean::run(args),
+        InctxCommand::Completions(args) => completions::run(args, Cli::command()),
+        InctxCommand::Man(args) => man::run(args, Cli::command()),
+        InctxCommand::Hook(_) | InctxCommand::Statusline(_) => {
             unreachable!("`hot::dispatch` runs these; only their help is here")
         }
     }

@@ -41,6 +41,7 @@ pub struct Args {
     html: Option<PathBuf>,
 }
 
+/// Gathers the sessions of a period, and writes their report in the chosen format.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = pricing::prices(&Config::load()?)?;
     let folder = (!args.all_projects).then(dirs::working).transpose()?;

@@ -26,6 +26,7 @@ pub struct Args {
     json: bool,
 }
 
+/// Prints what one session has in its context.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = pricing::prices(&Config::load()?)?;
     let target = find::one(args.session.as_deref(), &dirs::working()?)?;

@@ -39,6 +39,7 @@ Example:
     )
 }
 
+/// Prints the line for the client's input. A panic prints a notice instead.
 pub fn run(args: &[OsString], input: anyhow::Result<Vec<u8>>) {
     std::panic::set_hook(Box::new(|panic| {
         log::error(panic);

@@ -25,6 +25,7 @@ pub struct Args {
     json: bool,
 }
 
+/// Prints a session's events, and follows them if asked to.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = pricing::prices(&Config::load()?)?;
     let (id, folder) = (args.session.as_deref(), dirs::working()?);

@@ -17,7 +17,7 @@ use crate::trim::Trim;
   inctx trim undo   Put everything back")]
 pub struct Args {
     #[command(subcommand)]
-    step: Option<Step>,
+    step: Option<TrimCommand>,
     /// Replay recent commits, even if there are sessions
     #[arg(long, global = true)]
     commits: bool,
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum TrimCommand {
     /// Replay past work with the instruction files before and after a change; only reads
     #[command(after_help = "Examples:
   inctx trim check                     The working tree against HEAD
@@ -70,18 +70,19 @@ struct Named {
     plan: Option<PathBuf>,
 }
 
+/// Runs one of trim's subcommands, or asks about each action if none is named.
 pub fn run(args: Args) -> Result<Outcome> {
     let mut choice = Choice { yes: args.yes, json: args.json, ..Choice::default() };
-    if let Some(Step::Check { named, .. } | Step::Apply { named }) = &args.step {
+    if let Some(TrimCommand::Check { named, .. } | TrimCommand::Apply { named }) = &args.step {
         choice.only.clone_from(&named.only);
         choice.plan_file.clone_from(&named.plan);
     }
     let trim = Trim::open(choice, args.commits)?;
     let is_fine = match args.step {
-        Some(Step::Check { base, .. }) => trim.check(base.as_deref()).map(|()| true)?,
-        Some(Step::Plan) => trim.plan().map(|()| true)?,
-        Some(Step::Apply { .. }) => trim.apply()?,
-        Some(Step::Undo) => trim.undo()?,
+        Some(TrimCommand::Check { base, .. }) => trim.check(base.as_deref()).map(|()| true)?,
+        Some(TrimCommand::Plan) => trim.plan().map(|()| true)?,
+        Some(TrimCommand::Apply { .. }) => trim.apply()?,
+        Some(TrimCommand::Undo) => trim.undo()?,
         // Only `trim apply` is run in order to change something, so only it fails for lack of a yes.
         None => trim.apply().map(|_| true)?,
     };

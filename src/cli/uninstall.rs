@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::install::Target;
+use super::install::InstallTarget;
 use super::outcome::Outcome;
 use crate::install;
 
@@ -13,9 +13,10 @@ use crate::install;
   inctx uninstall --scope local --yes")]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
+    target: InstallTarget,
 }
 
+/// Takes our hooks and statusline out of one settings file.
 pub fn run(args: Args) -> Result<Outcome> {
     install::uninstall(args.target.scope(), args.target.consent()).map(Outcome::from)
 }

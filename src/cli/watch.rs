@@ -21,6 +21,7 @@ pub struct Args {
     session: Option<String>,
 }
 
+/// Shows the live view until the user quits it.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let prices = pricing::prices(&Config::load()?)?;
     crate::watch::run(args.session.as_deref(), dirs::working()?, prices)?;

@@ -7,7 +7,7 @@ use crate::session::many;
 use crate::sys::error::Hint;
 use crate::sys::{dirs, when};
 use crate::ui::{output, term};
-use crate::why::{self, Question};
+use crate::why::{self, WhyQuestion};
 
 /// Say whether a rule was in context for each edit that it applies to, and if not, why.
 #[derive(clap::Args)]
@@ -28,8 +28,9 @@ pub struct Args {
     json: bool,
 }
 
+/// Prints the answer to one question.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let answer = why::answer(&Question {
+    let answer = why::answer(&WhyQuestion {
         subject: &args.subject.join(" "),
         folder: &dirs::working()?,
         since: args.since,

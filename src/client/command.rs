@@ -22,7 +22,7 @@ pub fn if_installed(args: &[&str]) -> String {
 
 /// A command line that runs our hook or statusline and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct OurCommand {
     /// The program without its quotes. `~` and variables are not expanded.
     pub program: String,
     /// The program as a shell gets it, and where in the line; `None` if no shell reads it.
@@ -35,7 +35,7 @@ pub struct Call {
 
 /// Whether a shell command is our hook or statusline.
 pub fn is_ours(command: &str) -> bool {
-    Call::parse(command).is_some()
+    OurCommand::parse(command).is_some()
 }
 
 /// Whether a command that somebody composed, such as a pipeline, runs us among other things.
@@ -47,7 +47,7 @@ pub fn mentions_us(command: &str) -> bool {
     })
 }
 
-impl Call {
+impl OurCommand {
     /// Reads a shell command. It is `None` unless the command runs us and nothing else.
     pub fn parse(command: &str) -> Option<Self> {
         let is_optional = command.starts_with(IF_INSTALLED);
@@ -210,9 +210,13 @@ mod tests {
     #[test]
     fn the_wrapped_command_comes_back_as_it_was() {
         for theirs in ["echo mine", r#"jq -r '"\(.a)"' | tr \\ "$x""#, "it's", "a\nb\t#c", "é *"] {
-            let call = Call::parse(&format!("inctx statusline --wrap {}", shell::quote(theirs)));
+            let call =
+                OurCommand::parse(&format!("inctx statusline --wrap {}", shell::quote(theirs)));
             assert_eq!(call.unwrap().wrapped(), Some(theirs));
         }
-        assert_eq!(Call::parse("inctx statusline --wrap=date").unwrap().wrapped(), Some("date"));
+        assert_eq!(
+            OurCommand::parse("inctx statusline --wrap=date").unwrap().wrapped(),
+            Some("date")
+        );
     }
 }

@@ -10,7 +10,7 @@ use crate::sys::{dirs, paths};
 
 /// The kinds of file that declare something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Source {
+pub enum DeclaringFile {
     Settings,
     /// `.claude.json`.
     GlobalState,
@@ -24,7 +24,7 @@ pub enum Source {
 
 /// The little that matters of one file, for one project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Declared {
+pub struct FileDeclarations {
     /// The names of MCP servers.
     pub servers: Vec<String>,
     /// Turned off for every file of this scope.
@@ -55,7 +55,7 @@ pub struct Plugin {
 
 /// The folder where the client was started, and the main work tree around it.
 #[derive(Clone, Copy)]
-pub struct Project<'a> {
+pub struct ProjectFolders<'a> {
     pub dir: &'a Path,
     pub repository: &'a Path,
 }
@@ -79,29 +79,33 @@ pub fn plugin_server_name(plugin_id: &str, server: &str) -> String {
     format!("plugin:{plugin}:{server}")
 }
 
-impl Declared {
+impl FileDeclarations {
     /// Reads one file of this kind.
-    pub fn parse(source: Source, json: &str, project: Project) -> serde_json::Result<Self> {
+    pub fn parse(
+        source: DeclaringFile,
+        json: &str,
+        project: ProjectFolders,
+    ) -> serde_json::Result<Self> {
         let file = Object::parse(json)?;
         Ok(match source {
-            Source::Settings => Self {
+            DeclaringFile::Settings => Self {
                 hook_events: foreign_hook_events(&file.object("hooks")),
                 plugin_switches: plugin_switches(&file.object("enabledPlugins")),
                 ..Self::servers_of(&file)
             },
-            Source::GlobalState => Self::global_state(&file, project),
-            Source::ProjectServers => Self::servers_of(&file),
-            Source::PluginServers => {
+            DeclaringFile::GlobalState => Self::global_state(&file, project),
+            DeclaringFile::ProjectServers => Self::servers_of(&file),
+            DeclaringFile::PluginServers => {
                 let servers = file.get("mcpServers").unwrap_or(file);
                 let is_server = |name: &&String| servers.get::<Object>(name).is_some();
                 let servers = servers.keys().filter(is_server).cloned().collect();
                 Self { servers, ..Self::default() }
             }
-            Source::PluginManifest => {
+            DeclaringFile::PluginManifest => {
                 let id = file.text("name").unwrap_or_default();
                 Self { plugins: vec![Plugin { id, ..plugin_servers(&file) }], ..Self::default() }
             }
-            Source::InstalledPlugins => {
+            DeclaringFile::InstalledPlugins => {
                 let all = file.object("plugins");
                 let plugins = all.keys().filter_map(|id| installation(id, all.list(id), project));
                 Self { plugins: plugins.collect(), ..Self::default() }
@@ -118,7 +122,7 @@ impl Declared {
         }
     }
 
-    fn global_state(file: &Object, project: Project) -> Self {
+    fn global_state(file: &Object, project: ProjectFolders) -> Self {
         let projects = file.object("projects");
         let entry = |folder: &Path| -> Option<Object> {
             // On Windows the keys have forward slashes, and a drive letter in either case.
@@ -140,7 +144,7 @@ impl Declared {
 
 fn foreign_hook_events(hooks: &Object) -> usize {
     let is_ours = |hook: &Object| match (hook.text("command"), hook.get("args")) {
-        (Some(program), Some(args)) => command::Call::direct(&program, args).is_some(),
+        (Some(program), Some(args)) => command::OurCommand::direct(&program, args).is_some(),
         (line, _) => line.is_some_and(|line| command::is_ours(&line)),
     };
     let holds_only_ours = |event: &str| {
@@ -158,7 +162,7 @@ fn plugin_switches(switches: &Object) -> Vec<(String, bool)> {
 }
 
 /// A plugin can be installed in several versions: this project's wins, then the user's.
-fn installation(id: &str, installs: Vec<Object>, project: Project) -> Option<Plugin> {
+fn installation(id: &str, installs: Vec<Object>, project: ProjectFolders) -> Option<Plugin> {
     let distance = |install: &Object| match install.get::<PathBuf>("projectPath") {
         Some(folder) if folder == project.dir || folder == project.repository => 0,
         None => 1,

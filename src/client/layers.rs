@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::registered::{self, HOOKS, Hook, Statusline};
-use super::settings::{self, Scope};
+use super::settings::{self, SettingsScope};
 use crate::sys::paths;
 
 /// The managed setting under which hooks come from plugins and managed settings alone.
@@ -24,7 +24,7 @@ pub type Switch<'a> = (&'a Layer, &'static str);
 
 /// One settings file that exists and parses.
 pub struct Layer {
-    pub scope: Scope,
+    pub scope: SettingsScope,
     pub path: PathBuf,
     pub settings: Value,
 }
@@ -51,7 +51,7 @@ impl Layers {
     }
 
     /// Reads these files, which are in rising order of precedence.
-    pub fn read_files(files: Vec<(Scope, PathBuf)>) -> Self {
+    pub fn read_files(files: Vec<(SettingsScope, PathBuf)>) -> Self {
         let mut all = Self::default();
         let mut seen = Vec::new();
         for (scope, path) in files {
@@ -93,16 +93,16 @@ impl Layers {
     }
 
     /// Whether these scopes, taken together, turn our plugin on.
-    pub fn plugin_enabled(&self, scopes: &[Scope]) -> bool {
+    pub fn plugin_enabled(&self, scopes: &[SettingsScope]) -> bool {
         let layers = self.iter().rev().filter(|layer| scopes.contains(&layer.scope));
         layers.filter_map(|layer| registered::plugin_enabled(&layer.settings)).next() == Some(true)
     }
 
     /// What keeps our hooks from running.
     pub fn hooks_switched_off(&self) -> Option<Switch<'_>> {
-        let managed = self.plugin_enabled(&[Scope::Managed])
-            || self.hooks().iter().any(|(layer, _)| layer.scope == Scope::Managed);
-        if managed || self.plugin_enabled(&Scope::ALL) {
+        let managed = self.plugin_enabled(&[SettingsScope::Managed])
+            || self.hooks().iter().any(|(layer, _)| layer.scope == SettingsScope::Managed);
+        if managed || self.plugin_enabled(&SettingsScope::ALL) {
             return self.gate(managed);
         }
         self.gate(false).or_else(|| self.only_plugin_hooks())
@@ -110,26 +110,26 @@ impl Layers {
 
     /// What keeps the client from running its [`Self::statusline`].
     pub fn statusline_switched_off(&self) -> Option<Switch<'_>> {
-        self.gate(self.statusline()?.scope == Scope::Managed)
+        self.gate(self.statusline()?.scope == SettingsScope::Managed)
     }
 
     /// The policy under which hooks come from plugins and managed settings alone.
     pub fn only_plugin_hooks(&self) -> Option<Switch<'_>> {
-        self.switch(PLUGINS_ONLY, Scope::Managed)
+        self.switch(PLUGINS_ONLY, SettingsScope::Managed)
     }
 
     /// The setting that turns off an entry. One that is `managed` yields only to managed settings.
     fn gate(&self, managed: bool) -> Option<Switch<'_>> {
         if managed {
-            return self.switch("disableAllHooks", Scope::Managed);
+            return self.switch("disableAllHooks", SettingsScope::Managed);
         }
-        self.switch("allowManagedHooksOnly", Scope::Managed)
-            .or_else(|| self.switch("disableAllHooks", Scope::User))
+        self.switch("allowManagedHooksOnly", SettingsScope::Managed)
+            .or_else(|| self.switch("disableAllHooks", SettingsScope::User))
     }
 
     /// The file that has the last word on `key` among the scopes from `from` up, if it turns hooks
     /// off. A switch is `true`, or a list of the kinds that it locks.
-    fn switch(&self, key: &'static str, from: Scope) -> Option<Switch<'_>> {
+    fn switch(&self, key: &'static str, from: SettingsScope) -> Option<Switch<'_>> {
         let layer = self.iter().rfind(|l| l.scope >= from && !l.settings[key].is_null())?;
         let value = &layer.settings[key];
         let locks_hooks = value.as_array().is_some_and(|kinds| kinds.contains(&HOOKS.into()));

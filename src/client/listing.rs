@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::folders;
 use super::layers::PLUGINS_ONLY;
 use super::object::Object;
-use super::settings::{self, Scope};
+use super::settings::{self, SettingsScope};
 
 /// What `skillOverrides` does to one skill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub struct ListingSettings {
 
 impl ListingSettings {
     /// Takes in one file. Files must come in rising order of precedence.
-    pub fn merge(&mut self, scope: Scope, file: &Value) {
+    pub fn merge(&mut self, scope: SettingsScope, file: &Value) {
         for (name, state) in file["skillOverrides"].as_object().into_iter().flatten() {
             let state = match state.as_str() {
                 Some("off" | "user-invocable-only") => SkillOverride::Hidden,
@@ -55,7 +55,7 @@ impl ListingSettings {
         }
         self.denied.extend(strings(&file["permissions"]["deny"]));
         let locked = &file[PLUGINS_ONLY];
-        if scope == Scope::Managed && !locked.is_null() {
+        if scope == SettingsScope::Managed && !locked.is_null() {
             let kinds = strings(locked);
             self.skills_are_locked = *locked == true || kinds.iter().any(|kind| kind == "skills");
             self.agents_are_locked = *locked == true || kinds.iter().any(|kind| kind == "agents");

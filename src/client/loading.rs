@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::folders;
-use super::settings::{self, Scope};
+use super::settings::{self, SettingsScope};
 use crate::git::Checkout;
 use crate::sys::{dirs, paths, read};
 
@@ -82,7 +82,7 @@ pub struct LoadSettings {
     /// The `model` setting as written.
     pub model: Option<String>,
     /// The files that the client does not ignore, lowest precedence first. They need not exist.
-    pub usable_files: Vec<(Scope, PathBuf)>,
+    pub usable_files: Vec<(SettingsScope, PathBuf)>,
     /// Files that the client ignores as a whole, each with the cause.
     pub problems: Vec<String>,
     memory_enabled: Option<bool>,
@@ -92,7 +92,7 @@ pub struct LoadSettings {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct File {
+struct LoadingSettings {
     claude_md: Option<String>,
     model: Value,
     claude_md_excludes: Vec<String>,
@@ -126,15 +126,17 @@ impl LoadSettings {
     ) -> Self {
         let mut layers = settings::layers(cwd);
         if project_only {
-            layers.retain(|(scope, _)| matches!(scope, Scope::Project | Scope::Local));
+            layers.retain(|(scope, _)| {
+                matches!(scope, SettingsScope::Project | SettingsScope::Local)
+            });
         }
         let mut merged = Self { heeds_environment: !project_only, ..Self::default() };
         let mut plugin_on = true;
         for (scope, path) in layers {
             // In the home folder the project's file is the user's own.
-            let is_projects = matches!(scope, Scope::Project | Scope::Local)
+            let is_projects = matches!(scope, SettingsScope::Project | SettingsScope::Local)
                 && path.parent() != folders::config_dir().as_deref();
-            let file: File = match settings::parse(&path, bytes_of(&path)) {
+            let file: LoadingSettings = match settings::parse(&path, bytes_of(&path)) {
                 Ok(file) => file.unwrap_or_default(),
                 Err(error) => {
                     merged.problems.push(format!("{error:#}"));
@@ -148,17 +150,17 @@ impl LoadSettings {
             for id in AGENTS_PLUGIN {
                 plugin_on = file.enabled_plugins.get(id).map_or(plugin_on, |on| on != false);
                 // A repository may not set a plugin's options.
-                if matches!(scope, Scope::User | Scope::Managed) {
+                if matches!(scope, SettingsScope::User | SettingsScope::Managed) {
                     let mode = file.plugin_configs.get(id).and_then(agents_mode);
                     merged.agents_mode = mode.unwrap_or(merged.agents_mode);
                 }
             }
-            let own_root = if scope == Scope::User { paths::folder_of(&path) } else { cwd };
+            let own_root = if scope == SettingsScope::User { paths::folder_of(&path) } else { cwd };
             let rules = file.permissions.deny.iter().filter_map(Value::as_str);
             merged
                 .denied_reads
                 .extend(rules.filter_map(|rule| DeniedRead::parse(rule, cwd, own_root)));
-            if scope == Scope::Managed
+            if scope == SettingsScope::Managed
                 && let Some(text) = file.claude_md
                 && !text.trim().is_empty()
             {
@@ -246,18 +248,18 @@ fn agents_mode(plugin: &Value) -> Option<AgentsMode> {
 /// It parses `.claude.json`, which can be many megabytes.
 pub fn external_imports_approved(cwd: &Path) -> bool {
     #[derive(Deserialize)]
-    struct State {
+    struct ClientState {
         #[serde(default)]
-        projects: BTreeMap<PathBuf, Project>,
+        projects: BTreeMap<PathBuf, ProjectApprovals>,
     }
     #[derive(Deserialize)]
-    struct Project {
+    struct ProjectApprovals {
         #[serde(rename = "hasClaudeMdExternalIncludesApproved")]
         approved: Option<bool>,
     }
     let root = Checkout::find(cwd).map_or_else(|| cwd.to_owned(), |checkout| checkout.main_root());
     let state =
-        folders::global_state_file().and_then(|file| settings::read::<State>(&file).ok()?);
+        folders::global_state_file().and_then(|file| settings::read::<ClientState>(&file).ok()?);
     let mut projects = state.into_iter().flat_map(|state| state.projects);
     projects
         .any(|(folder, project)| paths::same_name(folder, &root) && project.approved == Some(true))

@@ -53,7 +53,7 @@ pub enum HookEvent {
     Start {
         source: String,
     },
-    Load(Load),
+    Load(ReportedLoad),
     Prompt {
         text: String,
     },
@@ -74,7 +74,7 @@ pub enum HookEvent {
 
 /// An instruction file that the client has just loaded.
 #[derive(Debug, PartialEq)]
-pub struct Load {
+pub struct ReportedLoad {
     pub path: String,
     pub reason: String,
     pub trigger: Option<String>,
@@ -132,7 +132,7 @@ impl HookEvent {
             b"SessionStart" => {
                 Self::Start { source: filled(field("source")).unwrap_or_else(|| "startup".into()) }
             }
-            b"InstructionsLoaded" => Self::Load(Load::parse(object)?),
+            b"InstructionsLoaded" => Self::Load(ReportedLoad::parse(object)?),
             b"UserPromptSubmit" => {
                 Self::Prompt { text: field("prompt").string().unwrap_or_default() }
             }
@@ -154,7 +154,7 @@ impl HookEvent {
     }
 }
 
-impl Load {
+impl ReportedLoad {
     fn parse(object: Raw) -> Result<Self> {
         let [path, reason, trigger, parent] =
             object.pick(["file_path", "load_reason", "trigger_file_path", "parent_file_path"]);

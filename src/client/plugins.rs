@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::extensions::{self, Declared, Plugin, Project, Source};
+use super::extensions::{self, DeclaringFile, FileDeclarations, Plugin, ProjectFolders};
 use super::layers::Layers;
 use super::settings;
 use crate::git::Checkout;
@@ -110,8 +110,8 @@ impl InstalledPlugin {
 pub fn installed(list: &Path, project: &Path, layers: &Layers) -> Vec<InstalledPlugin> {
     let Ok(text) = settings::text(list) else { return Vec::new() };
     let repository = Checkout::find(project).map_or(project.into(), |found| found.main_root());
-    let project = Project { dir: project, repository: &repository };
-    let declared = Declared::parse(Source::InstalledPlugins, &text.content, project);
+    let project = ProjectFolders { dir: project, repository: &repository };
+    let declared = FileDeclarations::parse(DeclaringFile::InstalledPlugins, &text.content, project);
     let marketplaces = json(&list.with_file_name("known_marketplaces.json"));
     let list: Value = serde_json::from_str(&text.content).unwrap_or_default();
 

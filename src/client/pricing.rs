@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::layers::Layers;
-use super::settings::{self, Scope};
+use super::settings::{self, SettingsScope};
 use crate::config::Config;
 use crate::cost::prices::{Price, Prices, Terms};
 
@@ -24,7 +24,7 @@ const MAX_RATE: f64 = 10_000.0;
 pub fn prices(config: &Config) -> Result<Prices> {
     let mut terms = Terms { vertex_region, ..Terms::default() };
     // The client ignores `modelPricing` in every other scope.
-    for layer in layers_of(&[Scope::Managed]).iter() {
+    for layer in layers_of(&[SettingsScope::Managed]).iter() {
         let pricing = &layer.settings["modelPricing"];
         if let Some(multiplier) = pricing["multiplier"].as_f64()
             && multiplier > 0.0
@@ -66,13 +66,13 @@ fn rate(value: &Value) -> Option<f64> {
 
 /// The client puts its settings' variables over those that it was started with.
 fn vertex_region() -> Option<String> {
-    let layers = layers_of(&[Scope::User, Scope::Managed]);
+    let layers = layers_of(&[SettingsScope::User, SettingsScope::Managed]);
     let set = layers.iter().rev().find_map(|layer| layer.settings["env"][VERTEX_REGION].as_str());
     set.map(str::to_owned).or_else(|| std::env::var(VERTEX_REGION).ok())
 }
 
 /// The settings of scopes that no project has a say in.
-fn layers_of(scopes: &[Scope]) -> Layers {
+fn layers_of(scopes: &[SettingsScope]) -> Layers {
     let mut files = settings::layers_under(Path::new(""), None);
     files.retain(|(scope, path)| scopes.contains(scope) && path.exists());
     Layers::read_files(files)

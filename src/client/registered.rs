@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::command::{self, Call, PROGRAM};
+use super::command::{self, OurCommand, PROGRAM};
 use super::extensions;
 use super::registration::Registration;
-use super::settings::{self, Scope};
+use super::settings::{self, SettingsScope};
 
 /// The key of the hooks in a settings file, and of the list in each matcher group.
 pub const HOOKS: &str = "hooks";
@@ -25,7 +25,7 @@ pub struct Hook {
     pub event: String,
     pub group: usize,
     pub index: usize,
-    pub call: Call,
+    pub call: OurCommand,
     /// Its `command` and `args` as they are written.
     spelling: [Value; 2],
     matcher: Option<String>,
@@ -64,7 +64,7 @@ impl Hook {
 /// Our hooks, in the order of the file within each event.
 pub fn hooks(settings: &Value) -> Vec<Hook> {
     let mut hooks = Vec::new();
-    for Entry { event, group, index, matcher, value } in entries(settings) {
+    for HookEntry { event, group, index, matcher, value } in entries(settings) {
         let Some(call) = call(value) else { continue };
         hooks.push(Hook {
             event: event.to_owned(),
@@ -92,7 +92,7 @@ pub struct HookCommand<'a> {
 /// The command of every hook in a settings file, whoever wrote it.
 pub fn hook_commands(settings: &Value) -> Vec<HookCommand<'_>> {
     let mut commands = Vec::new();
-    for Entry { event, value: entry, .. } in entries(settings) {
+    for HookEntry { event, value: entry, .. } in entries(settings) {
         if let Some(command) = entry[COMMAND].as_str() {
             let args = entry["args"]
                 .as_array()
@@ -106,7 +106,7 @@ pub fn hook_commands(settings: &Value) -> Vec<HookCommand<'_>> {
 /// The events on which a command of the user's own making runs our hook among other things.
 pub fn composed_hooks(settings: &Value) -> Vec<&str> {
     let mut events = Vec::new();
-    for Entry { event, value, .. } in entries(settings) {
+    for HookEntry { event, value, .. } in entries(settings) {
         if call(value).is_none() && value[COMMAND].as_str().is_some_and(command::mentions_us) {
             events.push(event);
         }
@@ -115,7 +115,7 @@ pub fn composed_hooks(settings: &Value) -> Vec<&str> {
 }
 
 /// Anybody's hook, at `hooks.<event>[group].hooks[index]`.
-struct Entry<'a> {
+struct HookEntry<'a> {
     event: &'a str,
     group: usize,
     index: usize,
@@ -123,23 +123,23 @@ struct Entry<'a> {
     value: &'a Value,
 }
 
-fn entries(settings: &Value) -> Vec<Entry<'_>> {
+fn entries(settings: &Value) -> Vec<HookEntry<'_>> {
     let mut entries = Vec::new();
     for (event, groups) in settings[HOOKS].as_object().into_iter().flatten() {
         for (group, group_value) in groups.as_array().into_iter().flatten().enumerate() {
             let matcher = group_value["matcher"].as_str();
             for (index, value) in group_value[HOOKS].as_array().into_iter().flatten().enumerate() {
-                entries.push(Entry { event, group, index, matcher, value });
+                entries.push(HookEntry { event, group, index, matcher, value });
             }
         }
     }
     entries
 }
 
-fn call(entry: &Value) -> Option<Call> {
+fn call(entry: &Value) -> Option<OurCommand> {
     let command = entry[COMMAND].as_str()?;
-    let Some(args) = entry["args"].as_array() else { return Call::parse(command) };
-    Call::direct(command, args.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+    let Some(args) = entry["args"].as_array() else { return OurCommand::parse(command) };
+    OurCommand::direct(command, args.iter().filter_map(Value::as_str).map(str::to_owned).collect())
 }
 
 /// Whose statusline a settings file holds.
@@ -147,7 +147,7 @@ fn call(entry: &Value) -> Option<Call> {
 pub enum Statusline<'a> {
     Unset,
     /// Our command line, and what it calls.
-    Ours(&'a str, Call),
+    Ours(&'a str, OurCommand),
     /// The user's own command, which runs ours among other things.
     Composed,
     /// Somebody else's command line.
@@ -158,7 +158,7 @@ pub enum Statusline<'a> {
 pub fn statusline(settings: &Value) -> Statusline<'_> {
     let line = settings[STATUSLINE][COMMAND].as_str().filter(|line| !line.trim().is_empty());
     let Some(line) = line else { return Statusline::Unset };
-    match Call::parse(line) {
+    match OurCommand::parse(line) {
         Some(call) => Statusline::Ours(line, call),
         None if command::mentions_us(line) => Statusline::Composed,
         None => Statusline::Theirs(line),
@@ -172,7 +172,7 @@ pub fn statusline_lacks_type(settings: &Value) -> bool {
 
 /// The statusline that ours hides from a narrower scope, which `statusline --inherit` runs.
 pub fn inherited_statusline(project: &Path) -> Option<String> {
-    [Scope::Project, Scope::User].into_iter().find_map(|scope| {
+    [SettingsScope::Project, SettingsScope::User].into_iter().find_map(|scope| {
         match statusline(&settings::read(&scope.file(project)?).ok()??) {
             Statusline::Theirs(line) => Some(line.to_owned()),
             Statusline::Ours(_, call) => call.wrapped().map(str::to_owned),
@@ -203,27 +203,27 @@ fn is_our_plugin(id: &str) -> bool {
 /// client starts no shell. Without one it is for a shared file, and needs a shell to look for inctx.
 pub fn hook_group(program: Option<&str>, registration: &Registration) -> impl Serialize {
     #[derive(Serialize)]
-    struct Group {
+    struct HookGroup {
         #[serde(skip_serializing_if = "Option::is_none")]
         matcher: Option<&'static str>,
-        hooks: [Command; 1],
+        hooks: [CommandHook; 1],
     }
     let Registration { matcher, background, args, .. } = *registration;
     let timeout = registration.timeout_seconds();
     let command = match program {
-        Some(program) => Command { args, ..Command::new(program) },
-        None => Command::new(&command::if_installed(args)),
+        Some(program) => CommandHook { args, ..CommandHook::new(program) },
+        None => CommandHook::new(&command::if_installed(args)),
     };
-    Group { matcher, hooks: [Command { background, timeout, ..command }] }
+    HookGroup { matcher, hooks: [CommandHook { background, timeout, ..command }] }
 }
 
 /// The value of `statusLine` that runs this command line.
 pub fn statusline_entry(line: &str) -> impl Serialize + use<> {
-    Command::new(line)
+    CommandHook::new(line)
 }
 
 #[derive(Serialize)]
-struct Command {
+struct CommandHook {
     r#type: &'static str,
     command: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -234,7 +234,7 @@ struct Command {
     timeout: Option<u32>,
 }
 
-impl Command {
+impl CommandHook {
     fn new(command: &str) -> Self {
         Self {
             r#type: COMMAND,

@@ -21,14 +21,14 @@ const MAX_PROJECT_BYTES: u64 = 2 * read::MIB;
 
 /// Whose settings a file holds, in rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
+pub enum SettingsScope {
     User,
     Project,
     Local,
     Managed,
 }
 
-impl Scope {
+impl SettingsScope {
     /// Every scope, lowest precedence first.
     pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::Local, Self::Managed];
 
@@ -54,21 +54,23 @@ impl Scope {
 }
 
 /// Every file that a client started in `cwd` merges, lowest precedence first. They need not exist.
-pub fn layers(cwd: &Path) -> Vec<(Scope, PathBuf)> {
+pub fn layers(cwd: &Path) -> Vec<(SettingsScope, PathBuf)> {
     layers_under(cwd, Checkout::find(cwd).map(|checkout| checkout.main_root()).as_deref())
 }
 
 /// [`layers`], for a caller that has already found the top of the main work tree.
-pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(Scope, PathBuf)> {
-    let mut layers: Vec<_> =
-        Scope::ALL.into_iter().filter_map(|scope| Some((scope, scope.file(cwd)?))).collect();
+pub fn layers_under(cwd: &Path, top: Option<&Path>) -> Vec<(SettingsScope, PathBuf)> {
+    let mut layers: Vec<_> = SettingsScope::ALL
+        .into_iter()
+        .filter_map(|scope| Some((scope, scope.file(cwd)?)))
+        .collect();
     // Local settings are also read at the top of the repository; shared ones are not.
     if let Some(top) = top
         && top != cwd
     {
-        layers.extend(Scope::Local.file(top).map(|file| (Scope::Local, file)));
+        layers.extend(SettingsScope::Local.file(top).map(|file| (SettingsScope::Local, file)));
     }
-    layers.extend(managed_drop_ins().into_iter().map(|file| (Scope::Managed, file)));
+    layers.extend(managed_drop_ins().into_iter().map(|file| (SettingsScope::Managed, file)));
     layers.sort_by_key(|(scope, _)| *scope);
     layers.dedup_by(|later, earlier| later.1 == earlier.1);
     layers

@@ -2,7 +2,7 @@
 //!
 //! Client 2.1.358 tells its hooks nothing of the flag, so it is read from the client's command line.
 
-use super::settings::Scope;
+use super::settings::SettingsScope;
 
 const FLAG: &str = "--setting-sources";
 
@@ -12,7 +12,7 @@ pub enum SettingSources {
     /// The client was started without the flag.
     All,
     /// The flag names these. Managed files load whatever it says.
-    Only(Vec<Scope>),
+    Only(Vec<SettingsScope>),
 }
 
 impl SettingSources {
@@ -28,10 +28,10 @@ impl SettingSources {
     }
 
     /// Whether the client loads the files of this scope.
-    pub fn include(&self, scope: Scope) -> bool {
+    pub fn include(&self, scope: SettingsScope) -> bool {
         match self {
             Self::All => true,
-            Self::Only(scopes) => scope == Scope::Managed || scopes.contains(&scope),
+            Self::Only(scopes) => scope == SettingsScope::Managed || scopes.contains(&scope),
         }
     }
 
@@ -46,7 +46,7 @@ impl SettingSources {
                 None => None,
             };
             if let Some(list) = list {
-                let mut scopes = Scope::ALL.to_vec();
+                let mut scopes = SettingsScope::ALL.to_vec();
                 scopes.retain(|scope| list.split(',').any(|name| name.trim() == scope.name()));
                 sources = Self::Only(scopes);
             }
@@ -91,14 +91,14 @@ mod tests {
             let args: Vec<_> = args.iter().map(|arg| arg.to_string()).collect();
             SettingSources::from_arguments(&args)
         };
-        let only = |scopes: &[Scope]| SettingSources::Only(scopes.to_vec());
+        let only = |scopes: &[SettingsScope]| SettingSources::Only(scopes.to_vec());
         assert_eq!(read(&["claude", "-p", "say --setting-sources user"]), SettingSources::All);
         assert_eq!(read(&["claude", "--", FLAG, "user"]), SettingSources::All);
-        assert_eq!(read(&["claude", FLAG, "user", "-p"]), only(&[Scope::User]));
+        assert_eq!(read(&["claude", FLAG, "user", "-p"]), only(&[SettingsScope::User]));
         assert_eq!(read(&["claude", FLAG, ""]), only(&[]));
         assert_eq!(
             read(&["claude", FLAG, "project", "--setting-sources=local, user"]),
-            only(&[Scope::User, Scope::Local])
+            only(&[SettingsScope::User, SettingsScope::Local])
         );
     }
 }

@@ -7,25 +7,25 @@ use crate::sys::probe;
 
 /// A release of the client: major, minor and patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version([u32; 3]);
+pub struct ClientVersion([u32; 3]);
 
 /// Each of these is the first release in which the behaviour was seen.
-const LISTS_LAUNCH_FILES: Version = Version([2, 1, 358]);
-const SKIPS_UNKNOWN_EVENTS: Version = Version([2, 1, 101]);
-const PASSES_HOOK_ARGS: Version = Version([2, 1, 139]);
-const LOADS_AGENTS_MD: Version = Version([2, 1, 277]);
-const RUNS_MODS: Version = Version([2, 1, 287]);
-const MARKS_SUBAGENT_LOADS: Version = Version([2, 1, 288]);
+const LISTS_LAUNCH_FILES: ClientVersion = ClientVersion([2, 1, 358]);
+const SKIPS_UNKNOWN_EVENTS: ClientVersion = ClientVersion([2, 1, 101]);
+const PASSES_HOOK_ARGS: ClientVersion = ClientVersion([2, 1, 139]);
+const LOADS_AGENTS_MD: ClientVersion = ClientVersion([2, 1, 277]);
+const RUNS_MODS: ClientVersion = ClientVersion([2, 1, 287]);
+const MARKS_SUBAGENT_LOADS: ClientVersion = ClientVersion([2, 1, 288]);
 
 /// What `doctor` says of a release that is older than the one beside the text.
-const LIMITS: [(Version, &str); 4] = [
+const LIMITS: [(ClientVersion, &str); 4] = [
     (PASSES_HOOK_ARGS, "it drops a hook's `args`, so the guard cannot act"),
     (LISTS_LAUNCH_FILES, "its transcript may omit launch files: hooks and the disk stand in"),
     (LOADS_AGENTS_MD, "it does not load AGENTS.md"),
     (MARKS_SUBAGENT_LOADS, "a subagent's loads are unmarked, and count until the next reply"),
 ];
 
-impl Version {
+impl ClientVersion {
     /// The oldest release on which the scenarios have been played.
     pub const OLDEST_TESTED: Self = Self([2, 1, 140]);
 
@@ -72,7 +72,7 @@ impl Version {
     }
 }
 
-impl fmt::Display for Version {
+impl fmt::Display for ClientVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [major, minor, patch] = self.0;
         write!(f, "{major}.{minor}.{patch}")

@@ -6,7 +6,7 @@
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::sys::cache::Entry;
+use crate::sys::cache::CacheSlot;
 
 /// Names the cache's folder, so that a new tokenizer never reads old counts.
 const VOCABULARY: &str = "tokens-v5_5";
@@ -38,8 +38,8 @@ pub fn count_cached(text: &str) -> u64 {
     })
 }
 
-fn cache_entry(text: &str) -> Entry {
-    Entry::new(VOCABULARY, &[text.trim().as_bytes()])
+fn cache_entry(text: &str) -> CacheSlot {
+    CacheSlot::new(VOCABULARY, &[text.trim().as_bytes()])
 }
 
 #[cfg(test)]

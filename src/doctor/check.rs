@@ -31,9 +31,9 @@ pub struct Check {
 
 /// Makes the results of the check with this name.
 #[derive(Clone, Copy)]
-pub struct Topic(pub &'static str);
+pub struct CheckMaker(pub &'static str);
 
-impl Topic {
+impl CheckMaker {
     /// A result that says all is as it should be.
     pub fn ok(self, message: impl Into<String>) -> Check {
         Check { check: self.0, status: Status::Ok, message: message.into(), remedy: None }

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::shown;
 use crate::config::Config;
 use crate::cost::prices;
 use crate::sys::dirs;
 
-const CONFIG: Topic = Topic("config");
+const CONFIG: CheckMaker = CheckMaker("config");
 const CORRECT_IT: &str = "Correct the file.";
 
 /// One feature's part of the config file.

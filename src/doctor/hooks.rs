@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::{install_command, shown};
 use super::settings::switched_off;
 use crate::client::layers::{Layer, Layers};
 use crate::client::registered::{self, Hook};
 use crate::client::registration::{Registration, registrations};
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 
-const HOOKS: Topic = Topic("hooks");
+const HOOKS: CheckMaker = CheckMaker("hooks");
 
 /// Every place from which the client gets hooks of ours.
 struct Registered<'a> {
@@ -23,7 +23,7 @@ struct Registered<'a> {
 
 /// Checks the hooks of all settings files and of the plugin, taken together.
 pub fn check(layers: &Layers) -> Vec<Check> {
-    let has_plugin = layers.plugin_enabled(&Scope::ALL);
+    let has_plugin = layers.plugin_enabled(&SettingsScope::ALL);
     let found = Registered {
         in_files: layers.hooks(),
         composed: layers
@@ -34,15 +34,21 @@ pub fn check(layers: &Layers) -> Vec<Check> {
     };
     if found.in_files.is_empty() && found.composed.is_empty() && !has_plugin {
         // A user's install would add nothing: it leaves the hooks to a plugin that is off here.
-        let scope = if layers.plugin_enabled(&[Scope::User]) { Scope::Local } else { Scope::User };
+        let scope = if layers.plugin_enabled(&[SettingsScope::User]) {
+            SettingsScope::Local
+        } else {
+            SettingsScope::User
+        };
         return vec![HOOKS.fail("not registered", format!("Run `{}`.", install_command(scope)))];
     }
 
     let mut checks = Vec::new();
     checks.extend(found.doubled());
     checks.extend(found.missing());
-    let has_unmanaged_guard =
-        found.in_files.iter().any(|(layer, hook)| hook.guards() && layer.scope != Scope::Managed);
+    let has_unmanaged_guard = found
+        .in_files
+        .iter()
+        .any(|(layer, hook)| hook.guards() && layer.scope != SettingsScope::Managed);
     if has_plugin && has_unmanaged_guard {
         checks.extend(layers.only_plugin_hooks().map(|by| switched_off(HOOKS, "the guard", by)));
     }
@@ -76,7 +82,7 @@ impl Registered<'_> {
             return None;
         }
         let events: Vec<_> = missing.iter().map(|wanted| wanted.event).collect();
-        let scope = self.in_files.first().map_or(Scope::User, |(layer, _)| layer.scope);
+        let scope = self.in_files.first().map_or(SettingsScope::User, |(layer, _)| layer.scope);
         let message = format!("missing or out of date: {}", events.join(", "));
         Some(HOOKS.fail(message, format!("Run `{}`.", install_command(scope))))
     }
@@ -125,11 +131,12 @@ impl Registered<'_> {
 
 fn way_to_keep_one(first: Option<&Layer>, second: &Layer) -> String {
     match first {
-        Some(first) if first.path != second.path && second.scope != Scope::Local => {
-            let scope = if second.scope == Scope::Managed { first.scope } else { second.scope };
+        Some(first) if first.path != second.path && second.scope != SettingsScope::Local => {
+            let scope =
+                if second.scope == SettingsScope::Managed { first.scope } else { second.scope };
             format!("Keep one, for example with `inctx uninstall --scope {}`.", scope.name())
         }
-        None if matches!(second.scope, Scope::Project | Scope::Managed) => {
+        None if matches!(second.scope, SettingsScope::Project | SettingsScope::Managed) => {
             "Keep one, for example with `claude plugin disable inctx`.".to_owned()
         }
         _ => format!("Run `{}`, which removes the repeats.", install_command(second.scope)),
@@ -139,7 +146,7 @@ fn way_to_keep_one(first: Option<&Layer>, second: &Layer) -> String {
 /// An entry that an earlier release wrote, which works and has a cost that today's have not.
 fn outdated(hooks: &[(&Layer, Hook)], guard: bool) -> Option<Check> {
     hooks.iter().find_map(|(layer, hook)| {
-        let cost = if layer.scope == Scope::Project && !hook.call.is_optional {
+        let cost = if layer.scope == SettingsScope::Project && !hook.call.is_optional {
             "its hooks fail for a teammate who does not have inctx"
         } else if hook.event == "PostCompact" && !guard {
             "its PostCompact hook adds a line to the context, and only the guard needs it"

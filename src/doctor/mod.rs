@@ -21,18 +21,18 @@ pub use self::config::ConfigPart;
 use self::packages::OurPlugin;
 use self::surfaces::Band;
 use crate::client::layers::Layers;
-use crate::client::version::Version;
+use crate::client::version::ClientVersion;
 
 /// The results of all checks, as `--json` prints them.
 #[derive(Serialize)]
-pub struct Report {
+pub struct Diagnosis {
     /// Whether no check failed.
     pub ok: bool,
     state_bytes: u64,
     checks: Vec<Check>,
 }
 
-impl Report {
+impl Diagnosis {
     /// Writes the report for a terminal.
     pub fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
         check::write(out, &self.checks)
@@ -40,13 +40,13 @@ impl Report {
 }
 
 /// Runs every check for a client that is started in `here`.
-pub fn examine(here: &Path, config_parts: &[ConfigPart]) -> Report {
+pub fn examine(here: &Path, config_parts: &[ConfigPart]) -> Diagnosis {
     let layers = Layers::read(here);
     let state_bytes = state::bytes();
     let recent = sessions::Recent::read();
     let plugin = OurPlugin::find(here, &layers);
-    let client_on_path = Version::on_path();
-    let client = client_on_path.or(recent.client().and_then(Version::parse));
+    let client_on_path = ClientVersion::on_path();
+    let client = client_on_path.or(recent.client().and_then(ClientVersion::parse));
     let band = Band::of(plugin.as_ref().is_some_and(OurPlugin::has_mod), client);
     let mut checks = settings::files(&layers);
     checks.extend(settings::instructions(here));
@@ -63,5 +63,5 @@ pub fn examine(here: &Path, config_parts: &[ConfigPart]) -> Report {
     checks.push(state::errors());
     checks.extend(recent.drift());
     checks.extend(recent.records());
-    Report { ok: checks.iter().all(|check| check.status != Status::Fail), state_bytes, checks }
+    Diagnosis { ok: checks.iter().all(|check| check.status != Status::Fail), state_bytes, checks }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::shown;
 use crate::client::command::{self, PROGRAM};
 use crate::client::extensions;
@@ -11,7 +11,7 @@ use crate::client::package::{self, Package};
 use crate::client::plugins::{self, InstalledPlugin};
 use crate::sys::paths;
 
-const PACKAGE: Topic = Topic("package");
+const PACKAGE: CheckMaker = CheckMaker("package");
 
 /// Our plugin, as the client has installed and enabled it.
 pub struct OurPlugin(InstalledPlugin);

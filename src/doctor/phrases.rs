@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 use crate::sys::{clock, dirs};
 use crate::ui::term;
 
@@ -14,10 +14,12 @@ pub fn shown(path: &Path) -> String {
 }
 
 /// The command that installs into this scope. Nobody installs into the managed one.
-pub fn install_command(scope: Scope) -> String {
+pub fn install_command(scope: SettingsScope) -> String {
     match scope {
-        Scope::User | Scope::Managed => "inctx install".to_owned(),
-        Scope::Project | Scope::Local => format!("inctx install --scope {}", scope.name()),
+        SettingsScope::User | SettingsScope::Managed => "inctx install".to_owned(),
+        SettingsScope::Project | SettingsScope::Local => {
+            format!("inctx install --scope {}", scope.name())
+        }
     }
 }
 

@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::{install_command, shown};
-use crate::client::command::{Call, PROGRAM};
+use crate::client::command::{OurCommand, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::package::{self, Package};
 use crate::client::registered::{self, Statusline};
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 use crate::client::shell;
-use crate::client::version::Version;
+use crate::client::version::ClientVersion;
 use crate::sys::{paths, probe};
 
-const COMMAND: Topic = Topic("command");
-const CLIENT: Topic = Topic("client");
+const COMMAND: CheckMaker = CheckMaker("command");
+const CLIENT: CheckMaker = CheckMaker("client");
 const OUR_VERSION: &str = concat!("inctx ", env!("CARGO_PKG_VERSION"));
 
 /// Checks that each program which the settings name as ours starts, and is this version.
@@ -29,12 +29,13 @@ pub fn ours(layers: &Layers, in_plugin: Option<PathBuf>) -> Vec<Check> {
     }
     let warning = calls.iter().find_map(|(scope, call)| fragile(*scope, call));
     if let Some(program) = in_plugin {
-        let is_users = layers.plugin_enabled(&[Scope::User, Scope::Managed]);
-        let scope = if is_users { Scope::User } else { Scope::Project };
-        calls
-            .extend(Call::direct(&program.to_string_lossy(), Vec::new()).map(|call| (scope, call)));
-    } else if layers.plugin_enabled(&Scope::ALL) {
-        calls.extend(Call::parse(PROGRAM).map(|call| (Scope::User, call)));
+        let is_users = layers.plugin_enabled(&[SettingsScope::User, SettingsScope::Managed]);
+        let scope = if is_users { SettingsScope::User } else { SettingsScope::Project };
+        calls.extend(
+            OurCommand::direct(&program.to_string_lossy(), Vec::new()).map(|call| (scope, call)),
+        );
+    } else if layers.plugin_enabled(&SettingsScope::ALL) {
+        calls.extend(OurCommand::parse(PROGRAM).map(|call| (SettingsScope::User, call)));
     }
     calls.dedup_by(|(_, a), (_, b)| (&a.program, &a.spelled) == (&b.program, &b.spelled));
     let mut checks: Vec<_> = calls.iter().map(|(scope, call)| starts(*scope, call)).collect();
@@ -44,14 +45,14 @@ pub fn ours(layers: &Layers, in_plugin: Option<PathBuf>) -> Vec<Check> {
 }
 
 /// Warns of a program that starts today, but slowly or not for long.
-fn fragile(scope: Scope, call: &Call) -> Option<Check> {
+fn fragile(scope: SettingsScope, call: &OurCommand) -> Option<Check> {
     let found = call.locate()?;
     let fault = if package::is_node_launcher(&found) {
         "starts Node first, which slows every hook".to_owned()
     } else {
         format!("lies in {}, whose folder may be deleted", Package::holding(&found)?.name())
     };
-    let remedy = if scope == Scope::Project {
+    let remedy = if scope == SettingsScope::Project {
         let copy = package::lasting_copy()?;
         let folder = shown(paths::folder_of(&copy));
         format!("Run `{}`, and put {folder} first on your PATH.", install_command(scope))
@@ -61,7 +62,7 @@ fn fragile(scope: Scope, call: &Call) -> Option<Check> {
     Some(COMMAND.warn(format!("{} {fault}", shown(&found)), remedy))
 }
 
-fn starts(scope: Scope, call: &Call) -> Check {
+fn starts(scope: SettingsScope, call: &OurCommand) -> Check {
     let name = shown(call.program.as_ref());
     let reinstall = format!("Run `{}` with the inctx that you want.", install_command(scope));
     let this = std::env::current_exe().unwrap_or_default();
@@ -79,7 +80,7 @@ fn starts(scope: Scope, call: &Call) -> Check {
         return COMMAND.fail("`inctx` is not on the PATH", format!("Add {folder} to your PATH."));
     }
     // A cloned repository can name any program in its settings, and a check must not run that.
-    let trusted = matches!(scope, Scope::User | Scope::Managed);
+    let trusted = matches!(scope, SettingsScope::User | SettingsScope::Managed);
     let is_this = found.as_ref().is_some_and(|found| paths::real(found) == paths::real(&this));
     let answer = match (&call.spelled, found) {
         // PowerShell can take longer to start than we wait.
@@ -103,19 +104,19 @@ fn starts(scope: Scope, call: &Call) -> Check {
 }
 
 /// Names the client on the PATH, or else the one that wrote the last session, and its limits.
-pub fn client(on_path: Option<Version>, in_last_session: Option<&str>) -> Vec<Check> {
+pub fn client(on_path: Option<ClientVersion>, in_last_session: Option<&str>) -> Vec<Check> {
     let (version, place) = if let Some(version) = on_path {
         (version, "")
-    } else if let Some(version) = in_last_session.and_then(Version::parse) {
+    } else if let Some(version) = in_last_session.and_then(ClientVersion::parse) {
         (version, ", in the last session")
     } else {
         let message = "version unknown: no `claude` on the PATH, and no session names one";
         return vec![CLIENT.info(message)];
     };
     let name = format!("Claude Code {version}{place}");
-    let mut checks = vec![if version < Version::OLDEST_TESTED {
+    let mut checks = vec![if version < ClientVersion::OLDEST_TESTED {
         let message =
-            format!("{name} is older than {}, and may lack hooks", Version::OLDEST_TESTED);
+            format!("{name} is older than {}, and may lack hooks", ClientVersion::OLDEST_TESTED);
         CLIENT.warn(message, "Run `claude update`.")
     } else {
         CLIENT.ok(name)

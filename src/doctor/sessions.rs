@@ -4,19 +4,19 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::ago;
-use crate::client::version::Version;
+use crate::client::version::ClientVersion;
 use crate::cost::prices::Prices;
-use crate::lifecycle::{Source, State};
-use crate::session::find::{self, Target};
+use crate::lifecycle::{State, Witness};
+use crate::session::find::{self, FoundSession};
 use crate::session::{Recording, Survey};
 use crate::ui::term::plural;
 use crate::view::{Overview, verification};
 
-const EVENTS: Topic = Topic("events");
-const DRIFT: Topic = Topic("drift");
-const RECORDS: Topic = Topic("records");
+const EVENTS: CheckMaker = CheckMaker("events");
+const DRIFT: CheckMaker = CheckMaker("drift");
+const RECORDS: CheckMaker = CheckMaker("records");
 const SESSIONS_READ: usize = 5;
 
 /// One turn can run for hours without an event that a hook records.
@@ -57,10 +57,10 @@ impl Recent {
         recent
     }
 
-    fn read_one(&mut self, target: &Target) -> anyhow::Result<Overview> {
+    fn read_one(&mut self, target: &FoundSession) -> anyhow::Result<Overview> {
         let recording = Recording::read(target, &mut Survey::of)?;
         Overview::of(recording, &Prices::default(), |entry, _, _| {
-            if entry.source == Source::Hook {
+            if entry.source == Witness::Hook {
                 self.last_hook = self.last_hook.max(Some(entry.time));
             }
         })
@@ -149,9 +149,9 @@ fn faults(session: &Overview) -> Vec<String> {
     if has_transcript && !session.recording.follows_transcript && state.turns.count() > 1 {
         faults.push("nothing in its transcript was understood".to_owned());
     }
-    let version = state.location.client.as_deref().and_then(Version::parse);
+    let version = state.location.client.as_deref().and_then(ClientVersion::parse);
     let may_be_a_subagents =
-        !session.subagents.is_empty() && !version.is_some_and(Version::marks_subagent_loads);
+        !session.subagents.is_empty() && !version.is_some_and(ClientVersion::marks_subagent_loads);
     if state.expectations.withdrawn_loads > 0 && !may_be_a_subagents {
         let loads = plural(state.expectations.withdrawn_loads as usize, "load");
         faults.push(format!("hooks reported {loads} that the transcript never showed"));

@@ -4,18 +4,18 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::{install_command, shown};
 use super::surfaces::Band;
 use crate::client::auto_memory::AutoMemory;
 use crate::client::layers::{Layer, Layers, PLUGINS_ONLY, Switch};
 use crate::client::loading::LoadSettings;
 use crate::client::registered::{self, Statusline};
-use crate::client::settings::{self, Scope};
+use crate::client::settings::{self, SettingsScope};
 use crate::sys::read::Encoding;
 
-const SETTINGS: Topic = Topic("settings");
-const STATUSLINE: Topic = Topic("statusline");
+const SETTINGS: CheckMaker = CheckMaker("settings");
+const STATUSLINE: CheckMaker = CheckMaker("statusline");
 
 /// Checks that the client can use each settings file, and that none turns hooks off.
 pub fn files(layers: &Layers) -> Vec<Check> {
@@ -35,13 +35,15 @@ pub fn files(layers: &Layers) -> Vec<Check> {
 }
 
 /// The failure for a setting that keeps `what` from running.
-pub fn switched_off(topic: Topic, what: &str, (layer, key): Switch) -> Check {
+pub fn switched_off(topic: CheckMaker, what: &str, (layer, key): Switch) -> Check {
     let remedy = match layer.scope {
-        Scope::Managed if key == PLUGINS_ONLY => {
+        SettingsScope::Managed if key == PLUGINS_ONLY => {
             "Only a plugin or your administrator can register hooks. The inctx plugin has all \
              but the guard's."
         }
-        Scope::Managed => "Ask your administrator to register inctx in the managed settings.",
+        SettingsScope::Managed => {
+            "Ask your administrator to register inctx in the managed settings."
+        }
         _ => "Remove that setting, or set it to false.",
     };
     topic.fail(format!("`{key}` in {} keeps {what} from running", shown(&layer.path)), remedy)
@@ -88,8 +90,8 @@ pub fn statusline(layers: &Layers, band: Band) -> Check {
             let message = format!("not registered, and no plugin can draw in Claude Code {client}");
             return STATUSLINE.fail(message, "Run `claude update`, or `inctx install`.");
         }
-        if layers.hooks().iter().any(|(layer, _)| layer.scope == Scope::Project) {
-            let command = install_command(Scope::Local);
+        if layers.hooks().iter().any(|(layer, _)| layer.scope == SettingsScope::Project) {
+            let command = install_command(SettingsScope::Local);
             return STATUSLINE
                 .info(format!("a shared file gets none; `{command}` shows it to you"));
         }
@@ -107,9 +109,11 @@ pub fn statusline(layers: &Layers, band: Band) -> Check {
         Statusline::Composed => STATUSLINE.ok(format!("from a command of your own in {file}")),
         Statusline::Theirs(_) | Statusline::Unset => {
             let remedy = match layer.scope {
-                Scope::Managed => "Ask your administrator, or use `inctx status`.".to_owned(),
-                Scope::User => "Run `inctx install`, which shows both.".to_owned(),
-                _ => format!("Run `{}`, which shows both.", install_command(Scope::Local)),
+                SettingsScope::Managed => {
+                    "Ask your administrator, or use `inctx status`.".to_owned()
+                }
+                SettingsScope::User => "Run `inctx install`, which shows both.".to_owned(),
+                _ => format!("Run `{}`, which shows both.", install_command(SettingsScope::Local)),
             };
             STATUSLINE.fail(format!("another statusline in {file} hides ours"), remedy)
         }
@@ -118,7 +122,7 @@ pub fn statusline(layers: &Layers, band: Band) -> Check {
 
 /// Says where auto memory is, and warns of a setting that the client ignores.
 pub fn memory(here: &Path) -> Option<Check> {
-    let topic = Topic("memory");
+    let topic = CheckMaker("memory");
     let AutoMemory { dir, switched_off_by, ignored_setting, .. } = AutoMemory::find(here);
     let dir = shown(&dir?);
     Some(match (ignored_setting, switched_off_by) {

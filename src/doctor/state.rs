@@ -5,14 +5,14 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use super::phrases::{ago, shown};
 use crate::sys::{clock, dirs, log};
 use crate::ui::term;
 use crate::ui::term::size;
 
-const STATE: Topic = Topic("state");
-const LOG: Topic = Topic("log");
+const STATE: CheckMaker = CheckMaker("state");
+const LOG: CheckMaker = CheckMaker("log");
 const LARGE: u64 = 1_000_000_000;
 const RECENT_DAYS: i64 = 7;
 

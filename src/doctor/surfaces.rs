@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::check::{Check, Topic};
+use super::check::{Check, CheckMaker};
 use crate::client::surface::Surface;
-use crate::client::version::Version;
+use crate::client::version::ClientVersion;
 use crate::session::find;
 
-const SURFACE: Topic = Topic("surface");
+const SURFACE: CheckMaker = CheckMaker("surface");
 const SESSIONS_READ: usize = 20;
 
 /// Whether the plugin's mod can draw the line above the prompt.
@@ -15,12 +15,12 @@ const SESSIONS_READ: usize = 20;
 pub enum Band {
     Drawn,
     NoPlugin,
-    OldClient(Version),
+    OldClient(ClientVersion),
 }
 
 impl Band {
     /// A client of unknown version is taken for a recent one.
-    pub fn of(has_mod: bool, client: Option<Version>) -> Self {
+    pub fn of(has_mod: bool, client: Option<ClientVersion>) -> Self {
         match client {
             _ if !has_mod => Self::NoPlugin,
             Some(client) if !client.runs_mods() => Self::OldClient(client),

@@ -6,28 +6,28 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 use super::evidence::Evidence;
-use super::inventory::Inventory;
-use super::locate::Place;
+use super::inventory::MemoryInventory;
+use super::locate::MemoryLocation;
 use super::memory::Memory;
-use super::plan::{self, Action, ActionKind};
-use super::proposal::Proposal;
+use super::plan::{self, DreamAction, DreamKind};
+use super::proposal::DreamProposal;
 use super::report::ApplyReport;
 use super::{checks, view, write};
-use crate::edit::{self, Answer, Choice, Effect as _, Offer, Rewrite};
+use crate::edit::{self, Choice, Decision, Effect as _, Offer, Rewrite};
 use crate::sys::error::Hint;
 use crate::sys::paths;
 use crate::ui::{output, term};
 
 /// How a command ended, if it could run at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum DreamEnding {
     Fine,
     /// There are findings, the apply made a check fail, or consent was not given.
     Failed,
 }
 
 /// Which of the commands that apply actions is running.
-pub enum Scope {
+pub enum ApplyMode {
     /// `dream apply` shows only what it changes.
     ActionsOnly,
     /// Bare `dream` shows all four phases.
@@ -38,7 +38,7 @@ pub enum Scope {
 
 /// One run of `inctx dream` on one memory folder.
 pub struct Dream {
-    place: Place,
+    place: MemoryLocation,
     choice: Choice,
     out: BufWriter<output::Stdout>,
 }
@@ -46,13 +46,17 @@ pub struct Dream {
 impl Dream {
     /// Finds the memory folder, which is `dir` if the user named one.
     pub fn open(dir: Option<&Path>, choice: Choice) -> Result<Self> {
-        Ok(Self { place: Place::find(dir)?, choice, out: BufWriter::new(output::stdout()) })
+        Ok(Self {
+            place: MemoryLocation::find(dir)?,
+            choice,
+            out: BufWriter::new(output::stdout()),
+        })
     }
 
     /// `dream audit` runs phases 1 and 2.
-    pub fn audit(mut self) -> Result<Verdict> {
+    pub fn audit(mut self) -> Result<DreamEnding> {
         let (memory, evidence) = self.load()?;
-        let inventory = Inventory::of(&memory, &evidence);
+        let inventory = MemoryInventory::of(&memory, &evidence);
         if self.choice.json {
             term::write_json(&mut self.out, &inventory)?;
         } else {
@@ -62,17 +66,17 @@ impl Dream {
     }
 
     /// `dream plan` runs phases 1 to 3.
-    pub fn plan(mut self) -> Result<Verdict> {
+    pub fn plan(mut self) -> Result<DreamEnding> {
         let (memory, evidence) = self.load()?;
         if !self.choice.json {
-            view::inventory::show(&mut self.out, &Inventory::of(&memory, &evidence))?;
+            view::inventory::show(&mut self.out, &MemoryInventory::of(&memory, &evidence))?;
         }
-        Offer::new(&Proposal::new(&memory, &evidence), &self.choice)?.show(&mut self.out)?;
+        Offer::new(&DreamProposal::new(&memory, &evidence), &self.choice)?.show(&mut self.out)?;
         self.finish(true)
     }
 
     /// `dream undo` takes back the last apply.
-    pub fn undo(mut self) -> Result<Verdict> {
+    pub fn undo(mut self) -> Result<DreamEnding> {
         if self.choice.may_write() {
             self.place.permit_writing()?;
         }
@@ -83,24 +87,24 @@ impl Dream {
     }
 
     /// Plans, gets approval, and takes the approved actions.
-    pub fn apply(mut self, scope: &Scope) -> Result<Verdict> {
+    pub fn apply(mut self, scope: &ApplyMode) -> Result<DreamEnding> {
         if self.choice.may_write() {
             self.place.permit_writing()?;
             edit::undo::roll_back_interrupted(&write::history(&self.place.dir)?)?;
         }
         let (memory, evidence) = self.load()?;
-        let proposal = Proposal::new(&memory, &evidence);
+        let proposal = DreamProposal::new(&memory, &evidence);
         let mut offer = Offer::new(&proposal, &self.choice)?;
         let mut note = None;
-        if let Scope::Note(file) = scope {
+        if let ApplyMode::Note(file) = scope {
             let name = note_named(&memory, file)?;
             keep_actions_on(&name, &mut offer.actions, &self.choice)?;
             note = Some(name);
         }
 
-        let shows_all_phases = !matches!(scope, Scope::ActionsOnly);
+        let shows_all_phases = !matches!(scope, ApplyMode::ActionsOnly);
         if shows_all_phases && !self.choice.json {
-            let mut inventory = Inventory::of(&memory, &evidence);
+            let mut inventory = MemoryInventory::of(&memory, &evidence);
             if let Some(name) = &note {
                 inventory.narrow_to(name);
             }
@@ -111,9 +115,9 @@ impl Dream {
         }
         // Only `dream apply` is run in order to change something, so only it fails for lack of a yes.
         let is_fine = match offer.ask(&mut self.out)? {
-            Answer::NotAsked => shows_all_phases || offer.is_empty(),
-            Answer::Declined => shows_all_phases,
-            Answer::Approved(actions) => {
+            Decision::NotAsked => shows_all_phases || offer.is_empty(),
+            Decision::Declined => shows_all_phases,
+            Decision::Approved(actions) => {
                 let report = self.execute(&actions, &offer.rewrites, &memory, &evidence)?;
                 if self.choice.json {
                     term::write_json(&mut self.out, &report)?;
@@ -129,7 +133,7 @@ impl Dream {
     /// Phase 4 writes the changes, reads the folder back and checks it.
     fn execute(
         &self,
-        actions: &[&Action],
+        actions: &[&DreamAction],
         rewrites: &[Rewrite],
         memory: &Memory,
         evidence: &Evidence,
@@ -153,7 +157,7 @@ impl Dream {
         // A statement whose date or path was corrected must not count as lost.
         let mut corrections = actions.to_vec();
         corrections
-            .retain(|action| matches!(action.effect.kind(), ActionKind::Date | ActionKind::Rename));
+            .retain(|action| matches!(action.effect.kind(), DreamKind::Date | DreamKind::Rename));
         let corrected = plan::outcome(memory, &corrections, &[], evidence);
         let checks = checks::run(&corrected, &after, evidence);
         Ok(ApplyReport {
@@ -171,9 +175,9 @@ impl Dream {
         self.place.load()
     }
 
-    fn finish(&mut self, is_fine: bool) -> Result<Verdict> {
+    fn finish(&mut self, is_fine: bool) -> Result<DreamEnding> {
         self.out.flush()?;
-        Ok(if is_fine { Verdict::Fine } else { Verdict::Failed })
+        Ok(if is_fine { DreamEnding::Fine } else { DreamEnding::Failed })
     }
 }
 
@@ -194,9 +198,9 @@ fn note_named(memory: &Memory, file: &Path) -> Result<String> {
 }
 
 /// Keeps the actions that change this note and no other. Naming any other action is an error.
-fn keep_actions_on(name: &str, actions: &mut Vec<&Action>, choice: &Choice) -> Result<()> {
+fn keep_actions_on(name: &str, actions: &mut Vec<&DreamAction>, choice: &Choice) -> Result<()> {
     let others: Vec<_> = actions
-        .extract_if(.., |action| action.file != name || action.effect.kind() == ActionKind::Merge)
+        .extract_if(.., |action| action.file != name || action.effect.kind() == DreamKind::Merge)
         .collect();
     match others.first() {
         Some(action) if !choice.only.is_empty() => {

@@ -17,12 +17,12 @@ use super::signal::claims::ContradictedLine;
 use super::signal::dates::{self, RelativeDate};
 use super::signal::progress;
 use super::signal::redundancy::{self, Duplicate};
-use super::signal::staleness::Level;
+use super::signal::staleness::StaleLevel;
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS, memory_fit};
 
 /// A memory folder with all its findings.
 #[derive(Serialize)]
-pub struct Inventory {
+pub struct MemoryInventory {
     pub dir: PathBuf,
     pub project: PathBuf,
     pub last_dream: Option<Timestamp>,
@@ -75,7 +75,7 @@ pub struct NoteFindings {
     pub in_index: bool,
     /// The note that links to it, if the index itself does not.
     pub hub: Option<String>,
-    pub staleness: Level,
+    pub staleness: StaleLevel,
     pub staleness_why: String,
     /// The sections that could be pruned from a note that otherwise stays.
     pub stale_sections: Vec<StaleSection>,
@@ -98,7 +98,7 @@ pub enum OddSize {
 #[derive(Serialize)]
 pub struct StaleSection {
     pub line: usize,
-    pub staleness: Level,
+    pub staleness: StaleLevel,
     pub why: String,
 }
 
@@ -129,7 +129,7 @@ impl IndexSize {
     }
 }
 
-impl Inventory {
+impl MemoryInventory {
     /// Examines every file of the folder.
     pub fn of(memory: &Memory, evidence: &Evidence) -> Self {
         let resolver = LinkResolver::new(memory);

@@ -23,14 +23,14 @@ const MOST_STRANDED: usize = 5;
 const NAME_THE_FOLDER: &str = "Give --dir the folder that holds MEMORY.md.";
 
 /// A memory folder and the project that its notes speak of. Both are real paths.
-pub struct Place {
+pub struct MemoryLocation {
     pub dir: PathBuf,
     project: PathBuf,
     /// The path by which the folder was found, and who chose it. It is `None` after `--dir`.
     found_as: Option<(PathBuf, ChosenBy)>,
 }
 
-impl Place {
+impl MemoryLocation {
     /// The folder that the user has `given`, or else the one that the client would use here.
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let cwd = paths::real(&dirs::working()?);

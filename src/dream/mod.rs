@@ -19,4 +19,4 @@ mod stranded;
 mod view;
 mod write;
 
-pub use commands::{Dream, Scope, Verdict};
+pub use commands::{ApplyMode, Dream, DreamEnding};

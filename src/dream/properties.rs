@@ -15,10 +15,10 @@ use super::evidence::{Evidence, InstructionFile};
 use super::memory::outline::without_marker;
 use super::memory::resolver::LinkResolver;
 use super::memory::{INDEX, Memory, Note, index, read_folder};
-use super::plan::{self, ActionKind, outcome};
+use super::plan::{self, DreamKind, outcome};
 use super::signal::claims::ClaimChecker;
 use super::write;
-use crate::edit::{Effect as _, History};
+use crate::edit::{Effect as _, SnapshotHistory};
 use crate::sys::read::Encoding;
 
 const RULES: &str =
@@ -243,11 +243,11 @@ proptest! {
     fn a_rebuild_keeps_every_rule_at_launch_and_leaves_no_group_empty(folder in folder()) {
         let (before, evidence) = (in_memory(&folder), evidence());
         let plan = plan::actions(&before, &evidence);
-        let chosen = plan.iter().filter(|action| action.effect.kind() == ActionKind::Index);
+        let chosen = plan.iter().filter(|action| action.effect.kind() == DreamKind::Index);
         let after = outcome(&before, &chosen.collect::<Vec<_>>(), &[], &evidence);
         prop_assert_eq!(unloaded_rules(&before, &after, &evidence), [""; 0]);
         prop_assert_eq!(LinkResolver::new(&after).orphans().len(), 0);
-        if plan.iter().any(|action| action.effect.kind() == ActionKind::Index && !action.safe) {
+        if plan.iter().any(|action| action.effect.kind() == DreamKind::Index && !action.safe) {
             let text = after.index().unwrap().text.replace('\r', "");
             prop_assert!(GROUPS.iter().all(|group| !text.contains(&format!("{group}\n\n"))), "{text}");
         }
@@ -285,7 +285,7 @@ proptest! {
         let chosen = plan.iter().enumerate().filter(|(at, _)| choice >> (at % 32) & 1 == 1);
         let planned = outcome(&memory, &chosen.map(|(_, action)| action).collect::<Vec<_>>(), &[], &evidence);
 
-        let history = History::kept_in(&scratch.path().join("dreams"), &write::TOOL, &dir);
+        let history = SnapshotHistory::kept_in(&scratch.path().join("dreams"), &write::TOOL, &dir);
         let changes = write::changes(&memory, &planned, evidence.now).unwrap();
         let snapshot = history.lock().unwrap().apply(changes, evidence.now).unwrap();
         let applied = read_folder(&dir, &dir, &[]).unwrap();

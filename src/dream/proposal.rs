@@ -8,27 +8,27 @@ use anyhow::{Result, bail, ensure};
 
 use super::evidence::Evidence;
 use super::memory::{INDEX, MAX_NOTE_BYTES, Memory};
-use super::plan::{self, Action, ActionKind, Tidying};
+use super::plan::{self, DreamAction, DreamKind, Tidying};
 use super::report::Forecast;
 use super::{view, write};
 use crate::edit::{Effect as _, Plan, Rewrite, Tool};
 use crate::sys::read::MIB;
 
 /// A memory folder with the actions that would tidy it.
-pub struct Proposal<'a> {
+pub struct DreamProposal<'a> {
     memory: &'a Memory,
     evidence: &'a Evidence,
-    actions: Vec<Action>,
+    actions: Vec<DreamAction>,
 }
 
-impl<'a> Proposal<'a> {
+impl<'a> DreamProposal<'a> {
     /// Plans every action for the folder.
     pub fn new(memory: &'a Memory, evidence: &'a Evidence) -> Self {
         Self { memory, evidence, actions: plan::actions(memory, evidence) }
     }
 }
 
-impl Plan for Proposal<'_> {
+impl Plan for DreamProposal<'_> {
     type Effect = Tidying;
     const TOOL: &'static Tool = &write::TOOL;
 
@@ -36,7 +36,7 @@ impl Plan for Proposal<'_> {
         &self.memory.dir
     }
 
-    fn actions(&self) -> &[Action] {
+    fn actions(&self) -> &[DreamAction] {
         &self.actions
     }
 
@@ -64,9 +64,9 @@ impl Plan for Proposal<'_> {
         Ok(())
     }
 
-    fn depends_on(&self, action: &Action, file: &str) -> bool {
+    fn depends_on(&self, action: &DreamAction, file: &str) -> bool {
         // The index actions run last, on whatever the folder then holds.
-        let changes_it = action.file == file && action.effect.kind() != ActionKind::Index;
+        let changes_it = action.file == file && action.effect.kind() != DreamKind::Index;
         changes_it
             || action.effect.absorbed().iter().any(|name| name == file)
             || action.effect.source() == Some(file)
@@ -76,23 +76,23 @@ impl Plan for Proposal<'_> {
         self.memory.diff(&plan::outcome(self.memory, &[], rewrites, self.evidence))
     }
 
-    fn diff_after(&self, action: &Action, approved: &[&Action]) -> Option<String> {
-        if action.effect.kind() != ActionKind::Index {
+    fn diff_after(&self, action: &DreamAction, approved: &[&DreamAction]) -> Option<String> {
+        if action.effect.kind() != DreamKind::Index {
             return None;
         }
         let before = plan::outcome(self.memory, approved, &[], self.evidence);
         Some(before.diff(&plan::outcome(&before, &[action], &[], self.evidence)))
     }
 
-    fn show_opening(&self, mut out: &mut dyn Write, offered: &[&Action]) -> io::Result<()> {
+    fn show_opening(&self, mut out: &mut dyn Write, offered: &[&DreamAction]) -> io::Result<()> {
         view::plan::opening(&mut out, self.memory, offered)
     }
 
-    fn show_forecast(&self, mut out: &mut dyn Write, offered: &[&Action]) -> io::Result<()> {
+    fn show_forecast(&self, mut out: &mut dyn Write, offered: &[&DreamAction]) -> io::Result<()> {
         view::plan::forecast(&mut out, &Forecast::of(self.memory, offered, self.evidence))
     }
 
-    fn forecast_json(&self, offered: &[&Action]) -> Result<serde_json::Value> {
+    fn forecast_json(&self, offered: &[&DreamAction]) -> Result<serde_json::Value> {
         Ok(serde_json::to_value(Forecast::of(self.memory, offered, self.evidence))?)
     }
 }

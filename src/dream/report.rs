@@ -11,7 +11,7 @@ use super::checks::ApplyCheck;
 use super::evidence::Evidence;
 use super::inventory::IndexSize;
 use super::memory::{Memory, Note};
-use super::plan::{self, Action, ActionKind};
+use super::plan::{self, DreamAction, DreamKind};
 use crate::edit::{Effect as _, Rewrite};
 use crate::instructions::sent::{MEMORY_MAX_LINES, MEMORY_MAX_UNITS};
 
@@ -53,7 +53,7 @@ pub struct Forecast {
 
 impl Forecast {
     /// What the safe ones of these actions would leave, and what all of them would.
-    pub fn of(before: &Memory, actions: &[&Action], evidence: &Evidence) -> Self {
+    pub fn of(before: &Memory, actions: &[&DreamAction], evidence: &Evidence) -> Self {
         let safe: Vec<_> = actions.iter().copied().filter(|action| action.safe).collect();
         let after_safe = &plan::outcome(before, &safe, &[], evidence);
         let after_all = &plan::outcome(before, actions, &[], evidence);
@@ -89,14 +89,14 @@ pub struct TakenAction {
 }
 
 impl TakenAction {
-    fn of(action: &Action) -> Self {
+    fn of(action: &DreamAction) -> Self {
         let kind = action.effect.kind();
         Self {
             id: Some(action.id.clone()),
             kind: kind.to_string(),
             file: action.file.clone(),
             why: action.why.clone(),
-            moved: if kind == ActionKind::Index { action.details.clone() } else { Vec::new() },
+            moved: if kind == DreamKind::Index { action.details.clone() } else { Vec::new() },
         }
     }
 
@@ -121,7 +121,7 @@ pub struct AwaitingAction {
 }
 
 impl AwaitingAction {
-    fn of(Action { id, effect, file, why, .. }: Action) -> Self {
+    fn of(DreamAction { id, effect, file, why, .. }: DreamAction) -> Self {
         Self { id, kind: effect.kind().to_string(), file, why }
     }
 }
@@ -160,7 +160,7 @@ impl ApplyReport {
     pub fn new(
         before: &Memory,
         after: &Memory,
-        actions: &[&Action],
+        actions: &[&DreamAction],
         rewrites: &[Rewrite],
         evidence: &Evidence,
     ) -> Self {

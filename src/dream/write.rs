@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail};
 use jiff::{SignedDuration, Timestamp};
 
 use super::memory::{INDEX, Memory, Note, is_note_name};
-use crate::edit::{FileChange, History, Tool};
+use crate::edit::{FileChange, SnapshotHistory, Tool};
 use crate::sys::error::Hint;
 use crate::sys::{dirs, paths, read};
 
@@ -28,8 +28,8 @@ pub const TOOL: Tool = Tool {
 };
 
 /// The snapshots of a memory folder. Inside that folder they would be taken for notes.
-pub fn history(dir: &Path) -> Result<History> {
-    let history = History::open(&TOOL, dir)?;
+pub fn history(dir: &Path) -> Result<SnapshotHistory> {
+    let history = SnapshotHistory::open(&TOOL, dir)?;
     if history.lies_inside_its_root() {
         return Err(anyhow!("snapshots would lie inside {}", paths::spell(dir)))
             .hint("Nothing was changed. Set INCTX_STATE_DIR to a folder outside it.");
@@ -51,7 +51,7 @@ pub fn is_stamp_current(dir: &Path, now: Timestamp) -> bool {
 /// The order of the writes. Text arrives in its new place before it leaves the old one, so a kill
 /// can only leave it twice.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
+enum WriteOrder {
     NewNote,
     GrownNote,
     ShrunkNote,
@@ -63,11 +63,11 @@ enum Turn {
 pub fn changes(before: &Memory, after: &Memory, now: Timestamp) -> Result<Vec<FileChange>> {
     let mut names = before.differences(after);
     names.sort_by_key(|name| match (before.get(name), after.get(name)) {
-        _ if *name == INDEX => Turn::Index,
-        (None, _) => Turn::NewNote,
-        (_, None) => Turn::Deletion,
-        (Some(old), Some(new)) if new.text.len() < old.text.len() => Turn::ShrunkNote,
-        _ => Turn::GrownNote,
+        _ if *name == INDEX => WriteOrder::Index,
+        (None, _) => WriteOrder::NewNote,
+        (_, None) => WriteOrder::Deletion,
+        (Some(old), Some(new)) if new.text.len() < old.text.len() => WriteOrder::ShrunkNote,
+        _ => WriteOrder::GrownNote,
     });
     let file_time = now.try_into()?;
     let mut changes = Vec::new();

@@ -44,7 +44,7 @@ pub struct Offer<'a, P: Plan> {
 }
 
 /// What came of an offer.
-pub enum Answer<'a, E> {
+pub enum Decision<'a, E> {
     /// Carry out these actions and the offer's rewrites. There may be none of either.
     Approved(Vec<&'a Action<E>>),
     /// Nobody could be asked, so the offer was only shown.
@@ -100,23 +100,23 @@ impl<'a, P: Plan> Offer<'a, P> {
     }
 
     /// Gets the user's word: from `--yes`, or by asking. With neither, it shows the offer.
-    pub fn ask(&self, out: &mut impl Write) -> Result<Answer<'a, P::Effect>> {
+    pub fn ask(&self, out: &mut impl Write) -> Result<Decision<'a, P::Effect>> {
         if self.choice.yes {
             let is_named = self.choice.plan_file.is_some() || !self.choice.only.is_empty();
             let approved = self.actions.iter().copied().filter(|action| is_named || action.safe);
-            return Ok(Answer::Approved(approved.collect()));
+            return Ok(Decision::Approved(approved.collect()));
         }
         if !self.choice.may_write() {
             self.show(out)?;
-            return Ok(Answer::NotAsked);
+            return Ok(Decision::NotAsked);
         }
         let approved =
             if self.rewrites.is_empty() { self.ask_about_each(out)? } else { self.ask_once(out)? };
         let Some(approved) = approved else {
             writeln!(out, "Nothing was changed.")?;
-            return Ok(Answer::Declined);
+            return Ok(Decision::Declined);
         };
-        Ok(Answer::Approved(approved))
+        Ok(Decision::Approved(approved))
     }
 
     /// Prints the offer and how to take it, or with `--json` prints it as a plan file.

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::sys::draft::{self, Draft};
+use crate::sys::draft::{self, DraftFile};
 use crate::sys::paths::folder_of;
 use crate::sys::read;
 
@@ -13,14 +13,14 @@ const MAX_BYTES: u64 = 256 * read::MIB;
 
 /// All that an undo gives back of a file.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Content {
+pub struct FileState {
     pub bytes: Vec<u8>,
     pub modified: SystemTime,
     /// The Unix permissions. `None` leaves them to the umask.
     pub mode: Option<u32>,
 }
 
-impl Content {
+impl FileState {
     /// The hash by which a snapshot recognises these bytes.
     pub fn hash(&self) -> String {
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&self.bytes))
@@ -39,7 +39,7 @@ pub fn replace_file(
 ) -> io::Result<bool> {
     let mode = read(path)?.map_or(new_mode, |found| found.mode);
     let content =
-        new.map(|bytes| Content { bytes: bytes.to_vec(), modified: SystemTime::now(), mode });
+        new.map(|bytes| FileState { bytes: bytes.to_vec(), modified: SystemTime::now(), mode });
     let is_written =
         put(path, content.as_ref(), |found| found.map(|found| &found.bytes[..]) == old)?;
     sync_folder(folder_of(path));
@@ -53,7 +53,7 @@ pub fn linked_parent(root: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// What is at `path` now, or `None` if nothing is. A link is an error.
-pub fn read(path: &Path) -> io::Result<Option<Content>> {
+pub fn read(path: &Path) -> io::Result<Option<FileState>> {
     let metadata = match path.symlink_metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         other => other?,
@@ -65,14 +65,18 @@ pub fn read(path: &Path) -> io::Result<Option<Content>> {
     let mode = Some(std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
     #[cfg(not(unix))]
     let mode = None;
-    Ok(Some(Content { bytes: read::bytes(path, MAX_BYTES)?, modified: metadata.modified()?, mode }))
+    Ok(Some(FileState {
+        bytes: read::bytes(path, MAX_BYTES)?,
+        modified: metadata.modified()?,
+        mode,
+    }))
 }
 
 /// Writes or deletes a file. It returns false instead if `is_expected` rejects what is there.
 pub fn put(
     path: &Path,
-    content: Option<&Content>,
-    is_expected: impl Fn(Option<&Content>) -> bool,
+    content: Option<&FileState>,
+    is_expected: impl Fn(Option<&FileState>) -> bool,
 ) -> io::Result<bool> {
     if !is_expected(read(path)?.as_ref()) {
         return Ok(false);
@@ -96,15 +100,15 @@ pub fn put(
 }
 
 /// Writes a file of our own, which nobody else can have touched.
-pub fn create(path: &Path, content: &Content) -> io::Result<()> {
+pub fn create(path: &Path, content: &FileState) -> io::Result<()> {
     draft_of(path, content)?.publish(path)
 }
 
 /// A file with this content, safely on the disk, that is ready to take the name `path`.
-fn draft_of(path: &Path, content: &Content) -> io::Result<Draft> {
+fn draft_of(path: &Path, content: &FileState) -> io::Result<DraftFile> {
     kill_point();
     let first_mode = if content.mode.is_some() { draft::PRIVATE } else { draft::SHARED };
-    let draft = Draft::new(folder_of(path), first_mode)?;
+    let draft = DraftFile::new(folder_of(path), first_mode)?;
     draft.file().write_all(&content.bytes)?;
     draft.file().set_modified(content.modified)?;
     #[cfg(unix)]

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 
-use super::disk::{self, Content};
-use super::snapshot::{SavedFile, Snapshot, Stage, Transition};
+use super::disk::{self, FileState};
+use super::snapshot::{RunPhase, SavedFile, Transition, UndoSnapshot};
 use super::tool::Tool;
 use crate::sys::error::Hint;
 use crate::sys::{draft, paths, write};
@@ -26,7 +26,7 @@ pub struct FileChange {
 }
 
 /// The changes that one tool has made under one folder, as a row of numbered snapshots.
-pub struct History {
+pub struct SnapshotHistory {
     pub(super) tool: &'static Tool,
     pub(super) root: PathBuf,
     snapshot_dir: PathBuf,
@@ -34,18 +34,18 @@ pub struct History {
 
 /// A history that no other run can use. The system frees the lock however the process ends.
 pub struct LockedHistory<'a> {
-    history: &'a History,
+    history: &'a SnapshotHistory,
     _lock: File,
 }
 
 /// The result of putting a snapshot back.
 pub struct Restored {
-    pub snapshot: Snapshot,
+    pub snapshot: UndoSnapshot,
     /// The files that somebody changed meanwhile, and that therefore stay as they are.
     pub left: Vec<String>,
 }
 
-impl History {
+impl SnapshotHistory {
     /// The history of `root`, which is a real path. Nothing is created yet.
     pub fn open(tool: &'static Tool, root: &Path) -> Result<Self> {
         Ok(Self::kept_in(&(tool.state_folder)()?, tool, root))
@@ -63,13 +63,13 @@ impl History {
     }
 
     /// The newest snapshot that has not been undone.
-    pub fn latest(&self) -> Result<Option<Snapshot>> {
-        Snapshot::latest(&self.snapshot_dir, self.tool)
+    pub fn latest(&self) -> Result<Option<UndoSnapshot>> {
+        UndoSnapshot::latest(&self.snapshot_dir, self.tool)
     }
 
     /// Whether an apply or an undo was started and has not finished.
     pub fn is_interrupted(&self) -> bool {
-        matches!(self.latest(), Ok(Some(snapshot)) if snapshot.stage != Stage::Applied)
+        matches!(self.latest(), Ok(Some(snapshot)) if snapshot.stage != RunPhase::Applied)
     }
 
     /// Keeps other runs out. It fails at once if one is under way.
@@ -94,9 +94,9 @@ impl History {
     }
 
     /// Fails if undoing a finished run would overwrite what somebody has written since.
-    pub(super) fn check_undoable(&self, snapshot: &Snapshot) -> Result<()> {
+    pub(super) fn check_undoable(&self, snapshot: &UndoSnapshot) -> Result<()> {
         let newer = self.newer_files(snapshot);
-        if snapshot.stage != Stage::Applied || newer.is_empty() {
+        if snapshot.stage != RunPhase::Applied || newer.is_empty() {
             return Ok(());
         }
         let Tool { files_noun, run_noun, .. } = self.tool;
@@ -109,7 +109,7 @@ impl History {
     }
 
     /// The files that hold neither what the run found nor what it wrote.
-    fn newer_files(&self, snapshot: &Snapshot) -> Vec<String> {
+    fn newer_files(&self, snapshot: &UndoSnapshot) -> Vec<String> {
         let mut newer = Vec::new();
         for file in &snapshot.files {
             if !self.read(&file.name).is_ok_and(|found| self.may_overwrite(file, found.as_ref())) {
@@ -120,7 +120,7 @@ impl History {
     }
 
     /// Whether an undo loses nothing by writing over `found`. A missing file has nothing to lose.
-    fn may_overwrite(&self, file: &SavedFile, found: Option<&Content>) -> bool {
+    fn may_overwrite(&self, file: &SavedFile, found: Option<&FileState>) -> bool {
         self.tool.stamp == Some(&file.name) || found.is_none_or(|found| file.recognises(found))
     }
 
@@ -132,7 +132,7 @@ impl History {
         Ok(self.root.join(name))
     }
 
-    fn read(&self, name: &str) -> Result<Option<Content>> {
+    fn read(&self, name: &str) -> Result<Option<FileState>> {
         let path = self.path_of(name)?;
         disk::read(&path).with_context(|| format!("cannot read {}", paths::spell(&path)))
     }
@@ -140,8 +140,8 @@ impl History {
     fn put(
         &self,
         name: &str,
-        content: Option<&Content>,
-        is_expected: impl Fn(Option<&Content>) -> bool,
+        content: Option<&FileState>,
+        is_expected: impl Fn(Option<&FileState>) -> bool,
     ) -> Result<bool> {
         let path = self.path_of(name)?;
         disk::put(&path, content, is_expected)
@@ -156,7 +156,7 @@ impl History {
         let is_as_planned = before.as_ref().map(|found| &found.bytes) == old.as_ref();
         ensure!(is_as_planned, "{name} has changed since the plan");
         let mode = before.as_ref().and_then(|found| found.mode);
-        Ok(Transition { name, before, after: new.map(|bytes| Content { bytes, modified, mode }) })
+        Ok(Transition { name, before, after: new.map(|bytes| FileState { bytes, modified, mode }) })
     }
 }
 
@@ -168,17 +168,18 @@ impl LockedHistory<'_> {
         const AGAIN: &str =
             "Nothing was changed. Run the command again, for a plan that includes the change.";
         let history = self.history;
-        if history.latest()?.is_some_and(|latest| latest.stage != Stage::Applied) {
+        if history.latest()?.is_some_and(|latest| latest.stage != RunPhase::Applied) {
             let command = history.tool.command;
             return Err(anyhow!("another `{command}` was interrupted meanwhile")).hint(AGAIN);
         }
         let transitions = changes.into_iter().map(|change| history.transition(change));
         let transitions = transitions.collect::<Result<Vec<_>>>().hint(AGAIN)?;
-        let mut snapshot = Snapshot::take(&history.snapshot_dir, &history.root, &transitions, now)
-            .with_context(|| {
-                format!("cannot take a snapshot in {}", paths::spell(&history.snapshot_dir))
-            })
-            .hint("Nothing was changed.")?;
+        let mut snapshot =
+            UndoSnapshot::take(&history.snapshot_dir, &history.root, &transitions, now)
+                .with_context(|| {
+                    format!("cannot take a snapshot in {}", paths::spell(&history.snapshot_dir))
+                })
+                .hint("Nothing was changed.")?;
 
         if let Err(error) = self.write_all(&transitions) {
             let outcome = match self.restore(snapshot) {
@@ -192,7 +193,7 @@ impl LockedHistory<'_> {
         for folder in self.folders_of(&snapshot) {
             disk::sync_folder(&folder);
         }
-        snapshot.mark(Stage::Applied)?;
+        snapshot.mark(RunPhase::Applied)?;
         Ok(snapshot.path)
     }
 
@@ -210,7 +211,9 @@ impl LockedHistory<'_> {
     /// Rolls back an apply that was killed, or completes an undo that was.
     pub(super) fn recover(&self) -> Result<Option<Restored>> {
         match self.history.latest()? {
-            Some(snapshot) if snapshot.stage != Stage::Applied => self.restore(snapshot).map(Some),
+            Some(snapshot) if snapshot.stage != RunPhase::Applied => {
+                self.restore(snapshot).map(Some)
+            }
             _ => Ok(None),
         }
     }
@@ -225,12 +228,12 @@ impl LockedHistory<'_> {
         self.restore(snapshot)
     }
 
-    fn restore(&self, mut snapshot: Snapshot) -> Result<Restored> {
+    fn restore(&self, mut snapshot: UndoSnapshot) -> Result<Restored> {
         let history = self.history;
         // Every copy is read first, so that a damaged one stops the undo before it has begun.
         let old_contents = snapshot.files.iter().map(|file| snapshot.old_content(file));
         let old_contents = old_contents.collect::<Result<Vec<_>>>()?;
-        snapshot.mark(Stage::Undoing)?;
+        snapshot.mark(RunPhase::Undoing)?;
 
         let mut left = BTreeSet::from_iter(history.newer_files(&snapshot));
         for (file, old) in snapshot.files.iter().zip(&old_contents).rev() {
@@ -261,12 +264,12 @@ impl LockedHistory<'_> {
         for folder in &folders {
             disk::sync_folder(folder);
         }
-        snapshot.mark(Stage::Undone)?;
+        snapshot.mark(RunPhase::Undone)?;
         Ok(Restored { snapshot, left: left.into_iter().collect() })
     }
 
     /// The folders that hold the snapshot's files.
-    fn folders_of(&self, snapshot: &Snapshot) -> BTreeSet<PathBuf> {
+    fn folders_of(&self, snapshot: &UndoSnapshot) -> BTreeSet<PathBuf> {
         let files = snapshot.files.iter().filter_map(|file| self.history.path_of(&file.name).ok());
         files.map(|path| paths::folder_of(&path).to_owned()).collect()
     }

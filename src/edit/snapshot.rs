@@ -1,6 +1,6 @@
 //! A snapshot holds the old bytes of every file that one run changes, and how far that run got.
 //!
-//! [`Snapshot`] is the format of `snapshot.json`, which later releases must read.
+//! [`UndoSnapshot`] is the format of `snapshot.json`, which later releases must read.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::disk::{self, Content};
+use super::disk::{self, FileState};
 use super::tool::{Tool, stays_inside};
 use crate::sys::error::Hint;
 use crate::sys::{draft, paths, read, write};
@@ -24,14 +24,14 @@ const PARTIAL: &str = "partial";
 /// One file as it is on the disk and as it is to be. `None` stands for no file.
 pub struct Transition {
     pub name: String,
-    pub before: Option<Content>,
-    pub after: Option<Content>,
+    pub before: Option<FileState>,
+    pub after: Option<FileState>,
 }
 
 /// How far a run has got. One that is `Applying` or `Undoing` and holds no lock was killed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub enum RunPhase {
     Applying,
     Applied,
     Undoing,
@@ -40,13 +40,13 @@ pub enum Stage {
 
 /// The manifest of a snapshot, which lies beside the copies of the files.
 #[derive(Serialize, Deserialize)]
-pub struct Snapshot {
+pub struct UndoSnapshot {
     version: u64,
     /// The folder that was changed. It is there for people who look through old snapshots.
     dir: PathBuf,
     pub taken: Timestamp,
     #[serde(rename = "state")]
-    pub stage: Stage,
+    pub stage: RunPhase,
     /// The files, in the order in which the run writes them.
     pub files: Vec<SavedFile>,
     /// The folders that the run makes, the outermost first.
@@ -84,19 +84,19 @@ impl SavedFile {
             }),
             None => None,
         };
-        let after = transition.after.as_ref().map(Content::hash);
+        let after = transition.after.as_ref().map(FileState::hash);
         Ok(Self { name: transition.name.clone(), before, after })
     }
 
     /// Whether this is what the run found or what it wrote.
-    pub fn recognises(&self, content: &Content) -> bool {
+    pub fn recognises(&self, content: &FileState) -> bool {
         let hash = content.hash();
         self.after.as_ref() == Some(&hash)
             || self.before.as_ref().is_some_and(|old| old.hash == hash)
     }
 }
 
-impl Snapshot {
+impl UndoSnapshot {
     /// Adds a snapshot to `snapshot_dir`, and returns only when it is safely on the disk.
     pub fn take(
         snapshot_dir: &Path,
@@ -113,13 +113,13 @@ impl Snapshot {
             version: VERSION,
             dir: root.to_string_lossy().as_ref().into(),
             taken: now,
-            stage: Stage::Applying,
+            stage: RunPhase::Applying,
             files: transitions.iter().map(SavedFile::of).collect::<Result<_>>()?,
             new_folders: missing_folders(root, transitions),
             path: partial,
         };
         snapshot.keep_copies(transitions)?;
-        snapshot.mark(Stage::Applying)?;
+        snapshot.mark(RunPhase::Applying)?;
 
         let number = numbers(snapshot_dir).last().map_or(1, |last| last + 1);
         let path = numbered(snapshot_dir, number);
@@ -136,7 +136,7 @@ impl Snapshot {
             let copy = self.copies().join(name);
             let folder = paths::folder_of(&copy).to_owned();
             write::create_private_dir(&folder)?;
-            disk::create(&copy, &Content { mode: Some(draft::PRIVATE), ..old.clone() })?;
+            disk::create(&copy, &FileState { mode: Some(draft::PRIVATE), ..old.clone() })?;
             folders.insert(folder);
         }
         for folder in folders {
@@ -154,7 +154,7 @@ impl Snapshot {
                 .hint(
                     "Nothing was changed. Use the inctx that wrote it, or move that folder away.",
                 )?;
-            if snapshot.stage != Stage::Undone {
+            if snapshot.stage != RunPhase::Undone {
                 return Ok(Some(snapshot));
             }
         }
@@ -180,7 +180,7 @@ impl Snapshot {
     }
 
     /// Records on the disk that the run has reached this stage.
-    pub fn mark(&mut self, stage: Stage) -> Result<()> {
+    pub fn mark(&mut self, stage: RunPhase) -> Result<()> {
         self.stage = stage;
         disk::kill_point();
         let manifest = self.path.join(MANIFEST);
@@ -196,13 +196,13 @@ impl Snapshot {
     }
 
     /// What a file held before the run, or `None` if the run created it.
-    pub fn old_content(&self, file: &SavedFile) -> Result<Option<Content>> {
+    pub fn old_content(&self, file: &SavedFile) -> Result<Option<FileState>> {
         let Some(old) = &file.before else { return Ok(None) };
         let path = self.copies().join(&file.name);
         let bytes =
             fs::read(&path).with_context(|| format!("cannot read {}", paths::spell(&path)))?;
         let content =
-            Content { bytes, modified: SystemTime::try_from(old.modified)?, mode: old.mode };
+            FileState { bytes, modified: SystemTime::try_from(old.modified)?, mode: old.mode };
         ensure!(
             content.hash() == old.hash,
             "the snapshot's copy {} is damaged",

@@ -6,8 +6,8 @@ use anstyle::AnsiColor;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::history::{History, Restored};
-use super::snapshot::Snapshot;
+use super::history::{Restored, SnapshotHistory};
+use super::snapshot::UndoSnapshot;
 use crate::sys::paths;
 use crate::ui::output;
 use crate::ui::term::{self, printable};
@@ -15,7 +15,7 @@ use crate::ui::term::{self, printable};
 /// Shows the last run and takes it back, given `yes` or a yes at the terminal.
 ///
 /// It returns whether every file is back. With `json` it asks nothing.
-pub fn run(history: &History, yes: bool, json: bool, out: &mut impl Write) -> Result<bool> {
+pub fn run(history: &SnapshotHistory, yes: bool, json: bool, out: &mut impl Write) -> Result<bool> {
     let tool = history.tool;
     let Some(shown) = history.latest()? else {
         bail!("there is no {} to undo in {}", tool.run_noun, paths::spell(&history.root));
@@ -51,7 +51,7 @@ pub fn run(history: &History, yes: bool, json: bool, out: &mut impl Write) -> Re
 }
 
 /// Rolls back a run that was killed, and says so. Call this before planning any change.
-pub fn roll_back_interrupted(history: &History) -> Result<()> {
+pub fn roll_back_interrupted(history: &SnapshotHistory) -> Result<()> {
     if history.is_interrupted()
         && let Some(restored) = history.lock()?.recover()?
     {
@@ -61,7 +61,7 @@ pub fn roll_back_interrupted(history: &History) -> Result<()> {
     Ok(())
 }
 
-fn show_files(out: &mut impl Write, run_noun: &str, snapshot: &Snapshot) -> io::Result<()> {
+fn show_files(out: &mut impl Write, run_noun: &str, snapshot: &UndoSnapshot) -> io::Result<()> {
     writeln!(out, "To undo the {run_noun} of {}:", snapshot.taken.strftime("%Y-%m-%d %H:%M UTC"))?;
     for file in &snapshot.files {
         let verb = if file.before.is_some() { "restore" } else { "remove" };

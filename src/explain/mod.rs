@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use crate::client::loading::LoadSettings;
 use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
-use crate::instructions::sent::Window;
-use crate::instructions::{Loader, Loads, Options};
+use crate::instructions::sent::ContextWindow;
+use crate::instructions::{LaunchOptions, Loader, Loads};
 use crate::sys::paths;
 
 use explanation::{Explanation, PredictedFile, PredictedItem, SkippedFile};
@@ -21,7 +21,7 @@ pub use render::write_text;
 const REQUESTS: u64 = 30;
 
 /// How the client would be started, and what Claude would then touch.
-pub struct Question {
+pub struct ExplainQuestion {
     pub cwd: PathBuf,
     pub touched: Vec<PathBuf>,
     pub added_dirs: Vec<PathBuf>,
@@ -30,17 +30,17 @@ pub struct Question {
 }
 
 /// Answers a question from the files on disk.
-pub fn explain(question: Question, prices: &Prices) -> Explanation {
+pub fn explain(question: ExplainQuestion, prices: &Prices) -> Explanation {
     let settings = LoadSettings::read(&paths::real(&question.cwd));
     let model_id = model::chosen(question.model.as_deref(), settings.model.as_deref(), |name| {
         settings.variable(name)
     });
     let model = Model::new(&model_id);
-    let options = Options {
+    let options = LaunchOptions {
         added_dirs: question.added_dirs,
         window: window(&model_id, &settings),
         has_older_vocabulary: model.is_estimated(),
-        ..Options::default()
+        ..LaunchOptions::default()
     };
     let loader = Loader::with(&question.cwd, options);
     let cwd = loader.cwd();
@@ -79,14 +79,14 @@ pub fn explain(question: Question, prices: &Prices) -> Explanation {
 }
 
 /// Opus 4.7 and later have a million tokens. An older model has them only if its id asks for them.
-fn window(model_id: &str, settings: &LoadSettings) -> Window {
+fn window(model_id: &str, settings: &LoadSettings) -> ContextWindow {
     let is_older = Model::new(model_id).is_estimated();
     let asks_for_million = model_id.to_lowercase().contains(model::MILLION_SUFFIX);
     let is_switched_off = settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT") == Some(true);
     if is_switched_off || (is_older && !asks_for_million) {
-        Window::Standard
+        ContextWindow::Standard
     } else {
-        Window::Million
+        ContextWindow::Million
     }
 }
 

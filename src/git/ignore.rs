@@ -28,7 +28,7 @@ pub struct Ignores {
 #[derive(Default)]
 struct Known {
     /// The rules that hold in each folder, outermost first.
-    by_folder: HashMap<PathBuf, Arc<[Rules]>>,
+    by_folder: HashMap<PathBuf, Arc<[IgnorePatterns]>>,
     /// A monorepo repeats one ignore file in every package, and it is read into patterns once.
     by_text: HashMap<String, Arc<Patterns>>,
     pattern_bytes: usize,
@@ -36,7 +36,7 @@ struct Known {
 
 /// The patterns of one folder's ignore file.
 #[derive(Clone)]
-struct Rules {
+struct IgnorePatterns {
     folder: PathBuf,
     patterns: Arc<Patterns>,
 }
@@ -83,7 +83,7 @@ impl Ignores {
 }
 
 impl Known {
-    fn rules_in(&mut self, folder: &Path, top: &Path) -> Arc<[Rules]> {
+    fn rules_in(&mut self, folder: &Path, top: &Path) -> Arc<[IgnorePatterns]> {
         if let Some(rules) = self.by_folder.get(folder) {
             return Arc::clone(rules);
         }
@@ -97,7 +97,8 @@ impl Known {
         }
         text += &text_of(&folder.join(".gitignore"));
         if !text.is_empty() {
-            let of_folder = Rules { folder: folder.to_owned(), patterns: self.patterns_in(text) };
+            let of_folder =
+                IgnorePatterns { folder: folder.to_owned(), patterns: self.patterns_in(text) };
             rules = rules.iter().cloned().chain([of_folder]).collect();
         }
         self.by_folder.insert(folder.to_owned(), Arc::clone(&rules));

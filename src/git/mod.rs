@@ -12,4 +12,4 @@ mod versions;
 pub use checkout::Checkout;
 pub use command::{Refusal, output, output_within, refusal, stream};
 pub use revision::Revision;
-pub use versions::{Version, versions_of};
+pub use versions::{CommittedFile, versions_of};

@@ -12,7 +12,7 @@ use super::command::{bytes_within, output_within};
 const MAX_COMMITS: &str = "--max-count=200";
 
 /// A file as one commit left it.
-pub struct Version {
+pub struct CommittedFile {
     pub commit: String,
     pub time: Timestamp,
     pub text: String,
@@ -20,11 +20,11 @@ pub struct Version {
 
 /// The versions of the file at this real path on any branch, the latest first. There are none if
 /// git does not have the file, or has not answered within `time`.
-pub fn versions_of(path: &Path, time: Duration) -> Vec<Version> {
+pub fn versions_of(path: &Path, time: Duration) -> Vec<CommittedFile> {
     read_versions(path, time).unwrap_or_default()
 }
 
-fn read_versions(path: &Path, time: Duration) -> Option<Vec<Version>> {
+fn read_versions(path: &Path, time: Duration) -> Option<Vec<CommittedFile>> {
     let started = Instant::now();
     let root = Checkout::find(path.parent()?)?.root;
     let parts: Option<Vec<_>> = path.strip_prefix(&root).ok()?.iter().map(|p| p.to_str()).collect();
@@ -51,7 +51,11 @@ fn read_versions(path: &Path, time: Duration) -> Option<Vec<Version>> {
         let text = String::from_utf8_lossy(rest.get(..size)?).into_owned();
         rest = rest.get(size + 1..)?;
         let time = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-        versions.push(Version { commit: commit.to_owned(), time: time.unwrap_or_default(), text });
+        versions.push(CommittedFile {
+            commit: commit.to_owned(),
+            time: time.unwrap_or_default(),
+            text,
+        });
     }
     Some(versions)
 }

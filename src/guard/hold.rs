@@ -4,16 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::context::{is_missing, settled};
-use super::options::Options;
+use super::options::GuardOptions;
 use super::permitted::Permitted;
 use crate::client::payload::Payload;
 use crate::instructions::{Instruction, Loader};
-use crate::lifecycle::{Event, Observation, Source};
+use crate::lifecycle::{Event, Observation, Witness};
 use crate::session::{self, Budget, Health, Session};
 use crate::sys::paths;
 
 /// The reason to give Claude, if this edit is to be refused.
-pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<String> {
+pub fn decide(payload: &Payload, edited: &str, options: &GuardOptions) -> Option<String> {
     let mut session = session::open_for_hook(payload, Duration::ZERO, None);
     let loader = Loader::new(Path::new(session.state().project()?));
     let mut governing = loader.touch(&[edited.into()]).files;
@@ -45,7 +45,7 @@ pub fn decide(payload: &Payload, edited: &str, options: &Options) -> Option<Stri
         missing.iter().map(|file| paths::spell(file.as_ref())).collect::<Vec<_>>().join(" and ")
     );
     session.record_found(governing.iter().map(session::describe).collect());
-    session.record(Source::Guard, [Observation::Plain(Event::Held { path, missing })]);
+    session.record(Witness::Guard, [Observation::Plain(Event::Held { path, missing })]);
     session.commit();
     // A refusal that could not be recorded would be repeated for ever.
     (session.health == Health::Recording).then_some(why)

@@ -14,9 +14,9 @@ const GAP: &str = "\n\n";
 
 /// The blocks that have been added so far.
 #[derive(Default)]
-pub struct Message(String);
+pub struct GuardMessage(String);
 
-impl Message {
+impl GuardMessage {
     /// Adds a block if it still fits, and says whether it did.
     pub fn add(&mut self, block: &str) -> bool {
         let fits = units(OPENING) + units(&self.0) + units(GAP) + units(block) <= MAX_UNITS;
@@ -36,7 +36,7 @@ impl Message {
 pub fn whole(path: &Path, text: &str) -> Option<String> {
     let name = path.to_str().filter(|name| !name.contains('\n'))?;
     Some(context_text::guard_file(&Platform::THIS.spell(name), text))
-        .filter(|block| Message::default().add(block))
+        .filter(|block| GuardMessage::default().add(block))
 }
 
 /// What stands in for a file that no message could hold.

@@ -17,7 +17,7 @@ use crate::client::payload::{HookEvent, Payload};
 use crate::client::touches;
 use crate::session::{self, Budget, Health, Session};
 use crate::sys::log;
-pub use options::Options;
+pub use options::GuardOptions;
 
 /// Does all that a plain hook does, and gives the answer for the client if there is one.
 pub fn on_hook(payload: &Payload) -> Option<String> {
@@ -69,7 +69,7 @@ fn resend(
 }
 
 /// With a broken configuration the guard does nothing, since it may be what limits the guard.
-fn options() -> Option<Options> {
-    let options = crate::config::Config::load().and_then(|config| Options::new(&config));
+fn options() -> Option<GuardOptions> {
+    let options = crate::config::Config::load().and_then(|config| GuardOptions::new(&config));
     options.inspect_err(|error| log::error(&format_args!("the guard is off: {error:#}"))).ok()
 }

@@ -10,7 +10,7 @@ use crate::instructions::{Coverage, Instruction};
 /// What the user can set about the guard.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Options {
+pub struct GuardOptions {
     /// The most tokens sent between two compactions.
     pub max_tokens: u64,
     /// A dropped file is sent again only if it was used within this many turns.
@@ -21,7 +21,7 @@ pub struct Options {
     exclude: Vec<String>,
 }
 
-impl Default for Options {
+impl Default for GuardOptions {
     fn default() -> Self {
         Self {
             max_tokens: 20_000,
@@ -33,7 +33,7 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl GuardOptions {
     /// Reads the table. A key that is missing has its default.
     pub fn new(config: &Config) -> anyhow::Result<Self> {
         config.get("guard")

@@ -30,7 +30,7 @@ impl Permitted {
             left_project_out(session.state(), loader)
         };
         if is_left_out {
-            return Self(SettingSources::Only(vec![settings::Scope::User]));
+            return Self(SettingSources::Only(vec![settings::SettingsScope::User]));
         }
         Self(SettingSources::All)
     }

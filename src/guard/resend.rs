@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::context::is_missing;
-use super::message::{self, Message};
-use super::options::Options;
+use super::message::{self, GuardMessage};
+use super::options::GuardOptions;
 use super::permitted::Permitted;
 use crate::client::payload::Payload;
 use crate::instructions::{Governs, Instruction, Loader};
-use crate::lifecycle::{Event, FoundFile, Load, Observation, Source, reason};
+use crate::lifecycle::{Event, FoundFile, Load, Observation, Witness, reason};
 use crate::session::{self, Session};
 
 /// The text to add to the conversation. `changed` are the files that a shell command has just
@@ -20,7 +20,7 @@ pub fn decide(
     payload: &Payload,
     changed: &[PathBuf],
     touched_now: &[PathBuf],
-    options: &Options,
+    options: &GuardOptions,
 ) -> Option<String> {
     let loader = Loader::new(Path::new(session.state().project()?));
     let permitted = Permitted::find(payload, session, &loader);
@@ -34,7 +34,8 @@ pub fn decide(
     let mut wanted = governing(&loader, changed);
     wanted.extend(undecided.iter().cloned());
 
-    let mut plan = Plan::new(options.max_tokens.saturating_sub(session.state().guard.tokens_sent));
+    let mut plan =
+        Resending::new(options.max_tokens.saturating_sub(session.state().guard.tokens_sent));
     for file in candidates(&loader, &used, wanted) {
         let was_awaited = undecided.contains(&file.path);
         undecided.retain(|path| *path != file.path);
@@ -60,7 +61,7 @@ pub fn decide(
         plan.skip(path, "not_used_lately");
     }
     session.record_found(plan.found);
-    session.record(Source::Guard, plan.choices);
+    session.record(Witness::Guard, plan.choices);
     plan.message.into_text()
 }
 
@@ -99,16 +100,21 @@ fn specificity(file: &Instruction) -> usize {
 }
 
 /// One hook's answer as it is put together, and what the ledger is to learn of it.
-struct Plan {
-    message: Message,
+struct Resending {
+    message: GuardMessage,
     tokens_left: u64,
     found: Vec<FoundFile>,
     choices: Vec<Observation>,
 }
 
-impl Plan {
+impl Resending {
     fn new(tokens_left: u64) -> Self {
-        Self { message: Message::default(), tokens_left, found: Vec::new(), choices: Vec::new() }
+        Self {
+            message: GuardMessage::default(),
+            tokens_left,
+            found: Vec::new(),
+            choices: Vec::new(),
+        }
     }
 
     /// Sends a file now, names it if it could never fit, or leaves it for the next hook.

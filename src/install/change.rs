@@ -8,7 +8,7 @@ use super::copy::CopyChange;
 use super::file::SettingsFile;
 use super::record::{BackupStore, InstallRecord};
 use crate::client::boundary::{Boundary, ChosenBy};
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 use crate::edit::diff;
 use crate::sys::error::Hint;
 use crate::sys::{dirs, draft, paths, read, write};
@@ -48,12 +48,12 @@ pub enum Keeping {
 /// an editor saves the file between our read and our write.
 pub fn carry_out(
     path: &Path,
-    scope: Scope,
+    scope: SettingsScope,
     consent: Consent,
     plan: impl Fn(&SettingsFile) -> Result<SettingsChange>,
 ) -> Result<Ending> {
     let name = term::short_path(path, Path::new(""));
-    if scope != Scope::User {
+    if scope != SettingsScope::User {
         let boundary = Boundary::around(&dirs::working()?);
         if consent != Consent::DryRun {
             boundary.permit(path, ChosenBy::User, LINK_HINT)?;
@@ -97,7 +97,7 @@ pub fn carry_out(
 
 /// Keeps the backup and writes the file. It returns false, having left the file alone, if that is
 /// no longer what the plan was made for.
-fn apply(file: &SettingsFile, change: &SettingsChange, scope: Scope) -> Result<bool> {
+fn apply(file: &SettingsFile, change: &SettingsChange, scope: SettingsScope) -> Result<bool> {
     let kept = BackupStore::of(&file.path).and_then(|store| {
         let lock = store.lock()?;
         let backup = store.back_up(file)?;
@@ -117,7 +117,7 @@ fn apply(file: &SettingsFile, change: &SettingsChange, scope: Scope) -> Result<b
     if let (Some((store, _, backup)), Keeping::NewRecord { residue }) = (&kept, &change.keeping) {
         store.save(&InstallRecord::new(file, backup.as_deref(), residue))?;
     }
-    if !file.replace(change.bytes.as_deref(), scope == Scope::Project)? {
+    if !file.replace(change.bytes.as_deref(), scope == SettingsScope::Project)? {
         return Ok(false);
     }
     let Some((store, _, backup)) = &kept else { return Ok(true) };

@@ -14,7 +14,7 @@ use crate::client::command::{self, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::package;
 use crate::client::registered::{self, Statusline};
-use crate::client::settings::{self, Scope};
+use crate::client::settings::{self, SettingsScope};
 use crate::sys::error::Hint;
 use crate::sys::{draft, paths, write};
 use crate::ui::output::say;
@@ -53,7 +53,7 @@ impl CopyChange {
             Ok(settings) => runs_us(&settings.unwrap_or_default()),
             Err(_) => true,
         });
-        let serves_the_plugin = layers.plugin_enabled(&Scope::ALL)
+        let serves_the_plugin = layers.plugin_enabled(&SettingsScope::ALL)
             && command::find_on_path(PROGRAM).is_some_and(|found| found == copy);
         if runs_us(remaining) || is_used_elsewhere || serves_the_plugin {
             return None;

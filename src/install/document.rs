@@ -12,7 +12,7 @@ use serde_json::ser::PrettyFormatter;
 
 /// One step of a path into a JSON value.
 #[derive(Clone, Copy, Debug)]
-pub enum Step<'a> {
+pub enum JsonKey<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -25,7 +25,7 @@ pub struct JsonDocument {
 }
 
 /// Where a value stands in the text, and the members or elements within it.
-struct Place {
+struct ValueSpan {
     whole: Range<usize>,
     items: Vec<Range<usize>>,
     /// Its position among its parent's items.
@@ -49,21 +49,21 @@ impl JsonDocument {
     }
 
     /// The value at `path`, if there is one.
-    pub fn get(&self, path: &[Step]) -> Option<&Value> {
+    pub fn get(&self, path: &[JsonKey]) -> Option<&Value> {
         path.iter().try_fold(&self.value, |value, step| match *step {
-            Step::Key(key) => value.get(key),
-            Step::Index(index) => value.get(index),
+            JsonKey::Key(key) => value.get(key),
+            JsonKey::Index(index) => value.get(index),
         })
     }
 
     /// The line on which the value at `path` starts, counted from 1.
-    pub fn line_of(&self, path: &[Step]) -> Result<usize> {
+    pub fn line_of(&self, path: &[JsonKey]) -> Result<usize> {
         Ok(self.text[..self.place(path)?.whole.start].matches('\n').count() + 1)
     }
 
     /// Replaces the value at `path`, or adds it as the last member of its object.
-    pub fn set(&mut self, path: &[Step], value: &impl Serialize) -> Result<()> {
-        if let (None, Some((Step::Key(key), parent))) = (self.get(path), path.split_last()) {
+    pub fn set(&mut self, path: &[JsonKey], value: &impl Serialize) -> Result<()> {
+        if let (None, Some((JsonKey::Key(key), parent))) = (self.get(path), path.split_last()) {
             return self.append(parent, &format!("{}: ", Value::from(*key)), value);
         }
         let whole = self.place(path)?.whole;
@@ -72,14 +72,14 @@ impl JsonDocument {
     }
 
     /// Adds a last element to the array at `path`.
-    pub fn push(&mut self, path: &[Step], value: &impl Serialize) -> Result<()> {
+    pub fn push(&mut self, path: &[JsonKey], value: &impl Serialize) -> Result<()> {
         self.append(path, "", value)
     }
 
     /// Removes the member or element at `path`, with one of the commas beside it.
-    pub fn remove(&mut self, path: &[Step]) -> Result<()> {
+    pub fn remove(&mut self, path: &[JsonKey]) -> Result<()> {
         let at = self.place(path)?.position;
-        let Place { whole, items, .. } = self.place(&path[..path.len() - 1])?;
+        let ValueSpan { whole, items, .. } = self.place(&path[..path.len() - 1])?;
         let range = match (at, items.get(1)) {
             (0, None) => whole.start + 1..whole.end - 1,
             (0, Some(next)) => items[0].start..next.start,
@@ -90,8 +90,8 @@ impl JsonDocument {
 
     /// Adds a last item to the object or array at `path`, laid out like the others. `label` is the
     /// key and its colon, or empty for an array.
-    fn append(&mut self, path: &[Step], label: &str, value: &impl Serialize) -> Result<()> {
-        let Place { whole, items, .. } = self.place(path)?;
+    fn append(&mut self, path: &[JsonKey], label: &str, value: &impl Serialize) -> Result<()> {
+        let ValueSpan { whole, items, .. } = self.place(path)?;
         let newline = self.newline();
         let Some(last) = items.last() else {
             let inside = whole.start + 1..whole.end - 1;
@@ -137,7 +137,7 @@ impl JsonDocument {
         indent_of(self.text[..offset].rsplit('\n').next().unwrap_or(""))
     }
 
-    fn place(&self, path: &[Step]) -> Result<Place> {
+    fn place(&self, path: &[JsonKey]) -> Result<ValueSpan> {
         let tree = jsonc_parser::parse_to_ast(&self.text, &<_>::default(), &<_>::default())?;
         let root = tree.value.as_ref().map(|root| (0, root));
         let found = root.and_then(|root| path.iter().try_fold(root, |(_, at), to| child(at, *to)));
@@ -147,18 +147,18 @@ impl JsonDocument {
             ast::Value::Array(array) => array.elements.iter().map(span).collect(),
             _ => Vec::new(),
         };
-        Ok(Place { whole: span(value), items, position })
+        Ok(ValueSpan { whole: span(value), items, position })
     }
 }
 
-fn child<'a, 't>(parent: &'a ast::Value<'t>, step: Step) -> Option<(usize, &'a ast::Value<'t>)> {
+fn child<'a, 't>(parent: &'a ast::Value<'t>, step: JsonKey) -> Option<(usize, &'a ast::Value<'t>)> {
     match (parent, step) {
         // Of two members with one name the client reads the last.
-        (ast::Value::Object(object), Step::Key(key)) => {
+        (ast::Value::Object(object), JsonKey::Key(key)) => {
             let at = object.properties.iter().rposition(|member| member.name.as_str() == key)?;
             Some((at, &object.properties[at].value))
         }
-        (ast::Value::Array(array), Step::Index(at)) => Some((at, array.elements.get(at)?)),
+        (ast::Value::Array(array), JsonKey::Index(at)) => Some((at, array.elements.get(at)?)),
         _ => None,
     }
 }

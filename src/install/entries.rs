@@ -3,15 +3,15 @@
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::document::Step::{Index, Key};
-use super::document::{JsonDocument, Step};
+use super::document::JsonKey::{Index, Key};
+use super::document::{JsonDocument, JsonKey};
 use super::program::Program;
-use crate::client::command::Call;
+use crate::client::command::OurCommand;
 use crate::client::registered::{self, COMMAND, HOOKS, Hook, STATUSLINE, Statusline, TYPE};
 use crate::client::registration::Registration;
 use crate::text::shell;
 
-const STATUSLINE_COMMAND: &[Step] = &[Key(STATUSLINE), Key(COMMAND)];
+const STATUSLINE_COMMAND: &[JsonKey] = &[Key(STATUSLINE), Key(COMMAND)];
 
 /// What a settings file is to hold after an install.
 pub struct Wanted {
@@ -79,7 +79,7 @@ fn add_statusline(document: &mut JsonDocument, wanted: &Wanted, path: &str) -> R
     let line = match registered::statusline(document.value()) {
         Statusline::Composed => return Ok(()),
         Statusline::Ours(_, call) if wanted.program.is_started_by(&call) => return Ok(()),
-        Statusline::Ours(line, Call { spelled, .. }) => {
+        Statusline::Ours(line, OurCommand { spelled, .. }) => {
             let (_, span) = spelled.unwrap_or_default();
             [line[..span.start].trim_start_matches(['&', ' ']), &program, &line[span.end..]]
                 .concat()
@@ -128,7 +128,7 @@ fn is_empty(value: Option<&Value>) -> bool {
 }
 
 /// Sees that the value at `path` is of the same kind as `empty`, which it becomes if it is unset.
-fn ensure(document: &mut JsonDocument, path: &[Step], empty: Value) -> Result<()> {
+fn ensure(document: &mut JsonDocument, path: &[JsonKey], empty: Value) -> Result<()> {
     match document.get(path) {
         None | Some(Value::Null) => document.set(path, &empty),
         Some(value) if std::mem::discriminant(value) == std::mem::discriminant(&empty) => Ok(()),

@@ -22,17 +22,17 @@ use self::record::BackupStore;
 use crate::client::layers::{Layer, Layers};
 use crate::client::registered::{self, Hook};
 use crate::client::registration::registrations;
-use crate::client::settings::Scope;
-use crate::client::version::Version;
+use crate::client::settings::SettingsScope;
+use crate::client::version::ClientVersion;
 use crate::sys::error::Hint;
 use crate::sys::{dirs, paths};
 use crate::ui::consent::{Consent, Ending};
 
 /// Registers the hooks and the statusline in one scope. If `guard` is `None`, the guard stays on or
 /// off as it is.
-pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<Ending> {
+pub fn install(scope: SettingsScope, guard: Option<bool>, consent: Consent) -> Result<Ending> {
     let (path, layers) = locate(scope)?;
-    let client = Version::on_path();
+    let client = ClientVersion::on_path();
     if let Some(client) = client.filter(|client| !client.skips_unknown_events()) {
         let harm = "ignores a whole settings file that names a hook event unknown to it";
         return Err(anyhow!("Claude Code {client} {harm}"))
@@ -46,13 +46,13 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
         let settings = file.document.value();
         let guard = guard.unwrap_or_else(|| registered::hooks(settings).iter().any(Hook::guards));
         let mut wanted = Wanted {
-            program: if scope == Scope::Project {
+            program: if scope == SettingsScope::Project {
                 Program::OnPath
             } else {
                 Program::at(&this.lasting)?
             },
             hooks: registrations(guard),
-            inherit: scope != Scope::User,
+            inherit: scope != SettingsScope::User,
         };
         let mut notes = notes::on_install(file, scope, &layers);
         notes.extend(notes::on_path(scope, &this));
@@ -91,7 +91,7 @@ pub fn install(scope: Scope, guard: Option<bool>, consent: Consent) -> Result<En
 
 /// Takes our entries out of one scope. If nobody has edited the rest of the file, it gets back the
 /// very bytes that it had before the first install.
-pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
+pub fn uninstall(scope: SettingsScope, consent: Consent) -> Result<Ending> {
     let (path, layers) = locate(scope)?;
     let record = BackupStore::of(&path).map_or(Ok(None), |store| store.load())?;
     change::carry_out(&path, scope, consent, |file| {
@@ -118,26 +118,28 @@ pub fn uninstall(scope: Scope, consent: Consent) -> Result<Ending> {
 
 /// The scopes in which an enabled plugin makes hooks in `scope` needless. The plugin must run for
 /// every person and in every folder that those hooks would.
-fn plugin_scopes(scope: Scope) -> &'static [Scope] {
+fn plugin_scopes(scope: SettingsScope) -> &'static [SettingsScope] {
     match scope {
-        Scope::User | Scope::Managed => &[Scope::User, Scope::Managed],
-        Scope::Project => &[Scope::Project],
-        Scope::Local => &Scope::ALL,
+        SettingsScope::User | SettingsScope::Managed => {
+            &[SettingsScope::User, SettingsScope::Managed]
+        }
+        SettingsScope::Project => &[SettingsScope::Project],
+        SettingsScope::Local => &SettingsScope::ALL,
     }
 }
 
 /// Our hooks in other settings files that make the same hooks at `path` needless, because they run
 /// for every person and in every folder that those would.
-fn wider_hooks(layers: &Layers, scope: Scope, path: &Path) -> Vec<Hook> {
+fn wider_hooks(layers: &Layers, scope: SettingsScope, path: &Path) -> Vec<Hook> {
     let is_wider = |layer: &Layer| match scope {
-        Scope::Local => !layer.is_at(path),
-        Scope::User => layer.scope == Scope::Managed,
-        Scope::Project | Scope::Managed => false,
+        SettingsScope::Local => !layer.is_at(path),
+        SettingsScope::User => layer.scope == SettingsScope::Managed,
+        SettingsScope::Project | SettingsScope::Managed => false,
     };
     layers.hooks().into_iter().filter(|(layer, _)| is_wider(layer)).map(|(_, hook)| hook).collect()
 }
 
-fn locate(scope: Scope) -> Result<(PathBuf, Layers)> {
+fn locate(scope: SettingsScope) -> Result<(PathBuf, Layers)> {
     let here = dirs::working()?;
     let path = scope.file(&here).ok_or_else(|| anyhow!("there is no home folder"));
     let path = std::path::absolute(path.hint("Set HOME or CLAUDE_CONFIG_DIR.")?)?;

@@ -11,8 +11,8 @@ use crate::client::command::{self, PROGRAM};
 use crate::client::layers::Layers;
 use crate::client::package::{self, Package};
 use crate::client::registered::{self, Statusline};
-use crate::client::settings::Scope;
-use crate::client::version::Version;
+use crate::client::settings::SettingsScope;
+use crate::client::version::ClientVersion;
 use crate::sys::paths;
 use crate::ui::term::short_path;
 
@@ -20,14 +20,14 @@ const NO_SHARED_STATUSLINE: &str = "A shared file gets no statusline, which woul
     teammate's own. `inctx install --scope local` shows ours to you.";
 
 /// The notes on what stays as it is, and on what may keep the new entries from working.
-pub fn on_install(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
+pub fn on_install(file: &SettingsFile, scope: SettingsScope, layers: &Layers) -> Vec<String> {
     let settings = file.document.value();
     let mut notes = left_alone(settings);
-    let users_file = Scope::User.file(Path::new("")).map(|file| paths::real(&file));
-    if scope == Scope::Project && users_file == Some(paths::real(&file.path)) {
+    let users_file = SettingsScope::User.file(Path::new("")).map(|file| paths::real(&file));
+    if scope == SettingsScope::Project && users_file == Some(paths::real(&file.path)) {
         notes.push("In this folder the project's file is your user settings.".into());
     }
-    if scope == Scope::Project {
+    if scope == SettingsScope::Project {
         notes.push(NO_SHARED_STATUSLINE.into());
     } else if let Statusline::Theirs(theirs) = registered::statusline(settings) {
         notes.push(format!("Your statusline `{theirs}` keeps showing, with ours under it."));
@@ -46,13 +46,13 @@ pub fn on_install(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<Str
 }
 
 /// What to know if `inctx` on the PATH is missing, or is not the native program.
-pub fn on_path(scope: Scope, this: &ThisProgram) -> Option<String> {
+pub fn on_path(scope: SettingsScope, this: &ThisProgram) -> Option<String> {
     let folder = short_path(paths::folder_of(&this.lasting), Path::new(""));
     match command::find_on_path(PROGRAM) {
-        None if scope == Scope::Project => Some(format!(
+        None if scope == SettingsScope::Project => Some(format!(
             "`inctx` is not on your PATH. These hooks do nothing until it is: add {folder}."
         )),
-        Some(found) if scope == Scope::Project && package::is_node_launcher(&found) => {
+        Some(found) if scope == SettingsScope::Project && package::is_node_launcher(&found) => {
             Some(format!(
                 "The `inctx` on your PATH starts Node, which slows each hook. Put {folder} before it."
             ))
@@ -65,7 +65,7 @@ pub fn on_path(scope: Scope, this: &ThisProgram) -> Option<String> {
 }
 
 /// The note on a client that cannot run our hooks as they are written.
-pub fn on_old_client(client: Version) -> Option<String> {
+pub fn on_old_client(client: ClientVersion) -> Option<String> {
     if client.passes_hook_args() {
         return None;
     }
@@ -74,9 +74,10 @@ pub fn on_old_client(client: Version) -> Option<String> {
 }
 
 /// The notes on where inctx is still registered.
-pub fn on_uninstall(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<String> {
+pub fn on_uninstall(file: &SettingsFile, scope: SettingsScope, layers: &Layers) -> Vec<String> {
     let mut notes = left_alone(file.document.value());
-    let others = layers.iter().filter(|l| !l.is_at(&file.path) && l.scope != Scope::Managed);
+    let others =
+        layers.iter().filter(|l| !l.is_at(&file.path) && l.scope != SettingsScope::Managed);
     for layer in others.filter(|layer| entries::any(&layer.settings)) {
         let name = layer.scope.name();
         let place = if layer.scope == scope { ", at the top of the repository" } else { "" };
@@ -84,7 +85,7 @@ pub fn on_uninstall(file: &SettingsFile, scope: Scope, layers: &Layers) -> Vec<S
             "inctx is in the {name} settings too: `inctx uninstall --scope {name}`{place}."
         ));
     }
-    if layers.plugin_enabled(&Scope::ALL) {
+    if layers.plugin_enabled(&SettingsScope::ALL) {
         notes.push("The inctx plugin keeps its own hooks: `claude plugin uninstall inctx`.".into());
     }
     notes

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::client::command::{self, Call, PROGRAM};
+use crate::client::command::{self, OurCommand, PROGRAM};
 use crate::client::package::{self, Package};
 use crate::sys::error::Hint;
 use crate::sys::paths;
@@ -59,7 +59,7 @@ impl Program {
     }
 
     /// Whether a command in the settings starts this program, and so can stay as it is.
-    pub fn is_started_by(&self, call: &Call) -> bool {
+    pub fn is_started_by(&self, call: &OurCommand) -> bool {
         let Self::At(path) = self else { return call.program == PROGRAM && call.is_optional };
         call.locate().is_some_and(|found| {
             found == Path::new(path) || call.program == PROGRAM && same_file(&found, path.as_ref())

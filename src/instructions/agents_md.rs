@@ -14,12 +14,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::found::{Found, Origin};
+use super::found::{Found, ImportRoot};
 use super::kind::Kind;
 use super::loads::Scope;
 use super::pass::Pass;
 use super::setup::Setup;
-use super::skipped::Cause;
+use super::skipped::SkipCause;
 use crate::client::loading::AgentsMode;
 
 /// The `AGENTS.md` files of a folder that load, with their imports. `shadow` is the `CLAUDE.md` to
@@ -33,15 +33,17 @@ pub fn that_load(
 ) -> Vec<Found> {
     let refusal = match pass.setup.settings.agents_mode {
         AgentsMode::Both => None,
-        AgentsMode::Fallback => shadow.map(|by| Cause::Shadowed(by.to_owned())),
+        AgentsMode::Fallback => shadow.map(|by| SkipCause::Shadowed(by.to_owned())),
         AgentsMode::Never | AgentsMode::ManagedOnly => {
-            Some(Cause::SwitchedOff("the Project instructions setting"))
+            Some(SkipCause::SwitchedOff("the Project instructions setting"))
         }
     };
     // The plugin reads them apart from the client's own pass, so it sees every import afresh.
     let mut apart = Pass::on_demand(pass.setup);
-    let origin =
-        Origin { is_agents_md: true, ..Origin::new(Kind::ClaudeMd, Scope::Project, nested_in) };
+    let origin = ImportRoot {
+        is_agents_md: true,
+        ..ImportRoot::new(Kind::ClaudeMd, Scope::Project, nested_in)
+    };
     let candidates = apart.in_both_places(folder, "AGENTS.md", &origin);
     if let Some(cause) = refusal {
         pass.refuse(candidates, &cause);
@@ -53,7 +55,7 @@ pub fn that_load(
     for file in candidates {
         match in_context.iter().copied().flatten().find(|other| repeats(&file, other)) {
             Some(twin) => {
-                pass.skipped.push(file.skipped(Cause::SameText(twin.parsed.real.clone())))
+                pass.skipped.push(file.skipped(SkipCause::SameText(twin.parsed.real.clone())))
             }
             None => files.push(file),
         }

@@ -67,7 +67,7 @@ pub fn folders_with_instructions(setup: &Setup) -> (BTreeSet<PathBuf>, bool) {
 }
 
 fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
-    let walk = Walk {
+    let walk = DiscoveryWalk {
         ignores: Ignores::as_git_sees(root),
         max_folders,
         deadline: Instant::now() + MAX_TIME,
@@ -80,7 +80,7 @@ fn walk(root: &Path, max_folders: usize) -> (BTreeSet<PathBuf>, bool) {
 }
 
 /// What the threads of one walk share.
-struct Walk {
+struct DiscoveryWalk {
     ignores: Ignores,
     max_folders: usize,
     deadline: Instant,
@@ -88,7 +88,7 @@ struct Walk {
     capped: AtomicBool,
 }
 
-impl Walk {
+impl DiscoveryWalk {
     /// Sends `folder` if it may hold instructions, and returns the folders in it that are to be
     /// entered. No link is followed.
     fn visit(&self, folder: &Path, found: &mpsc::Sender<PathBuf>) -> Vec<PathBuf> {
@@ -129,7 +129,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::instructions::{Kind, Loader, Options};
+    use crate::instructions::{Kind, LaunchOptions, Loader};
 
     fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
@@ -173,8 +173,10 @@ mod tests {
             ("b/CLAUDE.md", "b"),
             ("c/AGENTS.md", "shadowed"),
         ]);
-        let loader =
-            Loader::with(root.path(), Options { project_only: true, ..Options::default() });
+        let loader = Loader::with(
+            root.path(),
+            LaunchOptions { project_only: true, ..LaunchOptions::default() },
+        );
         let found = loader.discover().files;
         let name = |file: &Instruction| file.path.strip_prefix(loader.cwd()).unwrap().to_owned();
         let roles: Vec<_> = found.iter().map(|file| (name(file), file.kind)).collect();

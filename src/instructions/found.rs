@@ -8,9 +8,9 @@ use super::imports::Site;
 use super::kind::Kind;
 use super::loads::{Governs, Instruction, Loads, Reason, Scope};
 use super::parsed::ParsedFile;
-use super::sent::{self, When, Window};
+use super::sent::{self, ContextWindow, When};
 use super::setup::Setup;
-use super::skipped::{Cause, Skipped};
+use super::skipped::{SkipCause, Skipped};
 
 /// A file, and the way by which the client came to it. Unlike an [`Instruction`] it shares its
 /// text, so it is cheap to copy.
@@ -18,7 +18,7 @@ use super::skipped::{Cause, Skipped};
 pub struct Found {
     pub parsed: Rc<ParsedFile>,
     pub found_as: PathBuf,
-    pub origin: Origin,
+    pub origin: ImportRoot,
     pub imported_by: Vec<Site>,
     /// The folder from which its own globs are matched, if they decide whether it loads.
     pub glob_base: Option<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Found {
 
 /// What a file shares with everything that it imports.
 #[derive(Clone)]
-pub struct Origin {
+pub struct ImportRoot {
     pub kind: Kind,
     pub scope: Scope,
     /// The folder whose touch loads it; `None` at or above the working directory.
@@ -37,7 +37,7 @@ pub struct Origin {
     pub is_agents_md: bool,
 }
 
-impl Origin {
+impl ImportRoot {
     /// The origin of any file but an `AGENTS.md`.
     pub fn new(kind: Kind, scope: Scope, nested_in: Option<&Path>) -> Self {
         Self { kind, scope, nested_in: nested_in.map(Path::to_owned), is_agents_md: false }
@@ -46,7 +46,7 @@ impl Origin {
 
 impl Found {
     /// A file that the client found by itself under the name `found_as`, and not through an import.
-    pub fn new(parsed: Rc<ParsedFile>, found_as: &Path, origin: Origin) -> Self {
+    pub fn new(parsed: Rc<ParsedFile>, found_as: &Path, origin: ImportRoot) -> Self {
         Self {
             parsed,
             found_as: found_as.to_owned(),
@@ -63,7 +63,7 @@ impl Found {
     }
 
     /// This file as a near miss with the given cause.
-    pub fn skipped(&self, cause: Cause) -> Skipped {
+    pub fn skipped(&self, cause: SkipCause) -> Skipped {
         let importer = self.imported_by.last().cloned();
         Skipped { path: self.parsed.real.clone(), cause, importer }
     }
@@ -77,7 +77,7 @@ impl Found {
     }
 
     /// The file as the loader's callers get it, with its text cut as it is for this context window.
-    pub fn instruction(&self, window: Window) -> Instruction {
+    pub fn instruction(&self, window: ContextWindow) -> Instruction {
         let governs = self.governs();
         let reason = match governs {
             _ if self.is_import() => Reason::Import,
@@ -110,14 +110,14 @@ impl Found {
         if instruction.kind == Kind::Rule
             && let Some((_, why)) = &self.parsed.frontmatter.unscoped
         {
-            surprises.push(self.skipped(Cause::LoadsAlways(why.clone())));
+            surprises.push(self.skipped(SkipCause::LoadsAlways(why.clone())));
         }
         if instruction.cut {
             let of = self.parsed.body.trim().lines().count();
-            surprises.push(self.skipped(Cause::CutShort { kept: instruction.lines, of }));
+            surprises.push(self.skipped(SkipCause::CutShort { kept: instruction.lines, of }));
         }
         if self.parsed.is_utf16 {
-            surprises.push(self.skipped(Cause::Utf16));
+            surprises.push(self.skipped(SkipCause::Utf16));
         }
         surprises
     }

@@ -13,7 +13,7 @@ use std::fmt;
 
 use super::globs::{self, Glob};
 use super::markdown::is_space;
-use super::yaml::{self, Field};
+use super::yaml::{self, YamlField};
 use crate::text::frontmatter::as_the_client_reads_it;
 use crate::text::line_index::LineIndex;
 
@@ -127,8 +127,8 @@ fn why_it_is_not_found(text: &str) -> Option<(usize, Unscoped)> {
 }
 
 /// The line and the cause, if frontmatter that has no `paths` was meant to scope the rule.
-fn why_paths_is_missing(fields: &[Field], yaml: &str, body: &str) -> Option<(usize, Unscoped)> {
-    for Field { key, value } in fields {
+fn why_paths_is_missing(fields: &[YamlField], yaml: &str, body: &str) -> Option<(usize, Unscoped)> {
+    for YamlField { key, value } in fields {
         if MISTAKEN_KEYS.contains(&key.text.to_lowercase().as_str()) && !value.strings.is_empty() {
             return Some((key.line, Unscoped::WrongKey(key.text.clone())));
         }

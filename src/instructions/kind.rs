@@ -10,6 +10,7 @@ use crate::sys::paths;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+/// The sorts of instruction file, which the client loads by different rules.
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// A `CLAUDE.md` or `CLAUDE.local.md`, its link target, or an `AGENTS.md` that stands in.

@@ -9,13 +9,13 @@
 use std::path::{Path, PathBuf};
 
 use super::agents_md;
-use super::found::{self, Found, Origin};
+use super::found::{self, Found, ImportRoot};
 use super::kind::Kind;
 use super::loads::{Loads, Scope};
 use super::parsed::ParsedFile;
 use super::pass::Pass;
 use super::setup::Setup;
-use super::skipped::{Cause, Skipped};
+use super::skipped::{SkipCause, Skipped};
 use crate::client::auto_memory::AutoMemory;
 use crate::client::loading::{ADDED_DIRS_SWITCH, AgentsMode};
 use crate::git::Checkout;
@@ -43,10 +43,10 @@ impl Launch {
         files.retain(|file| file.glob_base.is_none());
 
         if let Some(switch) = setup.settings.all_off() {
-            pass.refuse(std::mem::take(&mut files), &Cause::SwitchedOff(switch));
+            pass.refuse(std::mem::take(&mut files), &SkipCause::SwitchedOff(switch));
         } else if setup.settings.agents_mode == AgentsMode::ManagedOnly {
             let unmanaged = files.extract_if(.., |file| file.origin.scope != Scope::Managed);
-            pass.refuse(unmanaged.collect(), &Cause::SwitchedOff("managed-only"));
+            pass.refuse(unmanaged.collect(), &SkipCause::SwitchedOff("managed-only"));
         }
         files.extend(memory_index(&mut pass));
         Self { files, shadow, main_checkout, skipped: pass.skipped }
@@ -63,7 +63,7 @@ fn machine_files(pass: &mut Pass) -> Vec<Found> {
     let setup = pass.setup;
     let mut files = Vec::new();
     for (scope, dir) in setup.machine_dirs() {
-        let origin = Origin::new(Kind::ClaudeMd, scope, None);
+        let origin = ImportRoot::new(Kind::ClaudeMd, scope, None);
         files.extend(pass.file(&dir.join("CLAUDE.md"), &origin));
         if scope == Scope::Managed
             && let Some((path, text)) = &setup.settings.managed_text
@@ -100,7 +100,7 @@ fn project_files(pass: &mut Pass, main_checkout: &[PathBuf]) -> (Vec<Found>, Opt
     for (folder, is_in_main_checkout, own_files) in by_folder {
         files.extend(own_files);
         if is_in_main_checkout {
-            pass.pass_over(&Cause::MainWorktree, |pass| pass.shared_files(folder, None));
+            pass.pass_over(&SkipCause::MainWorktree, |pass| pass.shared_files(folder, None));
         } else {
             let in_context = [claude_files.as_slice(), &files];
             let agents = agents_md::that_load(pass, folder, None, shadow.as_deref(), &in_context);
@@ -118,7 +118,7 @@ fn added_files(pass: &mut Pass) -> Vec<Found> {
         if setup.settings.loads_added_dirs() {
             files.extend(folder_files(pass, dir));
         } else {
-            let cause = Cause::NotSwitchedOn(ADDED_DIRS_SWITCH);
+            let cause = SkipCause::NotSwitchedOn(ADDED_DIRS_SWITCH);
             pass.pass_over(&cause, |pass| folder_files(pass, dir));
         }
     }
@@ -149,11 +149,11 @@ fn memory_index(pass: &mut Pass) -> Option<Found> {
     let memory = AutoMemory::with(&setup.cwd, &setup.settings);
     let path = memory.dir?.join("MEMORY.md");
     let cause = match (setup.files.parse(&path), memory.switched_off_by) {
-        (Err(Cause::Missing | Cause::Empty), _) => return None,
-        (_, Some(switch)) => Cause::SwitchedOff(switch),
+        (Err(SkipCause::Missing | SkipCause::Empty), _) => return None,
+        (_, Some(switch)) => SkipCause::SwitchedOff(switch),
         (Err(cause), None) => cause,
         (Ok(index), None) => {
-            let origin = Origin::new(Kind::Memory, Scope::AutoMemory, None);
+            let origin = ImportRoot::new(Kind::Memory, Scope::AutoMemory, None);
             return Some(Found::new(index, &path, origin));
         }
     };

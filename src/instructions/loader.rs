@@ -8,7 +8,7 @@ use super::discover::{self, Discovery};
 use super::launch::Launch;
 use super::listing::{self, Definition};
 use super::loads::{Loads, Touches};
-use super::setup::{Options, Setup};
+use super::setup::{LaunchOptions, Setup};
 use super::touch::OnDemand;
 
 /// A loader reads each instruction file at most once, so make a new one to see a change on disk.
@@ -20,11 +20,11 @@ pub struct Loader {
 impl Loader {
     /// A loader for the disk as it is, with this machine's files and settings.
     pub fn new(cwd: &Path) -> Self {
-        Self::with(cwd, Options::default())
+        Self::with(cwd, LaunchOptions::default())
     }
 
     /// Reads the settings and nothing else. A broken file is one of the [`Self::problems`].
-    pub fn with(cwd: &Path, options: Options) -> Self {
+    pub fn with(cwd: &Path, options: LaunchOptions) -> Self {
         Self { setup: Setup::new(cwd, options), launch: OnceCell::new() }
     }
 

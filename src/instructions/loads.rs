@@ -79,9 +79,9 @@ impl Scope {
     pub fn is_among(self, sources: &SettingSources) -> bool {
         match self {
             Self::Managed | Self::AutoMemory => true,
-            Self::User => sources.include(settings::Scope::User),
-            Self::Project => sources.include(settings::Scope::Project),
-            Self::Local => sources.include(settings::Scope::Local),
+            Self::User => sources.include(settings::SettingsScope::User),
+            Self::Project => sources.include(settings::SettingsScope::Project),
+            Self::Local => sources.include(settings::SettingsScope::Local),
         }
     }
 }

@@ -43,8 +43,8 @@ pub use imports::Site;
 pub use kind::Kind;
 pub use loader::Loader;
 pub use loads::{Governs, Instruction, Loads, Reason, Scope, Triggered};
-pub use setup::Options;
-pub use skipped::{Cause, Skipped};
+pub use setup::LaunchOptions;
+pub use skipped::{SkipCause, Skipped};
 pub use tree::Tree;
 
 #[cfg(test)]

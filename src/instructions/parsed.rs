@@ -12,7 +12,7 @@ use super::imports::{self, Import};
 use super::markdown::is_space;
 use super::near_miss::{self, NearMiss};
 use super::sent;
-use super::skipped::Cause;
+use super::skipped::SkipCause;
 use super::tree::Tree;
 use crate::sys::read;
 
@@ -66,18 +66,18 @@ pub struct ParsedFile {
 }
 
 impl ParsedFile {
-    fn read(tree: &Tree, weight: &Weight, path: &Path) -> Result<Self, Cause> {
+    fn read(tree: &Tree, weight: &Weight, path: &Path) -> Result<Self, SkipCause> {
         let bytes = weight.read(tree, path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound if tree.is_symlink(path) => Cause::DanglingLink,
-            ErrorKind::NotFound | ErrorKind::NotADirectory => Cause::Missing,
-            _ if tree.is_dir(path) => Cause::Folder,
-            _ => Cause::Unreadable(error.to_string()),
+            ErrorKind::NotFound if tree.is_symlink(path) => SkipCause::DanglingLink,
+            ErrorKind::NotFound | ErrorKind::NotADirectory => SkipCause::Missing,
+            _ if tree.is_dir(path) => SkipCause::Folder,
+            _ => SkipCause::Unreadable(error.to_string()),
         })?;
         // The client reads every file as UTF-8 and keeps a byte order mark, unlike `read::decode`.
         let text = String::from_utf8_lossy(&bytes);
         let body = sent::body(&text);
         if body.chars().all(is_space) {
-            return Err(Cause::Empty);
+            return Err(SkipCause::Empty);
         }
         let real = tree.real(path);
         let mut near_misses = near_miss::scan(&text);
@@ -85,11 +85,11 @@ impl ParsedFile {
         let frontmatter = frontmatter::analyse(&text);
         let imports = imports::scan(&text);
         if imports.len() > MAX_IMPORTS_OF_ONE_FILE {
-            return Err(Cause::Unreadable("it has more than 2,000 imports".to_owned()));
+            return Err(SkipCause::Unreadable("it has more than 2,000 imports".to_owned()));
         }
         weight
             .add((frontmatter.globs.len() + imports.len()) * REFERENCE_WEIGHT)
-            .map_err(|error| Cause::Unreadable(error.to_string()))?;
+            .map_err(|error| SkipCause::Unreadable(error.to_string()))?;
         Ok(Self {
             real,
             body,
@@ -142,7 +142,7 @@ pub struct FileBelow {
 pub struct FileCache {
     tree: Tree,
     weight: Weight,
-    files: RefCell<HashMap<PathBuf, Result<Rc<ParsedFile>, Cause>>>,
+    files: RefCell<HashMap<PathBuf, Result<Rc<ParsedFile>, SkipCause>>>,
     folders: RefCell<HashMap<PathBuf, Rc<[FileBelow]>>>,
 }
 
@@ -158,7 +158,7 @@ impl FileCache {
     }
 
     /// The file at `path`, or why it has nothing to send.
-    pub fn parse(&self, path: &Path) -> Result<Rc<ParsedFile>, Cause> {
+    pub fn parse(&self, path: &Path) -> Result<Rc<ParsedFile>, SkipCause> {
         let mut files = self.files.borrow_mut();
         let entry = files.entry(path.to_owned());
         entry

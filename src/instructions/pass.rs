@@ -12,13 +12,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::found::{Found, Origin};
+use super::found::{Found, ImportRoot};
 use super::imports::{self, MAX_HOPS, Site};
 use super::kind::Kind;
 use super::loads::Scope;
 use super::parsed::ParsedFile;
 use super::setup::Setup;
-use super::skipped::{Cause, Skipped};
+use super::skipped::{SkipCause, Skipped};
 
 const MISSPELLINGS: [&str; 3] = ["claude.md", "Claude.md", "CLAUDE.MD"];
 
@@ -47,7 +47,7 @@ impl<'a> Pass<'a> {
     }
 
     /// A file that need not exist, then all that it imports.
-    pub fn file(&mut self, path: &Path, origin: &Origin) -> Vec<Found> {
+    pub fn file(&mut self, path: &Path, origin: &ImportRoot) -> Vec<Found> {
         let mut found = Vec::new();
         self.follow(path, origin, &[], &mut found);
         found
@@ -60,20 +60,20 @@ impl<'a> Pass<'a> {
         if !tree.exists(&folder.join("CLAUDE.md"))
             && let Some(name) = MISSPELLINGS.iter().find(|name| tree.is_file(&folder.join(name)))
         {
-            self.skip(&folder.join(name), Cause::WrongName("CLAUDE.md"), &[]);
+            self.skip(&folder.join(name), SkipCause::WrongName("CLAUDE.md"), &[]);
         }
-        let origin = Origin::new(Kind::ClaudeMd, Scope::Project, nested_in);
+        let origin = ImportRoot::new(Kind::ClaudeMd, Scope::Project, nested_in);
         self.in_both_places(folder, "CLAUDE.md", &origin)
     }
 
     /// `CLAUDE.local.md` of a folder.
     pub fn local_file(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
-        let origin = Origin::new(Kind::ClaudeMd, Scope::Local, nested_in);
+        let origin = ImportRoot::new(Kind::ClaudeMd, Scope::Local, nested_in);
         self.file(&folder.join("CLAUDE.local.md"), &origin)
     }
 
     /// The file of this name in a folder, then the one in its `.claude`.
-    pub fn in_both_places(&mut self, folder: &Path, name: &str, origin: &Origin) -> Vec<Found> {
+    pub fn in_both_places(&mut self, folder: &Path, name: &str, origin: &ImportRoot) -> Vec<Found> {
         let mut found = self.file(&folder.join(name), origin);
         found.extend(self.file(&folder.join(".claude").join(name), origin));
         found
@@ -81,32 +81,36 @@ impl<'a> Pass<'a> {
 
     /// The rules in a folder's `.claude/rules`, scoped or not.
     pub fn project_rules(&mut self, folder: &Path, nested_in: Option<&Path>) -> Vec<Found> {
-        let origin = Origin::new(Kind::Rule, Scope::Project, nested_in);
+        let origin = ImportRoot::new(Kind::Rule, Scope::Project, nested_in);
         self.rules(&folder.join(".claude").join("rules"), &origin, folder)
     }
 
     /// The rules of one of the [`Setup::machine_dirs`]. Their globs start at the working directory.
     pub fn machine_rules(&mut self, scope: Scope, dir: &Path) -> Vec<Found> {
         let holder = if scope == Scope::Managed { dir.join(".claude") } else { dir.to_owned() };
-        self.rules(&holder.join("rules"), &Origin::new(Kind::Rule, scope, None), &self.setup.cwd)
+        self.rules(
+            &holder.join("rules"),
+            &ImportRoot::new(Kind::Rule, scope, None),
+            &self.setup.cwd,
+        )
     }
 
     /// Records that these files do not load after all. Their imports need no near miss of their own.
-    pub fn refuse(&mut self, files: Vec<Found>, cause: &Cause) {
+    pub fn refuse(&mut self, files: Vec<Found>, cause: &SkipCause) {
         for file in files.iter().filter(|file| !file.is_import()) {
             self.skipped.push(file.skipped(cause.clone()));
         }
     }
 
     /// Refuses whatever `look` finds, in a pass of its own that leaves no other trace.
-    pub fn pass_over(&mut self, cause: &Cause, look: impl FnOnce(&mut Self) -> Vec<Found>) {
+    pub fn pass_over(&mut self, cause: &SkipCause, look: impl FnOnce(&mut Self) -> Vec<Found>) {
         let files = look(&mut Self::on_demand(self.setup));
         self.refuse(files, cause);
     }
 
     /// Each file, import or not, is scoped by its own `paths` alone. So a scoped rule's import
     /// loads without the rule, and an import with `paths` is a scoped rule itself.
-    fn rules(&mut self, folder: &Path, origin: &Origin, glob_base: &Path) -> Vec<Found> {
+    fn rules(&mut self, folder: &Path, origin: &ImportRoot, glob_base: &Path) -> Vec<Found> {
         let mut found = Vec::new();
         for rule in self.setup.files.below(folder).iter() {
             let name = rule.path.to_string_lossy();
@@ -117,7 +121,7 @@ impl<'a> Pass<'a> {
                     Err(cause) => self.skip(&rule.path, cause, &[]),
                 }
             } else if MARKDOWN_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)) {
-                self.skip(&rule.path, Cause::WrongName("*.md"), &[]);
+                self.skip(&rule.path, SkipCause::WrongName("*.md"), &[]);
             }
         }
         for file in &mut found {
@@ -129,13 +133,13 @@ impl<'a> Pass<'a> {
     }
 
     /// Adds a file and its imports to `found`. `chain` holds the `@` lines that led to it.
-    fn follow(&mut self, path: &Path, origin: &Origin, chain: &[Site], found: &mut Vec<Found>) {
+    fn follow(&mut self, path: &Path, origin: &ImportRoot, chain: &[Site], found: &mut Vec<Found>) {
         if self.seen.contains(path) || self.setup.is_left_out(path) {
             return;
         }
         let file = match self.admit(path, origin, chain) {
             Ok(file) => file,
-            Err(Cause::Missing) => return,
+            Err(SkipCause::Missing) => return,
             Err(cause) => return self.skip(path, cause, chain),
         };
         let is_new = self.seen.insert(file.real.clone());
@@ -156,20 +160,25 @@ impl<'a> Pass<'a> {
                         .near_misses
                         .iter()
                         .any(|near_miss| near_miss.span.start == import.span.start) => {}
-                Err(Cause::Missing) if import.looks_like_a_file() => {
-                    self.skip(&target, Cause::Missing, &chain);
+                Err(SkipCause::Missing) if import.looks_like_a_file() => {
+                    self.skip(&target, SkipCause::Missing, &chain);
                 }
                 _ => self.follow(&target, origin, &chain, found),
             }
         }
         for miss in &file.near_misses {
             let chain = extended(chain, &file, miss.line);
-            self.skip(&miss.target(&file.real), Cause::NotAnImport(miss.cause), &chain);
+            self.skip(&miss.target(&file.real), SkipCause::NotAnImport(miss.cause), &chain);
         }
     }
 
     /// The file at `path`, or why the client would not load it.
-    fn admit(&self, path: &Path, origin: &Origin, chain: &[Site]) -> Result<Rc<ParsedFile>, Cause> {
+    fn admit(
+        &self,
+        path: &Path,
+        origin: &ImportRoot,
+        chain: &[Site],
+    ) -> Result<Rc<ParsedFile>, SkipCause> {
         let file = self.setup.files.parse(path)?;
         let is_import = !chain.is_empty();
         if origin.scope != Scope::Managed {
@@ -179,20 +188,20 @@ impl<'a> Pass<'a> {
                 pattern = pattern.or_else(|| self.setup.excluded_by(&file.real));
             }
             if let Some(pattern) = pattern {
-                return Err(Cause::Excluded(pattern.to_owned()));
+                return Err(SkipCause::Excluded(pattern.to_owned()));
             }
         }
         if matches!(origin.scope, Scope::Project | Scope::Local)
             && (self.setup.is_denied(path) || self.setup.is_denied(&file.real))
         {
-            return Err(Cause::Denied);
+            return Err(SkipCause::Denied);
         }
         if is_import {
             if chain.len() > MAX_HOPS {
-                return Err(Cause::TooDeep);
+                return Err(SkipCause::TooDeep);
             }
             if !imports::is_importable(path) {
-                return Err(Cause::FileType);
+                return Err(SkipCause::FileType);
             }
             self.may_lead_to(path, origin)?;
             self.may_lead_to(&file.real, origin)?;
@@ -201,20 +210,20 @@ impl<'a> Pass<'a> {
     }
 
     /// Whether an import or a rule's link may lead to `target`, and if not, why.
-    fn may_lead_to(&self, target: &Path, origin: &Origin) -> Result<(), Cause> {
+    fn may_lead_to(&self, target: &Path, origin: &ImportRoot) -> Result<(), SkipCause> {
         if origin.scope == Scope::User || target.starts_with(&self.setup.cwd) {
             return Ok(());
         }
         if !self.at_launch && !origin.is_agents_md {
-            return Err(Cause::ExternalOnDemand);
+            return Err(SkipCause::ExternalOnDemand);
         }
         if !self.setup.externals_approved() {
-            return Err(Cause::NeedsApproval);
+            return Err(SkipCause::NeedsApproval);
         }
         Ok(())
     }
 
-    fn skip(&mut self, path: &Path, cause: Cause, chain: &[Site]) {
+    fn skip(&mut self, path: &Path, cause: SkipCause, chain: &[Site]) {
         let importer = chain.last().cloned();
         self.skipped.push(Skipped { path: path.to_owned(), cause, importer });
     }

@@ -21,13 +21,13 @@ const CUT_NOTES: [&str; 2] = ["\n\n> WARNING: MEMORY.md is ", "\n\n> Only the st
 
 /// The model's context window, on which the cut of an on-demand file depends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Window {
+pub enum ContextWindow {
     #[default]
     Million,
     Standard,
 }
 
-impl Window {
+impl ContextWindow {
     /// The size of the window in tokens.
     pub(super) fn tokens(self) -> u32 {
         match self {
@@ -49,7 +49,7 @@ impl Window {
 pub enum When {
     /// No launch file is cut, except `MEMORY.md`.
     Launch,
-    OnDemand(Window),
+    OnDemand(ContextWindow),
 }
 
 /// What the client sends of one file.
@@ -202,8 +202,8 @@ mod tests {
         let body = "0123456789 abcdefghi xxxxxxx\n".repeat(6000);
         let lines = |when| shape(&body, Kind::ClaudeMd, when).text.lines().count();
         assert_eq!(lines(When::Launch), 6000);
-        assert_eq!(lines(When::OnDemand(Window::Million)), 5172);
-        assert_eq!(lines(When::OnDemand(Window::Standard)), 1379);
+        assert_eq!(lines(When::OnDemand(ContextWindow::Million)), 5172);
+        assert_eq!(lines(When::OnDemand(ContextWindow::Standard)), 1379);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::excludes::{Denials, Excludes};
 use super::loads::Scope;
 use super::parsed::FileCache;
-use super::sent::Window;
+use super::sent::ContextWindow;
 use super::tree::Tree;
 use crate::client::folders;
 use crate::client::loading::{self, LoadSettings};
@@ -18,13 +18,13 @@ pub const WORKTREES: &str = ".claude/worktrees";
 
 /// How the client is started, and from which files.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct LaunchOptions {
     /// Leaves out all that belongs to this machine: the user's and the managed files and settings,
     /// plugins, auto memory, approvals and the environment.
     pub project_only: bool,
     /// The client's `--add-dir` folders.
     pub added_dirs: Vec<PathBuf>,
-    pub window: Window,
+    pub window: ContextWindow,
     /// The model is older than Opus 4.7, which gives the skills' listing more characters.
     pub has_older_vocabulary: bool,
     pub tree: Tree,
@@ -34,7 +34,7 @@ pub struct Options {
 pub struct Setup {
     /// The working directory, with symlinks resolved.
     pub cwd: PathBuf,
-    pub options: Options,
+    pub options: LaunchOptions,
     pub settings: LoadSettings,
     pub files: FileCache,
     excludes: OnceCell<Excludes>,
@@ -44,7 +44,7 @@ pub struct Setup {
 
 impl Setup {
     /// Reads the settings that a client started in `cwd` would go by.
-    pub fn new(cwd: &Path, mut options: Options) -> Self {
+    pub fn new(cwd: &Path, mut options: LaunchOptions) -> Self {
         let cwd = paths::real(cwd);
         let tree = options.tree.clone();
         for dir in &mut options.added_dirs {

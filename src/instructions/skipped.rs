@@ -12,14 +12,14 @@ use crate::ui::term::nearby_path;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Skipped {
     pub path: PathBuf,
-    pub cause: Cause,
+    pub cause: SkipCause,
     /// The `@` line that names it.
     pub importer: Option<Site>,
 }
 
 /// Why a file is a near miss.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
+pub enum SkipCause {
     /// This pattern of `claudeMdExcludes` matches it.
     Excluded(String),
     /// A `Read` rule of `permissions.deny` covers it, or the touched path.
@@ -75,7 +75,7 @@ pub enum Cause {
     Utf16,
 }
 
-impl Cause {
+impl SkipCause {
     /// Whether the file is in context all the same.
     pub fn still_loads(&self) -> bool {
         matches!(self, Self::LoadsAlways(_) | Self::CutShort { .. } | Self::Utf16)

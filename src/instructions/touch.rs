@@ -19,7 +19,7 @@ use super::launch::Launch;
 use super::loads::{Loads, Touches, Triggered};
 use super::pass::Pass;
 use super::setup::{Setup, WORKTREES};
-use super::skipped::{Cause, Skipped};
+use super::skipped::{SkipCause, Skipped};
 use super::touched::{Touched, is_worktree_top};
 
 /// A client that has loaded its launch files, and loads the others on demand.
@@ -38,7 +38,11 @@ impl OnDemand<'_> {
         for path in paths {
             let touched = Touched::new(self.setup, path);
             if touched.is_denied {
-                skipped.push(Skipped { path: touched.path, cause: Cause::Denied, importer: None });
+                skipped.push(Skipped {
+                    path: touched.path,
+                    cause: SkipCause::Denied,
+                    importer: None,
+                });
                 continue;
             }
             if touched.is_out_of_reach {
@@ -117,7 +121,7 @@ impl OnDemand<'_> {
             return found::answer(self.setup, found, skipped, &self.launch.files);
         };
         let refused: Vec<_> =
-            found.iter().map(|file| file.skipped(Cause::SwitchedOff(switch))).collect();
+            found.iter().map(|file| file.skipped(SkipCause::SwitchedOff(switch))).collect();
         found::answer(self.setup, &[], &refused, &self.launch.files)
     }
 
@@ -125,7 +129,7 @@ impl OnDemand<'_> {
     pub fn nested_files(&self, pass: &mut Pass, folder: &Path) -> Vec<Found> {
         let mut files = Vec::new();
         if is_worktree_top(folder) || folder.ends_with(WORKTREES) {
-            pass.pass_over(&Cause::WorktreeTop, |pass| claude_files(pass, folder));
+            pass.pass_over(&SkipCause::WorktreeTop, |pass| claude_files(pass, folder));
         } else {
             files = claude_files(pass, folder);
         }
@@ -173,11 +177,11 @@ impl OnDemand<'_> {
         let mut pass = Pass::on_demand(self.setup);
         let mut rules = self.scoped_rules_above(&mut pass);
         rules.retain(|rule| applies(rule, files));
-        pass.refuse(rules, &Cause::OutsideWorkingDir);
+        pass.refuse(rules, &SkipCause::OutsideWorkingDir);
         let real = self.setup.tree().real(folder);
         for outside in real.ancestors().take_while(|ancestor| !self.setup.cwd.starts_with(ancestor))
         {
-            pass.pass_over(&Cause::OutsideWorkingDir, |pass| self.nested_files(pass, outside));
+            pass.pass_over(&SkipCause::OutsideWorkingDir, |pass| self.nested_files(pass, outside));
         }
         pass.skipped
     }
@@ -194,8 +198,10 @@ fn claude_files(pass: &mut Pass, folder: &Path) -> Vec<Found> {
 /// Why a candidate has not loaded, though its folder was touched.
 fn still_waiting(file: &Found) -> Skipped {
     file.skipped(match &file.glob_base {
-        Some(base) => Cause::NoGlobMatches { base: base.clone(), globs: file.parsed.patterns() },
-        None => Cause::NothingToRead,
+        Some(base) => {
+            SkipCause::NoGlobMatches { base: base.clone(), globs: file.parsed.patterns() }
+        }
+        None => SkipCause::NothingToRead,
     })
 }
 

@@ -34,7 +34,7 @@ pub struct Located {
 }
 
 /// A top-level key and its value.
-pub struct Field {
+pub struct YamlField {
     pub key: Located,
     pub value: FieldValue,
 }
@@ -49,7 +49,7 @@ pub struct FieldValue {
 }
 
 /// The fields of a document. One that does not parse is tried again with its values quoted.
-pub fn fields(yaml: &str) -> Result<Vec<Field>, SyntaxError> {
+pub fn fields(yaml: &str) -> Result<Vec<YamlField>, SyntaxError> {
     if yaml.len() > MAX_BYTES {
         let message = "inctx reads at most 64 KiB of it".to_owned();
         return Err(SyntaxError { line: 1, message });
@@ -85,7 +85,7 @@ fn needs_quotes(line: &str, value: &str) -> bool {
 }
 
 /// Works from the parser's events, since its loader refuses a repeated key and knows no lines.
-fn parse(yaml: &str) -> Result<Vec<Field>, SyntaxError> {
+fn parse(yaml: &str) -> Result<Vec<YamlField>, SyntaxError> {
     let parser = Parser::new_from_str(yaml);
     let mut reader = NodeReader { parser, anchors: HashMap::new(), aliased_bytes: 0 };
     let mut fields = Vec::new();
@@ -97,7 +97,7 @@ fn parse(yaml: &str) -> Result<Vec<Field>, SyntaxError> {
                 while let Some(mut key) = reader.next_node(0)? {
                     let value = reader.next_node(0)?.unwrap_or_default();
                     if let Some(key) = key.strings.pop() {
-                        fields.push(Field { key, value });
+                        fields.push(YamlField { key, value });
                     }
                 }
             }

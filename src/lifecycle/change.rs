@@ -1,7 +1,7 @@
 //! What an event changed. Several witnesses report one thing, and only the first report changes it.
 
 use super::bill::{Bill, Charge};
-use super::file::File;
+use super::file::TrackedFile;
 
 /// What an entry did to the state. An entry that only repeats an earlier report changes nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +69,7 @@ pub(super) struct Standing {
 
 impl Standing {
     /// What is true of the file now, to be compared with what is true after an event.
-    pub fn of(file: &File) -> Self {
+    pub fn of(file: &TrackedFile) -> Self {
         Self {
             is_in_context: file.is_in_context(),
             is_fresh: file.fresh.is_some(),
@@ -80,7 +80,7 @@ impl Standing {
     }
 
     /// How the file differs from this earlier standing. `is_load` says whether the event is a load.
-    pub fn change_to(self, file: &File, is_load: bool) -> Option<Change> {
+    pub fn change_to(self, file: &TrackedFile, is_load: bool) -> Option<Change> {
         let now = Self::of(file);
         let path = || file.path.clone();
         if now.loads > self.loads {

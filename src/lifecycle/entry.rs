@@ -14,10 +14,10 @@ pub const FORMAT: u32 = 1;
 /// sessions should gain: a ledger of a lower revision is derived again.
 pub const READER: u32 = 2;
 
-/// The witness of an event.
+/// Where inctx learned of an event. The ledger calls it `source`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum Witness {
     #[default]
     Hook,
     Transcript,
@@ -28,7 +28,7 @@ pub enum Source {
 /// Who saw something, and when.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
-    pub source: Source,
+    pub source: Witness,
     pub time: Timestamp,
     /// The id of the transcript row.
     pub row: Option<String>,
@@ -46,7 +46,7 @@ pub struct Entry {
     /// The subagent in whose context it happened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
-    pub source: Source,
+    pub source: Witness,
     pub session: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<String>,
@@ -63,7 +63,7 @@ struct Envelope {
     v: u32,
     time: Timestamp,
     agent: Option<String>,
-    source: Source,
+    source: Witness,
     #[serde(default)]
     session: String,
     row: Option<String>,
@@ -95,7 +95,7 @@ impl Entry {
     /// Whether the event was read in the transcript, and not reported by a hook, the disk or the
     /// guard.
     pub fn is_from_transcript(&self) -> bool {
-        self.source == Source::Transcript
+        self.source == Witness::Transcript
     }
 
     /// The place of the entry in the transcript. A hook's has no row.

@@ -167,7 +167,7 @@ pub struct Load {
 
 /// Why a file loaded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Cause {
+pub struct LoadCause {
     pub reason: Option<String>,
     /// The touched file.
     pub trigger: Option<String>,

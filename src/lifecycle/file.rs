@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
-use super::event::{Cause, Load, RowRef};
+use super::event::{Load, LoadCause, RowRef};
 use super::hash::Hash;
 use super::usage::Usage;
 use crate::instructions::Kind;
@@ -119,7 +119,7 @@ pub(super) struct LaunchText {
 
 /// All that one context knows of one instruction file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct File {
+pub struct TrackedFile {
     pub path: String,
     pub kind: Kind,
     /// The copies that the transcript has confirmed, oldest first.
@@ -127,7 +127,7 @@ pub struct File {
     pub provisional: Option<Provisional>,
     /// The tokens of the last copy that was sent.
     pub tokens: u64,
-    pub cause: Cause,
+    pub cause: LoadCause,
     pub usage: Usage,
     pub subagent_usage: Usage,
     pub subagent_loads: u32,
@@ -147,7 +147,7 @@ pub struct File {
     pub(super) last_bill: u64,
 }
 
-impl File {
+impl TrackedFile {
     /// The provisional copy, unless a confirmed one says the same or the file cannot be sent.
     pub(super) fn believed(&self) -> Option<&Provisional> {
         let provisional = self.provisional.as_ref()?;
@@ -272,7 +272,10 @@ impl File {
     /// Takes a load's reason as the file's. An importer that is known already stays.
     pub(super) fn explain_by(&mut self, load: &Load) {
         let importer = load.importer.clone().or(self.cause.importer.take());
-        self.cause =
-            Cause { reason: Some(load.reason.clone()), trigger: load.trigger.clone(), importer };
+        self.cause = LoadCause {
+            reason: Some(load.reason.clone()),
+            trigger: load.trigger.clone(),
+            importer,
+        };
     }
 }

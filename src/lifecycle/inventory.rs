@@ -112,6 +112,7 @@ impl DiskIndex {
         self.files.iter().filter(|(_, known)| *known == kind).count()
     }
 
+    /// The number of files that are known.
     pub fn len(&self) -> usize {
         self.files.len()
     }

@@ -43,12 +43,12 @@ mod usage;
 
 pub use bill::{Bill, Charge, Rate, Tally, rate_of};
 pub use change::{Change, LoadKind};
-pub use entry::{Entry, FORMAT, Origin, READER, Source};
+pub use entry::{Entry, FORMAT, Origin, READER, Witness};
 pub use event::{Edit, Event, FoundFile, Load, RowRef, reason};
-pub use file::{File, Stage};
+pub use file::{Stage, TrackedFile};
 pub use hash::Hash;
 pub use inventory::Inventory;
 pub use item::{Bundle, CopyKey, Injection, Item};
-pub use observe::{Carried, CarriedText, Content, Lifecycle, Observation, Verification};
-pub use state::{Context, State};
+pub use observe::{Carried, CarriedText, InjectedContent, Lifecycle, Observation, Verification};
+pub use state::{HeldCopies, State};
 pub use usage::Usage;

@@ -43,11 +43,11 @@ fn request(is_cold: bool) -> Request {
 }
 
 fn hook() -> Origin {
-    Origin { source: Source::Hook, time: jiff::Timestamp::UNIX_EPOCH, row: None, offset: None }
+    Origin { source: Witness::Hook, time: jiff::Timestamp::UNIX_EPOCH, row: None, offset: None }
 }
 
 fn shown(state: &State) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
-    let tokens = |file: &File| file.in_context().map(|copy| copy.tokens).collect::<Vec<_>>();
+    let tokens = |file: &TrackedFile| file.in_context().map(|copy| copy.tokens).collect::<Vec<_>>();
     state
         .files
         .iter()
@@ -96,7 +96,7 @@ proptest! {
     ) {
         let (mut lifecycle, mut events) = (Lifecycle::default(), Vec::new());
         for (offset, (kind, file, by_hook)) in (0_u64..).zip(moves) {
-            let row = Origin { source: Source::Transcript, row: Some(offset.to_string()), ..hook() };
+            let row = Origin { source: Witness::Transcript, row: Some(offset.to_string()), ..hook() };
             let origin = Origin { offset: Some(offset), ..if by_hook && kind < 4 { hook() } else { row } };
             let observation = match kind {
                 0 | 1 => Observation::Load(load(file)),

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::spend::Spend;
-use super::timeline::Timeline;
+use super::timeline::SessionChart;
 use crate::client::item_kind::ItemKind;
 use crate::instructions::Kind;
 
@@ -26,7 +26,7 @@ pub struct FileRow {
     /// The sessions in which it was loaded or carried.
     pub sessions: u64,
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: EventCounts,
     /// The main conversations' requests that carried it.
     pub requests: u64,
     /// `requests` as a part of all the requests in its [`Reach`].
@@ -57,7 +57,7 @@ pub struct FileRow {
 
 /// How often things happened to a file.
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
-pub struct Counts {
+pub struct EventCounts {
     pub loads: u64,
     /// The loads after a session's first.
     pub rebills: u64,
@@ -151,7 +151,7 @@ pub struct SessionRow {
     pub billed_tokens: u64,
     pub cost_usd: Option<f64>,
     #[serde(skip)]
-    pub timeline: Timeline,
+    pub timeline: SessionChart,
 }
 
 /// What all the instruction files cost on one local day.
@@ -180,7 +180,7 @@ impl ItemRow {
     }
 }
 
-impl AddAssign for Counts {
+impl AddAssign for EventCounts {
     fn add_assign(&mut self, other: Self) {
         self.loads += other.loads;
         self.rebills += other.rebills;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 /// What the page draws for one session.
 #[derive(Default)]
-pub struct Timeline {
+pub struct SessionChart {
     /// The number of all requests, with those that were inherited or precede the period.
     pub length: u64,
     /// The place of the first request that the report counts.

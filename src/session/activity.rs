@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::discovery::Surveys;
-use super::find::Target;
+use super::find::FoundSession;
 use super::reading::Recording;
 use crate::client::item_kind::ItemKind;
 use crate::client::touches;
 use crate::client::transcript::{
-    self, Arrival, Fact, Injected, Meter, Place, Ran, Reader, Request, RowFinder, ToolCall,
+    self, Arrival, Fact, FactPosition, Injected, Meter, Ran, Reader, Request, RowFinder, ToolCall,
 };
 use crate::ledger::{self, checkpoint::CheckpointFile};
 use crate::lifecycle::{Event, READER, Rate, rate_of, reason};
@@ -105,7 +105,7 @@ pub enum EditTool {
 
 impl Activity {
     /// The activity of a session. It is `None` if the transcript was deleted before any was kept.
-    pub fn of(target: &Target, surveys: &Surveys) -> Result<Option<Self>> {
+    pub fn of(target: &FoundSession, surveys: &Surveys) -> Result<Option<Self>> {
         let mut cache = CheckpointFile::named(&target.id, "activity");
         let cached: Option<(Vec<Stamp>, Self)> = cache.load(LAYOUT);
         let Some(main) = &target.transcript else { return Ok(cached.map(|(_, kept)| kept)) };
@@ -167,7 +167,7 @@ impl Collector {
         Ok(())
     }
 
-    fn take(&mut self, fact: Fact, place: &Place, main: &Path) -> Result<()> {
+    fn take(&mut self, fact: Fact, place: &FactPosition, main: &Path) -> Result<()> {
         match fact {
             Fact::Request { request, .. } => self.take_request(&request, place),
             Fact::LateUsage(request) => {
@@ -199,7 +199,7 @@ impl Collector {
         Ok(())
     }
 
-    fn take_request(&mut self, request: &Request, place: &Place) {
+    fn take_request(&mut self, request: &Request, place: &FactPosition) {
         let tariffs = &mut self.activity.tariffs;
         let of_request = (request.model.clone(), rate_of(request));
         let tariff = tariffs.iter().position(|known| *known == of_request).unwrap_or(tariffs.len());
@@ -215,7 +215,7 @@ impl Collector {
         self.push(place, Step::Request { row, tariff, meter: request.meter });
     }
 
-    fn take_result(&mut self, ran: &Ran, place: &Place) {
+    fn take_result(&mut self, ran: &Ran, place: &FactPosition) {
         let is_read = matches!(ran.call, ToolCall::Read { .. });
         if ran.failed && !is_read {
             return;
@@ -240,7 +240,7 @@ impl Collector {
         }
     }
 
-    fn take_injected(&mut self, injected: &Injected, place: &Place) {
+    fn take_injected(&mut self, injected: &Injected, place: &FactPosition) {
         if injected.arrival == Arrival::Launch {
             self.thread.gets_launch_files |= injected.files.iter().any(|file| !file.is_memory);
             self.thread.gets_memory |= injected.files.iter().any(|file| file.is_memory);
@@ -319,7 +319,7 @@ impl Collector {
         self.activity
     }
 
-    fn push(&mut self, place: &Place, step: Step) {
+    fn push(&mut self, place: &FactPosition, step: Step) {
         if matches!(step, Step::Touch { .. } | Step::Listing) {
             self.offsets.insert(place.row.clone(), place.span.offset);
         }

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::mpsc;
 use std::thread::{self, Scope};
 
-use crate::client::transcript::{Fact, Place, Reader, RowFinder};
+use crate::client::transcript::{Fact, FactPosition, Reader, RowFinder};
 use crate::sys::lines::{Lines, Mark};
 
 /// A batch takes a fraction of a millisecond: longer than waking a thread, and less than any budget.
@@ -14,7 +14,7 @@ const BATCHES_AHEAD: usize = 8;
 /// The facts of one stretch of a transcript.
 pub(super) struct Batch {
     /// The rows that have facts, and how many each has.
-    pub rows: Vec<(Place, usize)>,
+    pub rows: Vec<(FactPosition, usize)>,
     pub facts: Vec<Fact>,
     /// Where the batch ends, and the reader as it is there.
     pub mark: Mark,

@@ -25,7 +25,7 @@ const ALWAYS_READ: u64 = 256 << 10;
 const WORTH_A_THREAD: u64 = 16 * MIB;
 
 /// One run's way through a transcript.
-struct Progress<'f> {
+struct CatchUpRun<'f> {
     interpreter: Interpreter<'f>,
     budget: Budget,
     started: Instant,
@@ -67,7 +67,7 @@ impl Session {
         if start == end {
             return Ok(());
         }
-        let mut progress = Progress {
+        let mut progress = CatchUpRun {
             interpreter: Interpreter::new(file, budget),
             budget,
             started,
@@ -95,7 +95,7 @@ impl Session {
         Ok(())
     }
 
-    fn take_in(&mut self, batch: Batch, progress: &mut Progress) -> Result<(), Stop> {
+    fn take_in(&mut self, batch: Batch, progress: &mut CatchUpRun) -> Result<(), Stop> {
         let mut facts = batch.facts.into_iter();
         for (place, count) in batch.rows {
             progress.interpreter.take(self, place, facts.by_ref().take(count))?;

@@ -11,7 +11,7 @@ use crate::client::folders;
 use crate::client::sources::SettingSources;
 use crate::cost::tokens;
 use crate::instructions::{Governs, Instruction, Loader};
-use crate::lifecycle::{Event, FoundFile, Hash, Observation, Source, State};
+use crate::lifecycle::{Event, FoundFile, Hash, Observation, State, Witness};
 use crate::sys::paths;
 use crate::sys::platform::Platform;
 
@@ -137,7 +137,7 @@ impl Session {
             self.save_inventory(updated);
             self.inventory = Some(inventory);
         }
-        self.record(Source::Disk, events.into_iter().map(Observation::Plain));
+        self.record(Witness::Disk, events.into_iter().map(Observation::Plain));
     }
 
     /// Records the files that govern these paths and that the walk missed, as it does those in an

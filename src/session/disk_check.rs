@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::store::Session;
 use crate::cost::tokens;
-use crate::instructions::sent::{self, When, Window};
-use crate::lifecycle::File;
+use crate::instructions::sent::{self, ContextWindow, When};
+use crate::lifecycle::TrackedFile;
 use crate::sys::read;
 use crate::sys::stamp::Stamp;
 
@@ -56,10 +56,14 @@ impl Session {
     }
 }
 
-fn hashes_on_disk(file: &File) -> Vec<u64> {
+fn hashes_on_disk(file: &TrackedFile) -> Vec<u64> {
     let path = Path::new(&file.path);
     let mut texts = Vec::new();
-    for when in [When::Launch, When::OnDemand(Window::Million), When::OnDemand(Window::Standard)] {
+    for when in [
+        When::Launch,
+        When::OnDemand(ContextWindow::Million),
+        When::OnDemand(ContextWindow::Standard),
+    ] {
         texts.extend(sent::read(path, file.kind, when).ok().map(|sent| sent.text));
     }
     if let Ok(whole) = read::text(path, sent::MAX_FILE_BYTES) {

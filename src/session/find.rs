@@ -20,7 +20,7 @@ const HEAD_BYTES: u64 = 64 << 10;
 
 /// A session that has a ledger, a transcript or both.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct FoundSession {
     pub id: String,
     /// The transcript, if one was found in the client's folder.
     pub transcript: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Target {
     pub active: SystemTime,
 }
 
-impl Target {
+impl FoundSession {
     /// The folder in which the session began.
     pub fn project(&self) -> Option<PathBuf> {
         let from_transcript = || transcript::first_cwd(self.transcript.as_ref()?);
@@ -59,8 +59,8 @@ impl Target {
 }
 
 /// The sessions that have a ledger, the most recently written first, without their transcripts.
-pub fn with_ledgers() -> Result<Vec<Target>> {
-    let target = |SessionFile { id, path, modified }| Target {
+pub fn with_ledgers() -> Result<Vec<FoundSession>> {
+    let target = |SessionFile { id, path, modified }| FoundSession {
         id,
         transcript: None,
         ledger: Some(path),
@@ -70,11 +70,11 @@ pub fn with_ledgers() -> Result<Vec<Target>> {
 }
 
 /// Every session on this machine, the most recently active first.
-pub fn all() -> Result<Vec<Target>> {
+pub fn all() -> Result<Vec<FoundSession>> {
     let recorded = with_ledgers()?.into_iter().map(|target| (target.id.clone(), target));
     let mut sessions: HashMap<_, _> = recorded.collect();
     for SessionFile { id, path, modified } in transcripts() {
-        let new = Target { id: id.clone(), transcript: None, ledger: None, active: modified };
+        let new = FoundSession { id: id.clone(), transcript: None, ledger: None, active: modified };
         let target = sessions.entry(id).or_insert(new);
         // A ledger's own time says when it was last read, which can be long after.
         if target.transcript.is_none() || modified > target.active {
@@ -98,17 +98,17 @@ fn believed(active: SystemTime, now: SystemTime) -> SystemTime {
 }
 
 /// The sessions of one project.
-pub struct Project {
+pub struct ProjectSessions {
     pub root: PathBuf,
     /// The most recently active first.
-    pub sessions: Vec<Target>,
+    pub sessions: Vec<FoundSession>,
     /// Transcripts that are filed under the project and name no folder: empty or unreadable ones.
-    pub unplaced: Vec<Target>,
+    pub unplaced: Vec<FoundSession>,
 }
 
 /// The project that holds `folder`, with the sessions that began in its checkout or below it, or,
 /// outside any checkout, in the nearest folder above that has one.
-pub fn project(folder: &Path) -> Result<Project> {
+pub fn project(folder: &Path) -> Result<ProjectSessions> {
     let folder = paths::real(folder);
     let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
     for target in all()? {
@@ -133,19 +133,19 @@ pub fn project(folder: &Path) -> Result<Project> {
     });
     let sessions: Vec<_> = placed.into_iter().map(|(_, target)| target).collect();
     let filed_under: HashSet<_> =
-        sessions.iter().filter_map(Target::filed_under).chain(own_folder).collect();
+        sessions.iter().filter_map(FoundSession::filed_under).chain(own_folder).collect();
     unplaced
         .retain(|target| target.filed_under().is_some_and(|folder| filed_under.contains(&folder)));
-    Ok(Project { root, sessions, unplaced })
+    Ok(ProjectSessions { root, sessions, unplaced })
 }
 
 /// The sessions of the [`project`] that holds `folder`, the most recently active first.
-pub fn of_project(folder: &Path) -> Result<Vec<Target>> {
+pub fn of_project(folder: &Path) -> Result<Vec<FoundSession>> {
     Ok(project(folder)?.sessions)
 }
 
 /// The session with this id or unique start of an id, or else the latest of this project.
-pub fn one(id: Option<&str>, folder: &Path) -> Result<Target> {
+pub fn one(id: Option<&str>, folder: &Path) -> Result<FoundSession> {
     let Some(id) = id else {
         let none = || anyhow!("no session has been seen in {}", paths::spell(folder));
         let hint = "Start Claude Code there after `inctx install`, or name one with --session ID. \
@@ -157,7 +157,7 @@ pub fn one(id: Option<&str>, folder: &Path) -> Result<Target> {
     let transcript = transcripts_named(id).max_by_key(|entry| entry.modified);
     if let Some(active) = transcript.as_ref().or(ledger.as_ref()).map(|entry| entry.modified) {
         let (transcript, ledger) = (transcript.map(|file| file.path), ledger.map(|file| file.path));
-        return Ok(Target { id: id.to_owned(), transcript, ledger, active });
+        return Ok(FoundSession { id: id.to_owned(), transcript, ledger, active });
     }
     let mut matches: Vec<_> =
         all()?.into_iter().filter(|target| target.id.starts_with(id)).collect();

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::budget::Budget;
-use super::find::{self, Target};
+use super::find::{self, FoundSession};
 use super::store::Session;
 use crate::client::transcript;
 use crate::ledger;
@@ -27,12 +27,12 @@ const CLEAR_TAKES: SignedDuration = SignedDuration::from_secs(10);
 const ENDING_BYTES: u64 = 256 << 10;
 
 /// Calls back when any ledger, or a chosen transcript, is written.
-pub struct Changes {
+pub struct WriteWatcher {
     watcher: RecommendedWatcher,
     transcripts: Vec<PathBuf>,
 }
 
-impl Changes {
+impl WriteWatcher {
     /// Starts to watch the ledgers' folder, and calls `changed` on another thread at each write.
     pub fn new(mut changed: impl FnMut() + Send + 'static) -> Result<Self> {
         let folder = dirs::sessions()?;
@@ -93,7 +93,7 @@ pub struct Follower {
     /// How far each ledger has been looked through for a start.
     seen: HashMap<String, u64>,
     /// The sessions that `/clear` has just started. The old one's end may be recorded later.
-    cleared: Vec<(Target, Timestamp)>,
+    cleared: Vec<(FoundSession, Timestamp)>,
 }
 
 impl Follower {
@@ -105,7 +105,7 @@ impl Follower {
     }
 
     /// The session to show in place of `current`, if there is one now.
-    pub fn next(&mut self, current: Option<&Target>) -> Result<Option<Target>> {
+    pub fn next(&mut self, current: Option<&FoundSession>) -> Result<Option<FoundSession>> {
         let starts = self.new_starts()?;
         let Some(current) = current else {
             return Ok(find::of_project(&self.folder)?.into_iter().next());
@@ -124,7 +124,7 @@ impl Follower {
         Ok(self.take_heir_of(current))
     }
 
-    fn take_heir_of(&mut self, current: &Target) -> Option<Target> {
+    fn take_heir_of(&mut self, current: &FoundSession) -> Option<FoundSession> {
         let ledger = ledger::path_of(&current.id).ok().filter(|_| !self.cleared.is_empty())?;
         let ending = Stamp::of(&ledger).len.saturating_sub(ENDING_BYTES);
         let ended = last_entry(&ledger, ending, |entry| entry.event == Event::Ended)?.0?.time;
@@ -136,7 +136,7 @@ impl Follower {
     }
 
     /// The sessions that have been launched, resumed, forked or cleared into since the last look.
-    fn new_starts(&mut self) -> Result<Vec<(Target, Entry)>> {
+    fn new_starts(&mut self) -> Result<Vec<(FoundSession, Entry)>> {
         let is_start = |entry: &Entry| {
             matches!(entry.event, Event::Started { .. }) && !starts_by(entry, reason::COMPACT)
         };

@@ -18,8 +18,8 @@ use crate::client::transcript::{self, ToolCall};
 use crate::cost::tokens;
 use crate::git::Checkout;
 use crate::instructions::Kind;
-use crate::instructions::sent::{self, When, Window};
-use crate::lifecycle::{Event, Hash, Load, Observation, Source, reason};
+use crate::instructions::sent::{self, ContextWindow, When};
+use crate::lifecycle::{Event, Hash, Load, Observation, Witness, reason};
 use crate::sys::{clock, log};
 
 /// A hook may start this long after its tool has ended.
@@ -41,7 +41,7 @@ pub fn on_hook(payload: &Payload) {
             let mut load = measure(load, payload.cwd.as_deref());
             let mut session = open_for_hook(payload, Duration::ZERO, None);
             load.path = in_project(session.state(), load.path);
-            session.record(Source::Hook, [Observation::Load(load)]);
+            session.record(Witness::Hook, [Observation::Load(load)]);
             // Until the walk is done, a Read of an import would not be recognised.
             if session.state().disk.is_surveyed {
                 session.finish_with(Budget::BACKGROUND);
@@ -79,9 +79,9 @@ pub fn open_for_hook(
 ) -> Session {
     let mut session = Session::open(&payload.session_id, payload.agent.as_deref(), lock_timeout);
     let project = project(session.state().project(), payload);
-    session.locate(Source::Hook, project, payload.transcript_path.clone());
+    session.locate(Witness::Hook, project, payload.transcript_path.clone());
     if seen.is_some() {
-        session.record(Source::Hook, seen);
+        session.record(Witness::Hook, seen);
     }
     match &session.health {
         Health::NotRecording(why) => log::error(&format_args!("not recording: {why}")),
@@ -103,7 +103,7 @@ impl Session {
     /// Records the session's project, or a transcript that is not the known one.
     pub(super) fn locate(
         &mut self,
-        source: Source,
+        source: Witness,
         project: Option<String>,
         transcript: Option<String>,
     ) {
@@ -229,7 +229,7 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     let mut detector = BlindEditDetector::default();
     for call in calls {
         let edits = detector.judge_call(&mut session, call, Some(&during), None);
-        session.record(Source::Hook, edits.into_iter().map(Observation::Plain));
+        session.record(Witness::Hook, edits.into_iter().map(Observation::Plain));
     }
     session.commit();
     if let (Some((command, cwd)), Some(took_ms)) = (script, took_ms) {
@@ -270,7 +270,7 @@ fn scan_after_result(mut session: Session, payload: &Payload, command: &str, ear
     session.scan_finished_runs();
 }
 
-fn measure(load: &payload::Load, cwd: Option<&str>) -> Load {
+fn measure(load: &payload::ReportedLoad, cwd: Option<&str>) -> Load {
     let absolute = |path: &String| real(&Path::new(cwd.unwrap_or("")).join(path).to_string_lossy());
     let kind = match Kind::by_name(Path::new(&load.path)) {
         _ if load.importer.is_some() || load.reason == reason::INCLUDE => Kind::Import,
@@ -278,7 +278,7 @@ fn measure(load: &payload::Load, cwd: Option<&str>) -> Load {
         by_name => by_name.unwrap_or(Kind::ClaudeMd),
     };
     let path = absolute(&load.path);
-    let when = if load.at_launch { When::Launch } else { When::OnDemand(Window::default()) };
+    let when = if load.at_launch { When::Launch } else { When::OnDemand(ContextWindow::default()) };
     let (text, cut) = match sent::read(Path::new(&path), kind, when) {
         Ok(sent) => (sent.text, sent.cut),
         Err(error) => {

@@ -20,7 +20,7 @@ const PARTS: usize = 64;
 const MOST_FILES_WITHOUT_PARTS: usize = 100;
 
 /// A [`FoundFile`] as a checkpoint holds it. Postcard cannot leave fields out, as the ledger does.
-type SavedFile = (String, Kind, Option<String>, u64, Hash, bool, Option<String>, Vec<String>);
+type CachedFile = (String, Kind, Option<String>, u64, Hash, bool, Option<String>, Vec<String>);
 
 impl Session {
     /// The files on disk that the ledger knows.
@@ -60,6 +60,7 @@ impl Session {
         Rc::new(Inventory::from_files(files.into_iter(), disk.revision))
     }
 
+    /// Writes the inventory to its own cache file.
     pub(super) fn save_inventory(&self, inventory: &Inventory) {
         let files: Vec<_> = inventory.files().collect();
         self.save_files(WHOLE, inventory.revision(), &files);
@@ -83,7 +84,7 @@ impl Session {
         if revision == 0 {
             return Some(Vec::new());
         }
-        let (saved_revision, files): (u64, Vec<SavedFile>) = self.cache_file(name).load(LAYOUT)?;
+        let (saved_revision, files): (u64, Vec<CachedFile>) = self.cache_file(name).load(LAYOUT)?;
         (saved_revision == revision).then(|| files.into_iter().map(restored).collect())
     }
 
@@ -111,11 +112,11 @@ fn name_of(part: usize) -> String {
     format!("{WHOLE}-{part}")
 }
 
-fn saved(file: &FoundFile) -> SavedFile {
+fn saved(file: &FoundFile) -> CachedFile {
     let FoundFile { path, kind, importer, tokens, hash, cut, folder, globs, .. } = file.clone();
     (path, kind, importer, tokens, hash, cut, folder, globs)
 }
 
-fn restored((path, kind, importer, tokens, hash, cut, folder, globs): SavedFile) -> FoundFile {
+fn restored((path, kind, importer, tokens, hash, cut, folder, globs): CachedFile) -> FoundFile {
     FoundFile { path, kind, importer, tokens, hash, launch: folder.is_none(), cut, folder, globs }
 }

@@ -11,11 +11,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::discovery::Surveys;
-use super::find::Target;
+use super::find::FoundSession;
 use super::reading::Recording;
 use crate::lifecycle::{Entry, Event};
 use crate::sys::{paths, read};
-use crate::ui::progress::Progress;
+use crate::ui::progress::ProgressLine;
 use crate::ui::term::plural;
 
 const MAX_THREADS: usize = 4;
@@ -36,12 +36,12 @@ pub struct LeftOut {
 }
 
 /// A session to read, and where to send the result.
-type Job<'t> = (&'t Target, SyncSender<Result<ReadSession>>);
+type Job<'t> = (&'t FoundSession, SyncSender<Result<ReadSession>>);
 
 /// Gives `each` the sessions that were active `since` then, and returns those that it could not
 /// read. A conversation comes before its forks, so that what they share can count as its own.
 pub fn oldest_first(
-    mut targets: Vec<Target>,
+    mut targets: Vec<FoundSession>,
     since: Option<Timestamp>,
     surveys: &Surveys,
     mut each: impl FnMut(ReadSession),
@@ -53,7 +53,7 @@ pub fn oldest_first(
         (created, target.active, target.id.clone())
     });
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-    let mut progress = Progress::new("Reading sessions", targets.len());
+    let mut progress = ProgressLine::new("Reading sessions", targets.len());
     let (jobs, queue) = channel();
     let queue = Mutex::new(queue);
     let mut left_out = Vec::new();
@@ -101,7 +101,7 @@ fn next_job<'t>(queue: &Mutex<Receiver<Job<'t>>>) -> Option<Job<'t>> {
     queue.lock().ok()?.recv().ok()
 }
 
-fn read(target: &Target, surveys: &Surveys) -> Result<ReadSession> {
+fn read(target: &FoundSession, surveys: &Surveys) -> Result<ReadSession> {
     if let Some(path) = &target.transcript {
         read::open_regular(path).with_context(|| format!("cannot read {}", paths::spell(path)))?;
     }

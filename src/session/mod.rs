@@ -33,7 +33,7 @@ pub use discovery::{Survey, Surveys, describe};
 pub use edits::changed_paths;
 pub use hooks::{on_hook, open_for_hook, open_for_prompt};
 pub use interpret::hash_of_part;
-pub use reading::{Glimpse, Recording, Redraw, glimpse};
+pub use reading::{CurrentState, Recording, Redraw, current_state};
 #[cfg(any(fuzzing, test))]
 pub use records::fuzzing::check_every_record;
 pub use store::{Health, Session};

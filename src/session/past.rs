@@ -1,17 +1,17 @@
 //! What a context held at an earlier row, which a far rewind and a forked subagent need.
 
 use super::store::Session;
-use crate::lifecycle::{Context, Entry, Event, State};
+use crate::lifecycle::{Entry, Event, HeldCopies, State};
 
 /// Between two rows that take copies out or put them back, a context only grows. So the context
 /// just before each such row is enough to tell it at any row.
-pub(super) struct Past {
+pub(super) struct PastContexts {
     state: State,
     /// The offset of each such row, with the context before it. The offsets rise.
-    before: Vec<(u64, Context)>,
+    before: Vec<(u64, HeldCopies)>,
 }
 
-impl Past {
+impl PastContexts {
     /// Goes through the whole ledger once. After that [`Self::apply`] keeps it current.
     pub fn of(session: &Session) -> Self {
         let mut past =
@@ -37,7 +37,7 @@ impl Past {
     }
 
     /// The context once the row at this offset had been read.
-    pub fn at(&self, offset: u64) -> Context {
+    pub fn at(&self, offset: u64) -> HeldCopies {
         let next = self.before.partition_point(|(at, _)| *at <= offset);
         let mut context = match self.before.get(next) {
             Some((_, context)) => context.clone(),
@@ -62,16 +62,16 @@ fn rearranges(event: &Event) -> bool {
 
 impl Session {
     /// The context once the row at this offset had been read. Offset 0 is before the first row.
-    pub(super) fn context_at(&mut self, offset: u64) -> Context {
+    pub(super) fn context_at(&mut self, offset: u64) -> HeldCopies {
         if offset == 0 {
-            return Context::default();
+            return HeldCopies::default();
         }
         if offset >= self.state().position.rearranged_at {
             let mut context = self.state().context();
             context.retain(|sent| sent <= offset);
             return context;
         }
-        let past = self.past.take().unwrap_or_else(|| Past::of(self));
+        let past = self.past.take().unwrap_or_else(|| PastContexts::of(self));
         self.past.insert(past).at(offset)
     }
 }

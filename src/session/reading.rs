@@ -1,4 +1,4 @@
-//! The two ways to read a session: a redraw's glimpse of its state, and a command's whole recording.
+//! The two ways to read a session: a redraw gets its current state, and a command its whole recording.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,12 @@ use anyhow::{Result, ensure};
 
 use super::budget::Budget;
 use super::discovery::Survey;
-use super::find::Target;
+use super::find::FoundSession;
 use super::paths::real;
 use super::store::{Health, Session, describe};
 use crate::client::transcript;
 use crate::ledger::{self, Ledger, ReadError};
-use crate::lifecycle::{Entry, Source, State};
+use crate::lifecycle::{Entry, State, Witness};
 use crate::sys::lines::Mark;
 use crate::sys::{dirs, paths, write};
 
@@ -27,7 +27,7 @@ pub struct Redraw<'a> {
 }
 
 /// The main conversation as it is now.
-pub struct Glimpse {
+pub struct CurrentState {
     /// The open bill is paid in it.
     pub state: State,
     pub health: Health,
@@ -35,11 +35,11 @@ pub struct Glimpse {
 }
 
 /// Catches up within a redraw's budget. With no ledger and no transcript it has the launch files.
-pub fn glimpse(redraw: &Redraw) -> Glimpse {
+pub fn current_state(redraw: &Redraw) -> CurrentState {
     let mut session = open_for_redraw(redraw);
     let transcript = redraw.transcript_path.map(|path| path.to_string_lossy().into_owned());
     let is_new = session.state().project().is_none();
-    session.locate(Source::Disk, is_new.then(|| real(&redraw.cwd.to_string_lossy())), transcript);
+    session.locate(Witness::Disk, is_new.then(|| real(&redraw.cwd.to_string_lossy())), transcript);
     // A redraw can come before the walk that the session's first hook makes.
     let state = session.state();
     if is_new || (!state.disk.is_surveyed && state.disk.is_empty() && state.billing.requests == 0) {
@@ -53,7 +53,11 @@ pub fn glimpse(redraw: &Redraw) -> Glimpse {
     if session.ledger.as_ref().is_some_and(|ledger| ledger.is_on_full_disk()) {
         session.stop_recording(&describe(&ErrorKind::StorageFull.into()));
     }
-    Glimpse { state: session.now.lifecycle.into_state(), health: session.health, changed_on_disk }
+    CurrentState {
+        state: session.now.lifecycle.into_state(),
+        health: session.health,
+        changed_on_disk,
+    }
 }
 
 /// A ledger is begun only for a conversation that has begun.
@@ -96,7 +100,7 @@ pub struct Recording {
 impl Recording {
     /// Reads a session, after a walk of its project if it has had none. `survey` makes that walk,
     /// so that a caller can share one between sessions.
-    pub fn read(target: &Target, survey: &mut dyn FnMut(&Path) -> Survey) -> Result<Self> {
+    pub fn read(target: &FoundSession, survey: &mut dyn FnMut(&Path) -> Survey) -> Result<Self> {
         let mut session = Session::open(&target.id, None, Budget::COMMAND.lock_timeout);
         if let Health::LaterFormat(path) = &session.health {
             return Err(ReadError::LaterFormat.explain(path));
@@ -106,7 +110,7 @@ impl Recording {
             if session.state().project().is_none() {
                 project = transcript::first_cwd(path).as_deref().map(real);
             }
-            session.locate(Source::Disk, project, Some(path.to_string_lossy().into_owned()));
+            session.locate(Witness::Disk, project, Some(path.to_string_lossy().into_owned()));
         }
         let mut session = session.rederived_if_due();
         session.survey_if_due(survey);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::store::Session;
 use crate::client::transcript::{Fact, Reader, RowFinder, ToolCall};
 use crate::instructions::Kind;
-use crate::lifecycle::{Event, File, Inventory};
+use crate::lifecycle::{Event, Inventory, TrackedFile};
 use crate::sys::lines::Lines;
 use crate::sys::read::{self, MIB};
 use crate::text::shell;
@@ -81,7 +81,7 @@ impl Session {
 }
 
 /// A path whose touch loads this file: the one that did, or else the folder that it governs.
-fn stand_in(file: &File, inventory: &Inventory) -> Option<PathBuf> {
+fn stand_in(file: &TrackedFile, inventory: &Inventory) -> Option<PathBuf> {
     if let Some(path) = &file.guard.touch.as_ref()?.path {
         return Some(path.into());
     }

@@ -6,7 +6,7 @@ use std::io;
 
 use super::store::{Cursor, Session};
 use crate::client::transcript;
-use crate::lifecycle::{Context, Observation, Origin, RowRef, Source, State};
+use crate::lifecycle::{HeldCopies, Observation, Origin, RowRef, State, Witness};
 use crate::sys::clock;
 use crate::sys::lines::Lines;
 
@@ -40,7 +40,7 @@ impl Session {
         // The client may have trimmed the rows of the open bill away.
         self.close_bill();
         if !self.skip_known_rows(file, 0, end)? {
-            self.resync_to(None, Context::default());
+            self.resync_to(None, HeldCopies::default());
         }
         Ok(())
     }
@@ -79,11 +79,11 @@ impl Session {
         Ok(true)
     }
 
-    fn resync_to(&mut self, place: Option<RowRef>, context: Context) {
+    fn resync_to(&mut self, place: Option<RowRef>, context: HeldCopies) {
         self.now.lifecycle.forget_unbilled();
         let offset = Some(place.as_ref().map_or(0, |place| place.offset));
         let row = place.map(|place| place.row);
-        let origin = Origin { source: Source::Transcript, time: clock::now(), row, offset };
+        let origin = Origin { source: Witness::Transcript, time: clock::now(), row, offset };
         self.observe(Observation::Resync(context), &origin);
     }
 }

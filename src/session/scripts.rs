@@ -12,7 +12,7 @@ use super::edits::{BlindEditDetector, named_files};
 use super::store::Session;
 use crate::changes::{self, ShellRun};
 use crate::client::transcript::ToolCall;
-use crate::lifecycle::{Event, Observation, Origin, Source, reason};
+use crate::lifecycle::{Event, Observation, Origin, Witness, reason};
 use crate::sys::{log, paths};
 
 /// A formatter can change every file. No more edits than this are recorded for one command, the
@@ -70,7 +70,7 @@ impl Session {
         edits.sort_by_key(|edit| matches!(edit, Event::Edited(_)));
         edits.truncate(MAX_EDITS_OF_A_RUN);
         let origin =
-            Origin { source: Source::Disk, time: time_at(run.ended_ms), ..Origin::default() };
+            Origin { source: Witness::Disk, time: time_at(run.ended_ms), ..Origin::default() };
         self.record_from(&origin, edits.into_iter().map(Observation::Plain));
     }
 }

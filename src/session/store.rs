@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::carry_over::CarryOver;
 use super::disk_check::DiskCheck;
-use super::past::Past;
+use super::past::PastContexts;
 use super::records::Catalog;
 use crate::client::transcript::{self, Reader};
 use crate::ledger::checkpoint::CheckpointFile;
 use crate::ledger::{self, Ledger, ReadError};
-use crate::lifecycle::{Entry, Inventory, Lifecycle, Observation, Origin, Source, State};
+use crate::lifecycle::{Entry, Inventory, Lifecycle, Observation, Origin, State, Witness};
 use crate::sys::lines::Mark;
 use crate::sys::{clock, log, paths};
 
@@ -82,9 +82,9 @@ pub struct Session {
     pub(super) has_lock: bool,
     /// These two are slow to make and seldom needed, so they are made on first use.
     pub(super) inventory: Option<Rc<Inventory>>,
-    pub(super) past: Option<Past>,
+    pub(super) past: Option<PastContexts>,
     /// The main conversation's past, if a subagent has been handed it.
-    pub(super) parent_past: Option<Past>,
+    pub(super) parent_past: Option<PastContexts>,
     pub(super) file: CheckpointFile,
 }
 
@@ -242,9 +242,9 @@ impl Session {
     }
 
     /// Appends what a hook, the guard or a look at the disk saw just now. That needs no lock.
-    pub fn record(&mut self, source: Source, observations: impl IntoIterator<Item = Observation>) {
+    pub fn record(&mut self, source: Witness, observations: impl IntoIterator<Item = Observation>) {
         let mut origin = Origin { source, time: clock::now(), row: None, offset: None };
-        if source != Source::Disk {
+        if source != Witness::Disk {
             let transcript = self.transcript_path().and_then(|path| path.metadata().ok());
             origin.offset = transcript.map(|file| file.len());
         }

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::budget::{Budget, Stop};
-use super::past::Past;
+use super::past::PastContexts;
 use super::store::{Checkpoint, LAYOUT, Session};
 use crate::client::transcript::{self, RowFinder};
 use crate::ledger::checkpoint::CheckpointFile;
-use crate::lifecycle::{Context, State};
+use crate::lifecycle::{HeldCopies, State};
 use crate::sys::lines::Mark;
 use crate::sys::read;
 
@@ -20,7 +20,7 @@ const STILL_WRITING: Duration = Duration::from_secs(2);
 const MAX_PARENTS_TRIED: usize = 64;
 
 /// For each subagent that was read to its end: its transcript's length, and its number of entries.
-type Finished = BTreeMap<String, (u64, u64)>;
+type FinishedSubagents = BTreeMap<String, (u64, u64)>;
 
 impl Session {
     /// Brings the subagents of this main conversation up to date, and closes their bills, since an
@@ -35,7 +35,7 @@ impl Session {
         if self.has_checkpoints {
             index = CheckpointFile::named(&self.id, "subagents");
         }
-        let mut finished: Finished = index.load(LAYOUT).unwrap_or_default();
+        let mut finished: FinishedSubagents = index.load(LAYOUT).unwrap_or_default();
         let (mut replayed, mut parent_past) = (None, None);
         let (mut is_whole, mut has_read) = (true, false);
         for (agent, path) in agents {
@@ -53,7 +53,7 @@ impl Session {
                 )
             });
             if parent_past.is_none() && transcript::is_forked(&path) {
-                parent_past = Some(Past::of(self));
+                parent_past = Some(PastContexts::of(self));
             }
             subagent.parent_past = parent_past.take();
             let is_read = subagent.catch_up(budget);
@@ -120,9 +120,13 @@ impl Session {
     }
 
     /// The context from which this subagent was forked, at its parent's row with this id.
-    pub(super) fn context_of_parent(&mut self, row: &str, budget: Budget) -> Result<Context, Stop> {
+    pub(super) fn context_of_parent(
+        &mut self,
+        row: &str,
+        budget: Budget,
+    ) -> Result<HeldCopies, Stop> {
         let Some(main) = self.state().location.transcript.clone() else {
-            return Ok(Context::default());
+            return Ok(HeldCopies::default());
         };
         let main = Path::new(&main);
         if let Some(offset) = spawning_request(main, row)? {
@@ -146,7 +150,7 @@ impl Session {
         if is_recent && budget.lock_timeout.is_zero() {
             Err(Stop::Later)
         } else {
-            Ok(Context::default())
+            Ok(HeldCopies::default())
         }
     }
 
@@ -155,7 +159,7 @@ impl Session {
         agent: Option<&str>,
         offset: u64,
         budget: Budget,
-    ) -> Result<Context, Stop> {
+    ) -> Result<HeldCopies, Stop> {
         let mut parent = self.recalled_sibling(agent);
         parent.now.lifecycle.state.share_surroundings(self.state());
         let is_read = parent.catch_up(budget) && parent.now.cursor.mark.offset > offset;

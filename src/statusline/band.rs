@@ -5,7 +5,7 @@
 use anstyle::{Color, Effects, RgbColor, Style};
 use serde::Serialize;
 
-use super::layout::{Layout, Segment};
+use super::layout::{RowFormat, Segment};
 use super::style::COLORS;
 use crate::client::registered::{self, Statusline};
 
@@ -15,7 +15,7 @@ pub const NOTHING: &[u8] = b"[]\n";
 /// A run of text. The other fields are named as the client's `Text` element takes them.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Span {
+struct StyledRun {
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     color: Option<String>,
@@ -33,8 +33,8 @@ pub fn would_repeat_the_statusline(input: &[u8]) -> bool {
 }
 
 /// The answer for these rows, less the empty ones.
-pub fn render(rows: Vec<Vec<Segment>>, layout: &Layout) -> Vec<u8> {
-    let rows: Vec<Vec<Span>> = rows
+pub fn render(rows: Vec<Vec<Segment>>, layout: &RowFormat) -> Vec<u8> {
+    let rows: Vec<Vec<StyledRun>> = rows
         .into_iter()
         .filter(|row| !row.is_empty())
         .map(|row| layout.spans(row).into_iter().map(span).collect())
@@ -44,9 +44,9 @@ pub fn render(rows: Vec<Vec<Segment>>, layout: &Layout) -> Vec<u8> {
     json
 }
 
-fn span((style, text): (Style, String)) -> Span {
+fn span((style, text): (Style, String)) -> StyledRun {
     let effects = style.get_effects();
-    Span {
+    StyledRun {
         text,
         color: style.get_fg_color().map(color_name),
         bold: effects.contains(Effects::BOLD),

@@ -1,29 +1,29 @@
 //! Gathers, once, what the chosen segments need and no more.
 
-use super::counts::Counts;
+use super::counts::SetupCounts;
 use super::names::Name;
-use super::options::{Line, Options};
-use crate::client::extensions::Project;
+use super::options::{LineOptions, StatuslineTable};
+use crate::client::extensions::ProjectFolders;
 use crate::client::status_input::StatusInput;
 use crate::git::Checkout;
 use crate::session::{Health, Redraw};
-use crate::view::{self, Glance, Snapshot};
+use crate::view::{self, LiveView, Snapshot};
 
 /// All that the segments draw from, so that none of them reads a file.
-pub struct Context<'a> {
+pub struct LineInputs<'a> {
     pub input: &'a StatusInput,
-    pub line: &'a Line,
+    pub line: &'a StatuslineTable,
     pub branch: Option<String>,
     /// The counts are `None` when the configuration hides them.
-    pub counts: Option<Counts>,
-    pub glance: Option<Glance>,
+    pub counts: Option<SetupCounts>,
+    pub live_view: Option<LiveView>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> LineInputs<'a> {
     /// Reads what the `shown` segments need.
-    pub fn gather(input: &'a StatusInput, options: &'a Options, shown: &[Name]) -> Self {
+    pub fn gather(input: &'a StatusInput, options: &'a LineOptions, shown: &[Name]) -> Self {
         let mut context =
-            Self { input, line: &options.line, branch: None, counts: None, glance: None };
+            Self { input, line: &options.line, branch: None, counts: None, live_view: None };
         let (Some(dir), Some(current_dir)) = (&input.project_dir, &input.current_dir) else {
             return context;
         };
@@ -34,9 +34,9 @@ impl<'a> Context<'a> {
         }
         if !options.hide_counts && shown.iter().any(|name| name.needs_counts()) {
             let repository = checkout.map(|checkout| checkout.main_root());
-            let project = Project { dir, repository: repository.as_deref().unwrap_or(dir) };
+            let project = ProjectFolders { dir, repository: repository.as_deref().unwrap_or(dir) };
             let with_markdown = shown.contains(&Name::Hud) || options.counts_threshold > 0;
-            let counts = Counts::of(project, with_markdown);
+            let counts = SetupCounts::of(project, with_markdown);
             context.counts = (counts.sum() >= options.counts_threshold).then_some(counts);
         }
         if shown.iter().any(|name| name.needs_ledger() || *name == Name::Context) {
@@ -45,15 +45,15 @@ impl<'a> Context<'a> {
                 transcript_path: input.transcript.as_deref(),
                 cwd: dir,
             };
-            context.glance =
-                Some(view::glance(&source, input.model_id.as_deref(), &options.prices));
+            context.live_view =
+                Some(view::live_view(&source, input.model_id.as_deref(), &options.prices));
         }
         context
     }
 
     /// `None` for a ledger that cannot be read, since any figure would be a guess.
     pub fn view(&self) -> Option<&Snapshot> {
-        let glance = self.glance.as_ref()?;
-        (!matches!(glance.health, Health::LaterFormat(_))).then_some(&glance.view)
+        let live_view = self.live_view.as_ref()?;
+        (!matches!(live_view.health, Health::LaterFormat(_))).then_some(&live_view.view)
     }
 }

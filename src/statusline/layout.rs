@@ -8,7 +8,7 @@ use std::fmt::Write;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::options::{Line, Part};
+use super::options::{ColouredPart, StatuslineTable};
 use crate::ui::term::{printable, shorten};
 
 /// How long a form holds out as the row narrows. The first rank gives way first.
@@ -26,7 +26,9 @@ pub enum Rank {
     Names,
     /// The name of a file that has left the context.
     LostName,
+    /// The last wording of a minor segment, such as the model's short name.
     Minor,
+    /// The last wording of a major segment, such as the tokens or the session's cost.
     Major,
     /// The spaces around the separator.
     Spacing,
@@ -50,7 +52,7 @@ pub struct Segment {
     /// The index of the form in use.
     shown: usize,
     /// The part whose colour the segment takes.
-    pub part: Option<Part>,
+    pub part: Option<ColouredPart>,
 }
 
 impl Segment {
@@ -66,7 +68,7 @@ impl Segment {
     }
 
     /// Gives the segment the colour of this part, in place of its own.
-    pub fn colored_as(self, part: Part) -> Self {
+    pub fn colored_as(self, part: ColouredPart) -> Self {
         Self { part: Some(part), ..self }
     }
 
@@ -84,14 +86,14 @@ impl Segment {
 }
 
 /// How rows are to be drawn.
-pub struct Layout<'a> {
+pub struct RowFormat<'a> {
     /// The width in terminal cells. Where it is unknown, a row is drawn whole.
     pub width: Option<usize>,
-    pub line: &'a Line,
+    pub line: &'a StatuslineTable,
     pub color: bool,
 }
 
-impl Layout<'_> {
+impl RowFormat<'_> {
     /// The row for a terminal, with escapes for its colours.
     pub fn row(&self, segments: Vec<Segment>) -> String {
         let mut row = String::new();
@@ -111,14 +113,14 @@ impl Layout<'_> {
         let mut spans = Vec::new();
         for segment in &row.segments {
             if !spans.is_empty() {
-                spans.push((self.style(Some(Part::Separator)), row.separator.to_owned()));
+                spans.push((self.style(Some(ColouredPart::Separator)), row.separator.to_owned()));
             }
             spans.push((self.style(segment.part), segment.form().text.clone()));
         }
         spans
     }
 
-    fn style(&self, part: Option<Part>) -> Style {
+    fn style(&self, part: Option<ColouredPart>) -> Style {
         match part {
             Some(part) if self.color => self.line.style(part),
             _ => Style::new(),

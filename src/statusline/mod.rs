@@ -18,12 +18,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use self::context::Context;
-use self::layout::{Layout, Rank, Segment};
+use self::context::LineInputs;
+use self::layout::{Rank, RowFormat, Segment};
 pub use self::names::segment_names;
 use self::names::{INSTRUCTIONS_ROW, Name, SESSION_ROW};
-use self::options::{Line, Options, Part};
-use self::request::Request;
+use self::options::{ColouredPart, LineOptions, StatuslineTable};
+use self::request::RedrawArgs;
 use self::wrapped::Wrapped;
 use crate::client::status_input::{self, StatusInput};
 use crate::client::{command, registered};
@@ -35,12 +35,13 @@ const MAX_NOTICE_CELLS: usize = 120;
 
 /// Whether the statusline's part of the configuration can be read.
 pub fn check_config(config: &Config) -> Result<()> {
-    Options::new(config).map(drop)
+    LineOptions::new(config).map(drop)
 }
 
 /// All that one redraw prints. Whatever goes wrong becomes a notice under the line.
 pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
-    let Request { segments, wrap, inherit, band, problems: mut notices } = Request::parse(args);
+    let RedrawArgs { segments, wrap, inherit, band, problems: mut notices } =
+        RedrawArgs::parse(args);
     // With `--segments` our output is a part of another program's line, which wants no notices
     // about the input or the configuration.
     let embedded = segments.is_some();
@@ -64,7 +65,7 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
     let session_id = input.session_id.as_deref().unwrap_or_default();
     let wrapped = wrap.map(|line| Wrapped::start(&line, bytes, session_id));
 
-    let options = Config::load().and_then(|config| Options::new(&config));
+    let options = Config::load().and_then(|config| LineOptions::new(&config));
     if !embedded && let Err(error) = &options {
         notices.push(config_notice(error));
     }
@@ -74,7 +75,7 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
         None if !understood => vec![vec![Name::Hud]],
         None => rows(&options.line, wrapped.is_some() || band),
     };
-    let context = Context::gather(&input, &options, &rows.concat());
+    let context = LineInputs::gather(&input, &options, &rows.concat());
 
     let timeout = Duration::from_millis(options.line.wrap_timeout_ms.into());
     let mut output = match wrapped.map(|wrapped| wrapped.finish(timeout)) {
@@ -85,7 +86,7 @@ pub fn draw(args: &[OsString], stdin: Result<Vec<u8>>) -> Vec<u8> {
             Vec::new()
         }
     };
-    let layout = Layout {
+    let layout = RowFormat {
         width: width(&options.line, embedded || band),
         line: &options.line,
         color: (understood || embedded)
@@ -119,7 +120,7 @@ fn command_to_wrap(
 }
 
 /// The configured rows, or the default ones. Under another statusline those lack the session's row.
-fn rows(line: &Line, is_under_another: bool) -> Vec<Vec<Name>> {
+fn rows(line: &StatuslineTable, is_under_another: bool) -> Vec<Vec<Name>> {
     let mut rows = match &line.rows {
         Some(rows) => rows.clone(),
         None if is_under_another => return vec![INSTRUCTIONS_ROW.to_vec()],
@@ -134,17 +135,22 @@ fn rows(line: &Line, is_under_another: bool) -> Vec<Vec<Name>> {
     rows
 }
 
-fn render(rows: &[Vec<Name>], notices: &[String], context: &Context, layout: &Layout) -> String {
+fn render(
+    rows: &[Vec<Name>],
+    notices: &[String],
+    context: &LineInputs,
+    layout: &RowFormat,
+) -> String {
     let rows = segments_of(rows, notices, context).into_iter().map(|row| layout.row(row));
     rows.filter(|row| !row.is_empty()).map(|row| row + "\n").collect()
 }
 
 /// What each row has to say, and then a row of notices.
-fn segments_of(rows: &[Vec<Name>], notices: &[String], context: &Context) -> Vec<Vec<Segment>> {
+fn segments_of(rows: &[Vec<Name>], notices: &[String], context: &LineInputs) -> Vec<Vec<Segment>> {
     let segments = |row: &Vec<Name>| row.iter().filter_map(|name| name.render(context)).collect();
     let notice = |notice: &String| {
         let text = shorten(notice, MAX_NOTICE_CELLS, context.line.glyphs().ellipsis);
-        Segment::new(Rank::Vital, format!("inctx: {text}")).colored_as(Part::Warning)
+        Segment::new(Rank::Vital, format!("inctx: {text}")).colored_as(ColouredPart::Warning)
     };
     rows.iter().map(segments).chain([notices.iter().take(2).map(notice).collect()]).collect()
 }
@@ -158,7 +164,7 @@ fn config_notice(error: &anyhow::Error) -> String {
 }
 
 /// The cells that a row may take. Inside another program's line the margin is that program's.
-fn width(line: &Line, embedded: bool) -> Option<usize> {
+fn width(line: &StatuslineTable, embedded: bool) -> Option<usize> {
     let columns: usize = std::env::var("COLUMNS").ok()?.trim().parse().ok()?;
     let margin = if embedded { 0 } else { line.margin.map_or(status_input::MARGIN, usize::from) };
     (columns > 0).then(|| columns.saturating_sub(margin).max(1))

@@ -14,15 +14,15 @@ use crate::cost::prices::Prices;
 
 /// All that the statusline reads from the configuration file.
 #[derive(Debug, Default)]
-pub struct Options {
-    pub line: Line,
+pub struct LineOptions {
+    pub line: StatuslineTable,
     pub prices: Prices,
     pub hide_counts: bool,
     /// The counts are hidden while their sum is below this.
     pub counts_threshold: usize,
 }
 
-impl Options {
+impl LineOptions {
     /// Reads the options. A key that is missing has its default.
     pub fn new(config: &Config) -> Result<Self> {
         Ok(Self {
@@ -37,17 +37,17 @@ impl Options {
 /// The `[statusline]` table.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Line {
+pub struct StatuslineTable {
     pub rows: Option<Vec<Vec<Name>>>,
     pub separator: String,
     pub ascii: bool,
     pub color: bool,
-    pub colors: BTreeMap<Part, Written>,
+    pub colors: BTreeMap<ColouredPart, Written>,
     pub margin: Option<u16>,
     pub wrap_timeout_ms: u32,
 }
 
-impl Default for Line {
+impl Default for StatuslineTable {
     fn default() -> Self {
         Self {
             rows: None,
@@ -64,14 +64,14 @@ impl Default for Line {
 /// What can be given a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub enum Part {
+pub enum ColouredPart {
     Segment(Name),
     Separator,
     Warning,
     Alert,
 }
 
-impl TryFrom<String> for Part {
+impl TryFrom<String> for ColouredPart {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
@@ -84,22 +84,22 @@ impl TryFrom<String> for Part {
     }
 }
 
-impl Line {
+impl StatuslineTable {
     /// Most defaults are among the terminal's own 16 colours, so that they follow its theme.
-    pub fn style(&self, part: Part) -> Style {
+    pub fn style(&self, part: ColouredPart) -> Style {
         let default = || match part {
-            Part::Separator => Style::new().dimmed(),
+            ColouredPart::Separator => Style::new().dimmed(),
             // Orange, because most themes' yellow is faint on white.
-            Part::Warning => Ansi256Color(166).on_default(),
-            Part::Alert => AnsiColor::Red.on_default().bold(),
-            Part::Segment(Name::Model) => AnsiColor::Cyan.on_default(),
-            Part::Segment(Name::Project) => AnsiColor::Magenta.on_default(),
-            Part::Segment(Name::ClaudeMd | Name::Rules) => AnsiColor::Green.on_default(),
-            Part::Segment(Name::Dropped | Name::Changed | Name::Twice | Name::Cut) => {
-                self.style(Part::Warning)
+            ColouredPart::Warning => Ansi256Color(166).on_default(),
+            ColouredPart::Alert => AnsiColor::Red.on_default().bold(),
+            ColouredPart::Segment(Name::Model) => AnsiColor::Cyan.on_default(),
+            ColouredPart::Segment(Name::Project) => AnsiColor::Magenta.on_default(),
+            ColouredPart::Segment(Name::ClaudeMd | Name::Rules) => AnsiColor::Green.on_default(),
+            ColouredPart::Segment(Name::Dropped | Name::Changed | Name::Twice | Name::Cut) => {
+                self.style(ColouredPart::Warning)
             }
-            Part::Segment(Name::Blind) => self.style(Part::Alert),
-            Part::Segment(_) => Style::new(),
+            ColouredPart::Segment(Name::Blind) => self.style(ColouredPart::Alert),
+            ColouredPart::Segment(_) => Style::new(),
         };
         self.colors.get(&part).map_or_else(default, |written| written.0)
     }

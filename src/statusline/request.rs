@@ -6,7 +6,7 @@ use super::names::Name;
 
 /// What the command line asks of one redraw.
 #[derive(Debug, Default, PartialEq)]
-pub struct Request {
+pub struct RedrawArgs {
     pub segments: Option<Vec<Name>>,
     pub wrap: Option<OsString>,
     /// Without `wrap`, wrap the statusline that the settings of a wider scope name.
@@ -17,7 +17,7 @@ pub struct Request {
     pub problems: Vec<String>,
 }
 
-impl Request {
+impl RedrawArgs {
     /// Reads the arguments. It never fails, since a redraw must print something.
     pub fn parse(args: &[OsString]) -> Self {
         let mut request = Self::default();

@@ -2,12 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::counts::Counts;
+use super::counts::SetupCounts;
 use super::*;
 use crate::instructions::Kind;
 use crate::lifecycle::Stage;
 use crate::session::Health;
-use crate::view::{BlindEdit, FileView, Glance, SkillView, Snapshot};
+use crate::view::{BlindEdit, FileView, LiveView, SkillView, Snapshot};
 
 fn file(label: &str, kind: Kind, state: Stage) -> FileView {
     let in_context = !matches!(state, Stage::Discovered | Stage::Dropped);
@@ -16,7 +16,7 @@ fn file(label: &str, kind: Kind, state: Stage) -> FileView {
 }
 
 /// The session of the README's first screen.
-fn shop() -> Glance {
+fn shop() -> LiveView {
     let files = [
         (3, "here", Kind::ClaudeMd, Stage::Resident),
         (2, "unread", Kind::ClaudeMd, Stage::Discovered),
@@ -33,12 +33,12 @@ fn shop() -> Glance {
         files: files.concat(),
         ..Snapshot::default()
     };
-    Glance { view, health: Health::Recording }
+    LiveView { view, health: Health::Recording }
 }
 
 /// The same session with everything wrong at once.
-fn troubled() -> Glance {
-    let Glance { mut view, .. } = shop();
+fn troubled() -> LiveView {
+    let LiveView { mut view, .. } = shop();
     let resident = |label, kind| file(label, kind, Stage::Resident);
     view.files.insert(0, file("文档/接口/CLAUDE.md", Kind::ClaudeMd, Stage::Dropped));
     view.files.extend([
@@ -54,10 +54,10 @@ fn troubled() -> Glance {
     ];
     view.blind_edits = 2;
     view.last_blind_edit = Some(BlindEdit { path: "/shop/packages/api/a.ts".into(), missing });
-    Glance { view, health: Health::CatchingUp }
+    LiveView { view, health: Health::CatchingUp }
 }
 
-fn drawn(glance: Glance, line: &Line, width: Option<usize>, color: bool) -> String {
+fn drawn(live_view: LiveView, line: &StatuslineTable, width: Option<usize>, color: bool) -> String {
     let input = StatusInput {
         model_name: Some("Opus 5.6".into()),
         project_dir: Some("/shop".into()),
@@ -66,41 +66,45 @@ fn drawn(glance: Glance, line: &Line, width: Option<usize>, color: bool) -> Stri
         five_hour_percent: Some(23.0),
         ..StatusInput::default()
     };
-    let context = Context {
+    let context = LineInputs {
         input: &input,
         line,
         branch: Some("main".into()),
-        counts: Some(Counts { mcps: 3, hooks: 1, ..Counts::default() }),
-        glance: Some(glance),
+        counts: Some(SetupCounts { mcps: 3, hooks: 1, ..SetupCounts::default() }),
+        live_view: Some(live_view),
     };
-    render(&rows(line, false), &[], &context, &Layout { width, line, color })
+    render(&rows(line, false), &[], &context, &RowFormat { width, line, color })
 }
 
-fn at_columns(glance: Glance, columns: usize) -> String {
-    drawn(glance, &Line::default(), Some(columns - status_input::MARGIN), false)
+fn at_columns(live_view: LiveView, columns: usize) -> String {
+    drawn(live_view, &StatuslineTable::default(), Some(columns - status_input::MARGIN), false)
 }
 
-fn only(name: Name, glance: Glance) -> String {
-    let line = Line { rows: Some(vec![vec![name]]), ..Line::default() };
-    drawn(glance, &line, None, false).trim_end().to_owned()
+fn only(name: Name, live_view: LiveView) -> String {
+    let line = StatuslineTable { rows: Some(vec![vec![name]]), ..StatuslineTable::default() };
+    drawn(live_view, &line, None, false).trim_end().to_owned()
 }
 
 #[test]
 fn the_line_at_four_widths() {
-    let lines = |glance: fn() -> Glance| {
+    let lines = |live_view: fn() -> LiveView| {
         [160, 120, 80, 40]
-            .map(|columns| format!("{columns}\n{}", at_columns(glance(), columns)))
+            .map(|columns| format!("{columns}\n{}", at_columns(live_view(), columns)))
             .concat()
     };
     insta::assert_snapshot!("shop", lines(shop));
     insta::assert_snapshot!("troubled", lines(troubled));
-    insta::assert_snapshot!("troubled_whole", drawn(troubled(), &Line::default(), None, false));
+    insta::assert_snapshot!(
+        "troubled_whole",
+        drawn(troubled(), &StatuslineTable::default(), None, false)
+    );
 }
 
 #[test]
 fn no_row_is_ever_too_wide_and_colour_takes_no_room() {
-    let ascii = Line { ascii: true, separator: " ｜ ".into(), ..Line::default() };
-    for line in [Line::default(), ascii] {
+    let ascii =
+        StatuslineTable { ascii: true, separator: " ｜ ".into(), ..StatuslineTable::default() };
+    for line in [StatuslineTable::default(), ascii] {
         for width in 1..320 {
             let plain = drawn(troubled(), &line, Some(width), false);
             let coloured = drawn(troubled(), &line, Some(width), true);
@@ -127,8 +131,8 @@ fn the_name_of_what_was_lost_outlives_the_counts_of_mcps_and_hooks() {
 fn the_injected_tokens_say_when_there_may_be_more() {
     let partial = Snapshot { injected_tokens: 41_200, ..shop().view };
     let whole = Snapshot { requests_verified: 1, context_tokens: Some(50_000), ..partial.clone() };
-    assert_eq!(only(Name::Injected, Glance { view: partial, ..shop() }), "41.2k+ tok injected");
-    assert_eq!(only(Name::Injected, Glance { view: whole, ..shop() }), "41.2k tok injected");
+    assert_eq!(only(Name::Injected, LiveView { view: partial, ..shop() }), "41.2k+ tok injected");
+    assert_eq!(only(Name::Injected, LiveView { view: whole, ..shop() }), "41.2k tok injected");
 }
 
 #[test]
@@ -141,19 +145,19 @@ fn a_cut_falls_between_characters() {
 #[test]
 fn an_estimate_is_marked_and_no_price_is_invented() {
     let view = Snapshot { tokens_estimated: true, cost_usd: None, ..shop().view };
-    assert_eq!(only(Name::Tokens, Glance { view, ..shop() }), "~4.1k tok");
+    assert_eq!(only(Name::Tokens, LiveView { view, ..shop() }), "~4.1k tok");
 }
 
 #[test]
 fn a_dropped_import_is_named_as_text() {
     let view =
         Snapshot { files: vec![file("a\x1b[2J.md", Kind::Import, Stage::Dropped)], ..shop().view };
-    assert_eq!(only(Name::Dropped, Glance { view, ..shop() }), "dropped: a�[2J.md");
+    assert_eq!(only(Name::Dropped, LiveView { view, ..shop() }), "dropped: a�[2J.md");
 }
 
 #[test]
 fn configured_rows_still_say_when_their_figures_are_behind() {
-    let behind = Glance { health: Health::CatchingUp, ..shop() };
+    let behind = LiveView { health: Health::CatchingUp, ..shop() };
     assert_eq!(only(Name::ClaudeMd, behind.clone()), "3/6 CLAUDE.md | catching up");
     assert_eq!(only(Name::Model, behind), "Opus 5.6");
 }

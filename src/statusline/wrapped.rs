@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use crate::client::shell;
-use crate::sys::cache::Entry;
+use crate::sys::cache::CacheSlot;
 use crate::sys::child::{self, Capture, Running};
 use crate::sys::read::MIB;
 
@@ -27,12 +27,12 @@ pub fn is_inside() -> bool {
 
 /// Why a wrapped command has nothing to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum WrapFailure {
     Failed,
     TimedOut,
 }
 
-impl std::fmt::Display for Failure {
+impl std::fmt::Display for WrapFailure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Failed => "the wrapped statusline failed",
@@ -44,7 +44,7 @@ impl std::fmt::Display for Failure {
 /// A wrapped command that has been started.
 pub struct Wrapped {
     running: io::Result<Running>,
-    last_output: Entry,
+    last_output: CacheSlot,
 }
 
 impl Wrapped {
@@ -57,12 +57,15 @@ impl Wrapped {
         Self {
             // The command starts before the configuration is read, so `finish` sets its timeout.
             running: child::start(command, stdin, Capture::Stdout(MIB), Duration::ZERO),
-            last_output: Entry::new("wrapped", &[line.as_encoded_bytes(), session_id.as_bytes()]),
+            last_output: CacheSlot::new(
+                "wrapped",
+                &[line.as_encoded_bytes(), session_id.as_bytes()],
+            ),
         }
     }
 
     /// The command's output, or its last good one in this session.
-    pub fn finish(self, timeout: Duration) -> Result<Vec<u8>, Failure> {
+    pub fn finish(self, timeout: Duration) -> Result<Vec<u8>, WrapFailure> {
         let last: Option<Vec<u8>> = self.last_output.load();
         let output = match wait(self.running, timeout) {
             Ok(output) => output,
@@ -78,13 +81,13 @@ impl Wrapped {
     }
 }
 
-fn wait(running: io::Result<Running>, timeout: Duration) -> Result<Vec<u8>, Failure> {
-    let mut running = running.map_err(|_| Failure::Failed)?;
+fn wait(running: io::Result<Running>, timeout: Duration) -> Result<Vec<u8>, WrapFailure> {
+    let mut running = running.map_err(|_| WrapFailure::Failed)?;
     running.set_timeout(timeout);
     // After a good run its background jobs stay: scripts refresh their caches that way.
     match running.finish_and_release() {
         Ok(finished) if finished.status.success() => Ok(finished.output),
-        Err(error) if error.kind() == ErrorKind::TimedOut => Err(Failure::TimedOut),
-        _ => Err(Failure::Failed),
+        Err(error) if error.kind() == ErrorKind::TimedOut => Err(WrapFailure::TimedOut),
+        _ => Err(WrapFailure::Failed),
     }
 }

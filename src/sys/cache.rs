@@ -12,12 +12,12 @@ use super::{dirs, read, write};
 const MAX_BYTES: u64 = 64 * read::MIB;
 
 /// The place of one value in the cache folder.
-pub struct Entry {
+pub struct CacheSlot {
     /// Without a state folder there is no place, and nothing is remembered.
     path: Option<PathBuf>,
 }
 
-impl Entry {
+impl CacheSlot {
     /// The entry for `key` in a folder that holds values of one type.
     pub fn new(folder: &str, key: &[&[u8]]) -> Self {
         let hash = key.iter().fold(0, |hash, part| xxh3_64_with_seed(part, hash));

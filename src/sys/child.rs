@@ -25,7 +25,7 @@ pub enum Capture {
 }
 
 /// A program that has ended by itself.
-pub struct Finished {
+pub struct FinishedChild {
     pub status: ExitStatus,
     pub output: Vec<u8>,
 }
@@ -36,7 +36,7 @@ pub struct Finished {
 pub struct Running {
     group: ProcessGroup,
     pid: u32,
-    events: Receiver<Event>,
+    events: Receiver<ChildSignal>,
     started: Instant,
     timeout: Duration,
     stall_timeout: Option<Duration>,
@@ -45,14 +45,14 @@ pub struct Running {
     status: Option<ExitStatus>,
 }
 
-enum Event {
+enum ChildSignal {
     Output(Vec<u8>),
     OutputClosed,
     Exited(io::Result<ExitStatus>),
 }
 
 /// Runs a program with no input, and waits for it. After `timeout` the error is `TimedOut`.
-pub fn run(command: Command, capture: Capture, timeout: Duration) -> io::Result<Finished> {
+pub fn run(command: Command, capture: Capture, timeout: Duration) -> io::Result<FinishedChild> {
     start(command, Vec::new(), capture, timeout)?.finish()
 }
 
@@ -85,7 +85,7 @@ pub fn start(
     }
     let output_sender = sender.clone();
     thread::Builder::new().spawn(move || forward(reader.take(max_bytes), &output_sender))?;
-    thread::Builder::new().spawn(move || sender.send(Event::Exited(child.wait())))?;
+    thread::Builder::new().spawn(move || sender.send(ChildSignal::Exited(child.wait())))?;
     Ok(Running {
         group,
         pid,
@@ -99,14 +99,14 @@ pub fn start(
     })
 }
 
-fn forward(mut output: impl Read, events: &SyncSender<Event>) {
+fn forward(mut output: impl Read, events: &SyncSender<ChildSignal>) {
     let mut chunk = vec![0; CHUNK_BYTES];
     while let Ok(length @ 1..) = output.read(&mut chunk) {
-        if events.send(Event::Output(chunk[..length].to_vec())).is_err() {
+        if events.send(ChildSignal::Output(chunk[..length].to_vec())).is_err() {
             return;
         }
     }
-    let _ = events.send(Event::OutputClosed);
+    let _ = events.send(ChildSignal::OutputClosed);
 }
 
 impl Running {
@@ -122,7 +122,7 @@ impl Running {
     }
 
     /// Waits for the program to end, then kills whatever it has left running.
-    pub fn finish(mut self) -> io::Result<Finished> {
+    pub fn finish(mut self) -> io::Result<FinishedChild> {
         let finished = self.wait()?;
         // Windows cannot find the children of a process that has ended, and the attempt is slow.
         if cfg!(windows) {
@@ -132,7 +132,7 @@ impl Running {
     }
 
     /// Like [`Self::finish`], but after a success the program's background jobs go on.
-    pub fn finish_and_release(mut self) -> io::Result<Finished> {
+    pub fn finish_and_release(mut self) -> io::Result<FinishedChild> {
         let finished = self.wait()?;
         if finished.status.success() {
             self.group.release();
@@ -140,20 +140,20 @@ impl Running {
         Ok(finished)
     }
 
-    fn wait(&mut self) -> io::Result<Finished> {
+    fn wait(&mut self) -> io::Result<FinishedChild> {
         let mut output = Vec::new();
         self.read_to_end(&mut output)?;
         let status = self.status.ok_or_else(|| io::Error::other("its exit was not seen"))?;
-        Ok(Finished { status, output })
+        Ok(FinishedChild { status, output })
     }
 
     /// The next piece of output, or `None` once the program has ended and all of it has come.
     fn next_chunk(&mut self) -> io::Result<Option<Vec<u8>>> {
         while !self.is_output_closed || self.status.is_none() {
             match self.next_event() {
-                Some(Event::Output(chunk)) => return Ok(Some(chunk)),
-                Some(Event::OutputClosed) => self.is_output_closed = true,
-                Some(Event::Exited(status)) => self.note_exit(status?),
+                Some(ChildSignal::Output(chunk)) => return Ok(Some(chunk)),
+                Some(ChildSignal::OutputClosed) => self.is_output_closed = true,
+                Some(ChildSignal::Exited(status)) => self.note_exit(status?),
                 None if self.status.is_some() => self.is_output_closed = true,
                 None => return Err(io::ErrorKind::TimedOut.into()),
             }
@@ -170,7 +170,7 @@ impl Running {
     }
 
     /// `None` when the wait has been long enough.
-    fn next_event(&self) -> Option<Event> {
+    fn next_event(&self) -> Option<ChildSignal> {
         let mut ticks_before = None;
         loop {
             let time_left = self.timeout.saturating_sub(self.started.elapsed());

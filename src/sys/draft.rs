@@ -15,7 +15,7 @@ const PREFIX: &str = ".inctx-";
 const RANDOM_CHARS: usize = 6;
 
 /// A new file in the folder where it is to stay.
-pub enum Draft {
+pub enum DraftFile {
     /// Linux can make a file that has no name, so that a killed process leaves nothing behind.
     #[cfg(target_os = "linux")]
     Unnamed(File),
@@ -23,7 +23,7 @@ pub enum Draft {
     Named(NamedTempFile),
 }
 
-impl Draft {
+impl DraftFile {
     /// An empty draft in `folder`. `mode` counts on Unix alone.
     pub fn new(folder: &Path, mode: u32) -> io::Result<Self> {
         let draft = Self::open(folder, mode)?;

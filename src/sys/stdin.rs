@@ -19,9 +19,9 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 /// The first JSON object on stdin, as UTF-8. Its syntax is not checked.
 pub fn read_object() -> Result<Vec<u8>> {
     let deadline = Instant::now() + TIMEOUT;
-    let mut source = Source::new();
+    let mut source = InputPipe::new();
     let mut bytes = Vec::with_capacity(4096);
-    let mut scanner = Scanner::default();
+    let mut scanner = ObjectEnd::default();
     loop {
         let time_left = deadline.saturating_duration_since(Instant::now());
         let read = match source.read(&mut bytes, time_left) {
@@ -49,7 +49,7 @@ pub fn read_object() -> Result<Vec<u8>> {
 
 /// Finds where the first object ends, going on from where it stopped.
 #[derive(Default)]
-pub struct Scanner {
+pub struct ObjectEnd {
     at: usize,
     start: usize,
     depth: usize,
@@ -60,7 +60,7 @@ pub struct Scanner {
     decoded: Vec<u8>,
 }
 
-impl Scanner {
+impl ObjectEnd {
     /// Takes the object out of `bytes` once it is whole.
     pub fn object(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Vec<u8>>> {
         if bytes.len() < 3 && bytes != b"{}" {
@@ -132,10 +132,10 @@ fn decode_utf16(bytes: &[u8], big_endian: bool, into: &mut Vec<u8>) -> usize {
 }
 
 #[cfg(unix)]
-struct Source;
+struct InputPipe;
 
 #[cfg(unix)]
-impl Source {
+impl InputPipe {
     fn new() -> Self {
         Self
     }
@@ -154,7 +154,7 @@ impl Source {
 
 /// Windows cannot poll a pipe, so a thread reads it.
 #[cfg(not(unix))]
-struct Source(std::sync::mpsc::Receiver<io::Result<Vec<u8>>>);
+struct InputPipe(std::sync::mpsc::Receiver<io::Result<Vec<u8>>>);
 
 #[cfg(not(unix))]
 impl Source {
@@ -186,7 +186,7 @@ mod tests {
     fn the_object_is_found_however_it_is_encoded_and_split() {
         let utf16 = |big_endian| Encoding::Utf16 { big_endian, bom: true };
         for encoding in [Encoding::Utf8, Encoding::Utf8Bom, utf16(false), utf16(true)] {
-            let (mut scanner, mut bytes) = (Scanner::default(), Vec::new());
+            let (mut scanner, mut bytes) = (ObjectEnd::default(), Vec::new());
             let input = encoding.encode(&format!(" \r\n{OBJECT}{{more"));
             let found = input.into_iter().find_map(|byte| {
                 bytes.push(byte);
@@ -198,6 +198,6 @@ mod tests {
 
     #[test]
     fn anything_but_an_object_is_refused_at_once() {
-        assert!(Scanner::default().object(&mut b"[[[[".to_vec()).is_err());
+        assert!(ObjectEnd::default().object(&mut b"[[[[".to_vec()).is_err());
     }
 }

@@ -1,12 +1,12 @@
 //! Writes files so that no reader ever sees half of one.
 //!
-//! The new content goes into a [`Draft`] in the same folder, which then takes the file's name.
+//! The new content goes into a [`DraftFile`] in the same folder, which then takes the file's name.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::draft::{self, Draft};
+use super::draft::{self, DraftFile};
 use super::paths::{self, folder_of};
 
 /// Creates a folder and its parents, open to the user alone.
@@ -32,7 +32,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Like [`replace`], but with these permissions, and a symlink at `path` is itself replaced.
 pub fn replace_with(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
-    let draft = Draft::new(folder_of(path), draft::PRIVATE)?;
+    let draft = DraftFile::new(folder_of(path), draft::PRIVATE)?;
     draft.file().write_all(bytes)?;
     // The owner comes before the mode, because a change of owner clears some bits of the mode.
     #[cfg(unix)]
@@ -66,9 +66,9 @@ pub fn keep_owner(new: &File, path: &Path) {
 /// Replaces a cache file, and creates its folder. It is not synced, since a cache can be rebuilt.
 pub fn replace_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = folder_of(path);
-    let draft = Draft::new(folder, draft::PRIVATE).or_else(|_| {
+    let draft = DraftFile::new(folder, draft::PRIVATE).or_else(|_| {
         create_private_dir(folder)?;
-        Draft::new(folder, draft::PRIVATE)
+        DraftFile::new(folder, draft::PRIVATE)
     })?;
     draft.file().write_all(bytes)?;
     draft.publish(path)

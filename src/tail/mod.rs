@@ -10,19 +10,19 @@ use jiff::tz::TimeZone;
 use crate::cost::prices::Prices;
 use crate::ledger::{self, Ledger, ReadError};
 use crate::lifecycle::Entry;
-use crate::session::find::{self, Target};
-use crate::session::follow::{self, Changes, Follower};
+use crate::session::find::{self, FoundSession};
+use crate::session::follow::{self, Follower, WriteWatcher};
 use crate::sys::lines::Mark;
 use crate::ui::term::printable_json;
 use crate::view::narrate::{EventLine, Narrator};
-use crate::view::{History, Overview};
+use crate::view::{Overview, SessionHistory};
 
 /// Prints the events of one session after another, in words or as JSON.
 pub struct Tail<'a, W> {
     out: W,
     as_json: bool,
     prices: &'a Prices,
-    history: History,
+    history: SessionHistory,
     narrator: Narrator<'a>,
     zone: TimeZone,
 }
@@ -34,14 +34,14 @@ impl<'a, W: Write> Tail<'a, W> {
             out,
             as_json,
             prices,
-            history: History::default(),
+            history: SessionHistory::default(),
             narrator: Narrator::new(prices),
             zone: TimeZone::system(),
         }
     }
 
     /// Prints the events that a session has had so far.
-    pub fn print(&mut self, target: &Target) -> Result<()> {
+    pub fn print(&mut self, target: &FoundSession) -> Result<()> {
         let recording = self.begin(target)?.recording;
         if let Some(ledger) = &recording.ledger {
             self.write_from(ledger, Mark::default())?;
@@ -69,10 +69,10 @@ impl<'a, W: Write> Tail<'a, W> {
     /// Prints one session's events as they come, and returns the session that succeeds it.
     fn follow_session(
         &mut self,
-        target: &Target,
+        target: &FoundSession,
         follower: &mut Follower,
         waiter: &mut Waiter,
-    ) -> Result<Target> {
+    ) -> Result<FoundSession> {
         self.begin(target)?;
         let mut printed_to = Mark::default();
         loop {
@@ -91,9 +91,9 @@ impl<'a, W: Write> Tail<'a, W> {
     }
 
     /// Brings a session's ledger up to date, and prepares to tell it from its first entry.
-    fn begin(&mut self, target: &Target) -> Result<Overview> {
+    fn begin(&mut self, target: &FoundSession) -> Result<Overview> {
         let overview = Overview::read(target, self.prices)?;
-        self.history = History::default();
+        self.history = SessionHistory::default();
         self.narrator = Narrator::new(self.prices);
         self.narrator.foresee(&overview.history);
         Ok(overview)
@@ -107,7 +107,7 @@ impl<'a, W: Write> Tail<'a, W> {
         let mut written = Ok(());
         let mut read = ledger.read_lines(mark, |line| self.write_line(line, &mut written));
         if matches!(read, Err(ReadError::Replaced)) {
-            self.history = History::default();
+            self.history = SessionHistory::default();
             read = ledger.read_lines(Mark::default(), |line| self.write_line(line, &mut written));
         }
         written?;
@@ -147,14 +147,14 @@ impl<'a, W: Write> Tail<'a, W> {
 
 /// Lets `tail -f` sleep until a ledger or the watched transcript is written.
 struct Waiter {
-    changes: Changes,
+    changes: WriteWatcher,
     woken: mpsc::Receiver<()>,
 }
 
 impl Waiter {
     fn new() -> Result<Self> {
         let (wake, woken) = mpsc::sync_channel(1);
-        let changes = Changes::new(move || {
+        let changes = WriteWatcher::new(move || {
             // If the channel is full, a waking is already due.
             let _ = wake.try_send(());
         })?;
@@ -169,7 +169,7 @@ impl Waiter {
     }
 }
 
-fn wait_for_first_session(follower: &mut Follower, waiter: &Waiter) -> Result<Target> {
+fn wait_for_first_session(follower: &mut Follower, waiter: &Waiter) -> Result<FoundSession> {
     loop {
         if let Some(first) = follower.next(None)? {
             return Ok(first);

@@ -5,15 +5,17 @@ use std::fmt;
 
 use serde_json::{Map, Value, json};
 
-use super::project::Project;
-use super::replay::Check;
+use super::project::ProjectFiles;
+use super::replay::Comparison;
 use crate::edit::{self, Effect, Rewrite, Splice, diff, spliced};
 use crate::instructions::Tree;
 
-pub type Action = edit::Action<Trimming>;
+/// One thing that trim offers to do.
+pub type TrimAction = edit::Action<Trimming>;
 
+/// The kinds of action. `docs/trim.md` says when each is proposed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ActionKind {
+pub enum TrimKind {
     Scope,
     Move,
     Dedupe,
@@ -21,7 +23,7 @@ pub enum ActionKind {
     Unlist,
 }
 
-impl fmt::Display for ActionKind {
+impl fmt::Display for TrimKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
@@ -61,27 +63,27 @@ impl Operation {
 
 /// The effect of an action, with the replay of that action alone.
 pub struct Trimming {
-    pub kind: ActionKind,
+    pub kind: TrimKind,
     /// The absolute path of the file that it is mainly about.
     pub path: String,
     pub operations: Vec<Operation>,
-    pub check: Check,
+    pub check: Comparison,
 }
 
 impl Effect for Trimming {
-    type Kind = ActionKind;
+    type Kind = TrimKind;
 
-    fn kind(&self) -> ActionKind {
+    fn kind(&self) -> TrimKind {
         self.kind
     }
 
     fn label(&self) -> &'static str {
         match self.kind {
-            ActionKind::Scope => "Give paths to",
-            ActionKind::Move => "Move a section out of",
-            ActionKind::Dedupe => "Remove repeated text from",
-            ActionKind::Promote => "Load at launch:",
-            ActionKind::Unlist => "Stop listing",
+            TrimKind::Scope => "Give paths to",
+            TrimKind::Move => "Move a section out of",
+            TrimKind::Dedupe => "Remove repeated text from",
+            TrimKind::Promote => "Load at launch:",
+            TrimKind::Unlist => "Stop listing",
         }
     }
 
@@ -101,9 +103,10 @@ impl Effect for Trimming {
 pub type Originals = BTreeMap<String, String>;
 
 /// The new text of each file that changes, or `None` for one that goes.
-pub struct Outcome(pub BTreeMap<String, Option<String>>);
+pub struct NewTexts(pub BTreeMap<String, Option<String>>);
 
-impl Outcome {
+impl NewTexts {
+    /// The texts after these operations. A rewrite replaces its whole file.
     pub fn of(originals: &Originals, operations: &[&Operation], rewrites: &[Rewrite]) -> Self {
         let mut by_file: BTreeMap<&str, Vec<&Operation>> = BTreeMap::new();
         for operation in operations {
@@ -126,12 +129,17 @@ impl Outcome {
     }
 
     /// The outcome of these actions and rewrites.
-    pub fn of_actions(originals: &Originals, actions: &[&Action], rewrites: &[Rewrite]) -> Self {
+    pub fn of_actions(
+        originals: &Originals,
+        actions: &[&TrimAction],
+        rewrites: &[Rewrite],
+    ) -> Self {
         let operations: Vec<_> =
             actions.iter().flat_map(|action| &action.effect.operations).collect();
         Self::of(originals, &operations, rewrites)
     }
 
+    /// The unified diff from the originals to these texts.
     pub fn diff(&self, originals: &Originals) -> String {
         let diffs = self.0.iter().map(|(name, new)| {
             diff::of_file(name, originals.get(name).map(String::as_str), new.as_deref())
@@ -140,7 +148,7 @@ impl Outcome {
     }
 
     /// The working tree as it would then be.
-    pub fn tree(&self, project: &Project) -> Tree {
+    pub fn tree(&self, project: &ProjectFiles) -> Tree {
         let mut tree = Tree::default();
         for (name, text) in &self.0 {
             match text {
@@ -188,6 +196,7 @@ pub fn line_end_of(text: &str) -> &'static str {
     if text.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" }
 }
 
+/// The text with each line ended by `line_end`.
 pub fn with_line_ends(text: &str, line_end: &str) -> String {
     text.replace("\r\n", "\n").replace('\n', line_end)
 }

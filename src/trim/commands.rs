@@ -6,24 +6,24 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde_json::json;
 
-use super::change::Action;
-use super::project::Project;
-use super::proposal::{Proposal, TOOL};
-use super::replay::{Check, Past, Run, Stage};
+use super::change::TrimAction;
+use super::project::ProjectFiles;
+use super::proposal::{TOOL, TrimProposal};
+use super::replay::{Comparison, PastWork, Replayer, Run};
 use super::view;
 use crate::client::pricing;
 use crate::config::Config;
-use crate::edit::{self, Answer, Choice, FileChange, History, Offer, Rewrite};
+use crate::edit::{self, Choice, Decision, FileChange, Offer, Rewrite, SnapshotHistory};
 use crate::instructions::Tree;
-use crate::session::find::{self, Target};
+use crate::session::find::{self, FoundSession};
 use crate::sys::error::Hint;
 use crate::sys::{clock, dirs, paths};
 use crate::ui::{output, term};
 
 /// One run of `inctx trim` on the project around the working directory.
 pub struct Trim {
-    project: Project,
-    sessions: Vec<Target>,
+    project: ProjectFiles,
+    sessions: Vec<FoundSession>,
     choice: Choice,
     out: BufWriter<output::Stdout>,
 }
@@ -34,7 +34,7 @@ impl Trim {
         let found = find::project(&dirs::working()?)?;
         let sessions = if commits_only { Vec::new() } else { found.sessions };
         Ok(Self {
-            project: Project::at(found.root),
+            project: ProjectFiles::at(found.root),
             sessions,
             choice,
             out: BufWriter::new(output::stdout()),
@@ -52,17 +52,17 @@ impl Trim {
             )?;
         }
         let past = self.past()?;
-        let stage = Stage::new(&self.project, &past);
-        let holders = Stage::loader(&self.project.root, &old_tree).folders_with_instructions();
-        let before = Run::of(&stage, &old_tree, &holders);
+        let replayer = Replayer::new(&self.project, &past);
+        let holders = Replayer::loader(&self.project.root, &old_tree).folders_with_instructions();
+        let before = Run::of(&replayer, &old_tree, &holders);
         let after = if has_plan {
-            let proposal = Proposal::new(&stage);
+            let proposal = TrimProposal::new(&replayer);
             let offer = Offer::new(&proposal, &self.choice)?;
-            proposal.bench.replay(&proposal.outcome(&offer.actions, &offer.rewrites))
+            proposal.planner.replay(&proposal.outcome(&offer.actions, &offer.rewrites))
         } else {
-            Run::of(&stage, &Tree::default(), &holders)
+            Run::of(&replayer, &Tree::default(), &holders)
         };
-        let check = Check::of(&stage, &before, &after);
+        let check = Comparison::of(&replayer, &before, &after);
         if self.choice.json {
             term::write_json(&mut self.out, &check)?;
         } else {
@@ -77,8 +77,8 @@ impl Trim {
     /// `trim plan` shows every action.
     pub fn plan(mut self) -> Result<()> {
         let past = self.past()?;
-        let stage = Stage::new(&self.project, &past);
-        Offer::new(&Proposal::new(&stage), &self.choice)?.show(&mut self.out)?;
+        let replayer = Replayer::new(&self.project, &past);
+        Offer::new(&TrimProposal::new(&replayer), &self.choice)?.show(&mut self.out)?;
         Ok(self.out.flush()?)
     }
 
@@ -88,13 +88,13 @@ impl Trim {
             edit::undo::roll_back_interrupted(&self.history()?)?;
         }
         let past = self.past()?;
-        let stage = Stage::new(&self.project, &past);
-        let proposal = Proposal::new(&stage);
+        let replayer = Replayer::new(&self.project, &past);
+        let proposal = TrimProposal::new(&replayer);
         let offer = Offer::new(&proposal, &self.choice)?;
         let is_fine = match offer.ask(&mut self.out)? {
-            Answer::NotAsked => offer.is_empty(),
-            Answer::Declined => false,
-            Answer::Approved(actions) => {
+            Decision::NotAsked => offer.is_empty(),
+            Decision::Declined => false,
+            Decision::Approved(actions) => {
                 execute(&proposal, &actions, &offer.rewrites, self.choice.json, &mut self.out)?;
                 true
             }
@@ -111,32 +111,32 @@ impl Trim {
         Ok(is_undone)
     }
 
-    fn past(&mut self) -> Result<Past> {
+    fn past(&mut self) -> Result<PastWork> {
         let prices = pricing::prices(&Config::load()?)?;
-        Ok(Past::gather(&self.project.root, std::mem::take(&mut self.sessions), &prices))
+        Ok(PastWork::gather(&self.project.root, std::mem::take(&mut self.sessions), &prices))
     }
 
-    fn history(&self) -> Result<History> {
-        History::open(&TOOL, &self.project.root)
+    fn history(&self) -> Result<SnapshotHistory> {
+        SnapshotHistory::open(&TOOL, &self.project.root)
     }
 }
 
 /// Writes the files after a snapshot, and reports what that changed.
 fn execute(
-    proposal: &Proposal,
-    actions: &[&Action],
+    proposal: &TrimProposal,
+    actions: &[&TrimAction],
     rewrites: &[Rewrite],
     as_json: bool,
     out: &mut impl Write,
 ) -> Result<()> {
-    let root = &proposal.bench.stage.project.root;
+    let root = &proposal.planner.replayer.project.root;
     let outcome = proposal.outcome(actions, rewrites);
     let check = proposal.check(&outcome);
     let mut changes = Vec::new();
     for (name, new) in &outcome.0 {
         changes.push(FileChange {
             name: name.clone(),
-            old: proposal.bench.originals.get(name).map(|text| text.clone().into_bytes()),
+            old: proposal.planner.originals.get(name).map(|text| text.clone().into_bytes()),
             new: new.clone().map(String::into_bytes),
             modified: SystemTime::now(),
         });
@@ -147,11 +147,11 @@ fn execute(
     });
     let mut snapshot = None;
     if !changes.is_empty() {
-        snapshot = Some(History::open(&TOOL, root)?.lock()?.apply(changes, clock::now())?);
+        snapshot = Some(SnapshotHistory::open(&TOOL, root)?.lock()?.apply(changes, clock::now())?);
     }
 
     let files: Vec<_> = outcome.0.keys().collect();
-    let waiting = proposal.bench.actions.len() - actions.len();
+    let waiting = proposal.planner.actions.len() - actions.len();
     if as_json {
         let applied: Vec<_> = actions.iter().map(|action| &action.id).collect();
         let snapshot = snapshot.as_deref().map(paths::spell);

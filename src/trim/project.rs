@@ -11,13 +11,14 @@ use crate::git::ignore::Ignores;
 const MAX_FILES: usize = 500_000;
 
 /// A name is a path from the project's root, with `/` on every system.
-pub struct Project {
+pub struct ProjectFiles {
     /// The real path of the checkout, or outside git of the folder in which the sessions began.
     pub root: PathBuf,
     files: OnceCell<Vec<String>>,
 }
 
-impl Project {
+impl ProjectFiles {
+    /// The project at this root. Its files are listed when they are first needed.
     pub fn at(root: PathBuf) -> Self {
         Self { root, files: OnceCell::new() }
     }

@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::change::{Action, Operation, Outcome, Trimming};
-use super::propose::{self, Bench};
-use super::replay::{Check, Stage};
+use super::change::{NewTexts, Operation, TrimAction, Trimming};
+use super::propose::{self, Planner};
+use super::replay::{Comparison, Replayer};
 use super::view;
 use crate::client::plugins::HOW_TO_GET_A_SKILL;
 use crate::cost::model::Model;
@@ -23,6 +23,7 @@ use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::table::Table;
 use crate::ui::term::{plural, printable};
 
+/// How `edit` names trim in its messages, and where it keeps trim's snapshots.
 pub const TOOL: Tool = Tool {
     command: "inctx trim",
     undo_command: "inctx trim undo",
@@ -38,8 +39,8 @@ const HEAVIEST_FILES: usize = 3;
 const SECTIONS_SHOWN: usize = 8;
 
 /// A project with the actions that would trim it.
-pub struct Proposal<'a> {
-    pub bench: Bench<'a>,
+pub struct TrimProposal<'a> {
+    pub planner: Planner<'a>,
 }
 
 /// What one section of a heavy file costs.
@@ -52,30 +53,31 @@ struct SectionCost {
     cost_usd: Option<f64>,
 }
 
-impl<'a> Proposal<'a> {
+impl<'a> TrimProposal<'a> {
     /// Plans every action for the working tree.
-    pub fn new(stage: &'a Stage<'a>) -> Self {
-        let mut bench = Bench::new(stage);
-        propose::all(&mut bench);
-        Self { bench }
+    pub fn new(replayer: &'a Replayer<'a>) -> Self {
+        let mut planner = Planner::new(replayer);
+        propose::all(&mut planner);
+        Self { planner }
     }
 
-    pub fn outcome(&self, actions: &[&Action], rewrites: &[Rewrite]) -> Outcome {
-        Outcome::of_actions(&self.bench.originals, actions, rewrites)
+    /// The texts that these actions and rewrites would leave.
+    pub fn outcome(&self, actions: &[&TrimAction], rewrites: &[Rewrite]) -> NewTexts {
+        NewTexts::of_actions(&self.planner.originals, actions, rewrites)
     }
 
     /// The working tree against an outcome.
-    pub fn check(&self, outcome: &Outcome) -> Check {
-        Check::of(self.bench.stage, &self.bench.now, &self.bench.replay(outcome))
+    pub fn check(&self, outcome: &NewTexts) -> Comparison {
+        Comparison::of(self.planner.replayer, &self.planner.now, &self.planner.replay(outcome))
     }
 
     /// The sections of the files that are billed most, file by file and the largest first.
     fn section_costs(&self) -> Vec<SectionCost> {
-        let Bench { stage, now, sources, .. } = &self.bench;
+        let Planner { replayer, now, sources, .. } = &self.planner;
         let mut files = Vec::new();
         for source in sources {
             let bill = now.bill_of(&source.loaded.path).unwrap_or_default();
-            files.push((source, bill, stage.measure(&source.loaded.text).tokens));
+            files.push((source, bill, replayer.measure(&source.loaded.text).tokens));
         }
         files.sort_by_key(|(source, bill, tokens)| {
             Reverse((bill.tokens, source.is_at_launch(), *tokens))
@@ -85,14 +87,14 @@ impl<'a> Proposal<'a> {
             let document = Document::parse(&source.text);
             let first = costs.len();
             for (title, span) in chapters(&document) {
-                let tokens = stage.measure(&sent::body(document.slice(&span))).tokens;
+                let tokens = replayer.measure(&sent::body(document.slice(&span))).tokens;
                 let usd = bill.usd * tokens as f64 / file_tokens.max(1) as f64;
                 let (file, line) = (source.name.clone(), document.line_of(span.start));
                 costs.push(SectionCost {
                     file,
                     line,
                     title,
-                    tokens: Model::new(&stage.past.model_id).scale(tokens),
+                    tokens: Model::new(&replayer.past.model_id).scale(tokens),
                     cost_usd: now.is_priced().then_some(usd),
                 });
             }
@@ -120,20 +122,20 @@ fn chapters(document: &Document) -> Vec<(String, std::ops::Range<usize>)> {
     chapters
 }
 
-impl Plan for Proposal<'_> {
+impl Plan for TrimProposal<'_> {
     type Effect = Trimming;
     const TOOL: &'static Tool = &TOOL;
 
     fn root(&self) -> &Path {
-        &self.bench.stage.project.root
+        &self.planner.replayer.project.root
     }
 
-    fn actions(&self) -> &[Action] {
-        &self.bench.actions
+    fn actions(&self) -> &[TrimAction] {
+        &self.planner.actions
     }
 
     fn base(&self) -> BTreeMap<String, u64> {
-        self.bench
+        self.planner
             .originals
             .iter()
             .map(|(name, text)| (name.clone(), xxh3_64(text.as_bytes())))
@@ -148,7 +150,7 @@ impl Plan for Proposal<'_> {
             "it is not the plain path of a Markdown file in the project"
         );
         ensure!(linked_parent(self.root(), file).is_none(), "its folder is a link");
-        if !self.bench.originals.contains_key(file) {
+        if !self.planner.originals.contains_key(file) {
             let is_new = self.root().join(file).symlink_metadata().is_err();
             ensure!(is_new, "it is a link, or no instruction file or skill that the team shares");
             ensure!(text.is_some(), "there is no such file to delete");
@@ -162,23 +164,23 @@ impl Plan for Proposal<'_> {
         Ok(())
     }
 
-    fn depends_on(&self, action: &Action, file: &str) -> bool {
+    fn depends_on(&self, action: &TrimAction, file: &str) -> bool {
         let relies_on_it = action.effect.operations.iter().all(Operation::only_removes)
-            && self.bench.pinned.contains(file);
+            && self.planner.pinned.contains(file);
         relies_on_it || action.effect.operations.iter().any(|operation| operation.file() == file)
     }
 
     fn diff_of_rewrites(&self, rewrites: &[Rewrite]) -> String {
-        self.outcome(&[], rewrites).diff(&self.bench.originals)
+        self.outcome(&[], rewrites).diff(&self.planner.originals)
     }
 
-    fn diff_after(&self, _: &Action, _: &[&Action]) -> Option<String> {
+    fn diff_after(&self, _: &TrimAction, _: &[&TrimAction]) -> Option<String> {
         None
     }
 
-    fn show_opening(&self, mut out: &mut dyn Write, offered: &[&Action]) -> io::Result<()> {
-        let Bench { stage, now, .. } = &self.bench;
-        writeln!(out, "{}", view::replayed(&Check::of(stage, now, now)))?;
+    fn show_opening(&self, mut out: &mut dyn Write, offered: &[&TrimAction]) -> io::Result<()> {
+        let Planner { replayer, now, .. } = &self.planner;
+        writeln!(out, "{}", view::replayed(&Comparison::of(replayer, now, now)))?;
         let costs = self.section_costs();
         let mut table = Table::new(&["File", "Section", ">Tokens", ">Cost"]).may_drop(&["Cost"]);
         for of_file in costs.chunk_by(|first, second| first.file == second.file) {
@@ -207,12 +209,12 @@ impl Plan for Proposal<'_> {
         writeln!(out, "\n{}:", plural(offered.len(), "action"))
     }
 
-    fn show_forecast(&self, mut out: &mut dyn Write, offered: &[&Action]) -> io::Result<()> {
+    fn show_forecast(&self, mut out: &mut dyn Write, offered: &[&TrimAction]) -> io::Result<()> {
         writeln!(out, "\nAll of them together:")?;
         view::show_comparison(&mut out, &self.check(&self.outcome(offered, &[])), self.root())
     }
 
-    fn forecast_json(&self, offered: &[&Action]) -> Result<serde_json::Value> {
+    fn forecast_json(&self, offered: &[&TrimAction]) -> Result<serde_json::Value> {
         let mut summary = serde_json::to_value(self.check(&self.outcome(offered, &[])))?;
         summary["sections"] = serde_json::to_value(self.section_costs())?;
         Ok(summary)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::replay::{Cause, Check, Replayed, Side};
+use super::replay::{Comparison, ReplayBasis, Side, UncoveredCause};
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::table::Table;
 use crate::ui::term::{plural, printable, short_path, shorten};
@@ -14,30 +14,30 @@ const MAX_LISTED: usize = 10;
 const MAX_QUOTED: usize = 70;
 
 /// One sentence that says what was replayed.
-pub fn replayed(check: &Check) -> String {
+pub fn replayed(check: &Comparison) -> String {
     let days = plural(check.days.round() as usize, "day");
     let edits = plural(check.edits, "edit");
     match check.replayed {
-        Replayed::Sessions => {
+        ReplayBasis::Sessions => {
             let requests = plural(check.requests as usize, "request");
             format!(
                 "Replayed {} over {days}: {requests}, {edits}.",
                 plural(check.replayed_count, "session")
             )
         }
-        Replayed::Commits => format!(
+        ReplayBasis::Commits => format!(
             "Replayed {} over {days}, each as a session that touches its files: {edits}.\n\
              Real sessions make more requests, so the dollars only show the proportion.",
             plural(check.replayed_count, "commit")
         ),
-        Replayed::Nothing => {
+        ReplayBasis::Nothing => {
             "There is no session or commit to replay, so only the launch is compared.".into()
         }
     }
 }
 
 /// What one action saves and risks, in a few lines.
-pub fn consequences(check: &Check) -> Vec<String> {
+pub fn consequences(check: &Comparison) -> Vec<String> {
     let mut saving = amount(check.tokens_saved(), "at launch");
     if let Some(billed) = check.billed_tokens_saved() {
         saving += &format!("; {}", amount(billed, "in the replay").to_lowercase());
@@ -51,14 +51,14 @@ pub fn consequences(check: &Check) -> Vec<String> {
     if covered > 0 {
         lines.push(format!("{} would have had the text, and did not.", plural(covered, "edit")));
     }
-    if check.replayed != Replayed::Nothing {
+    if check.replayed != ReplayBasis::Nothing {
         lines.push(newly_uncovered(check));
     }
     lines
 }
 
 /// The figures before and after, and what the change loses.
-pub fn show_comparison(out: &mut impl Write, check: &Check, root: &Path) -> io::Result<()> {
+pub fn show_comparison(out: &mut impl Write, check: &Comparison, root: &Path) -> io::Result<()> {
     let mut table = Table::new(&["", ">Before", ">After", ">Change"]);
     add_row(&mut table, check, "Launch tokens", |side| Some(side.launch_tokens as f64), tokens);
     if check.before.listing_tokens + check.after.listing_tokens > 0 {
@@ -73,7 +73,7 @@ pub fn show_comparison(out: &mut impl Write, check: &Check, root: &Path) -> io::
     add_row(&mut table, check, "Billed tokens", |side| Some(side.billed_tokens? as f64), tokens);
     add_row(&mut table, check, "Cost", |side| side.cost_usd, format_usd);
     add_row(&mut table, check, "Cost a month", |side| side.monthly_cost_usd, format_usd);
-    if check.replayed != Replayed::Nothing {
+    if check.replayed != ReplayBasis::Nothing {
         let counts = [&check.before, &check.after].map(|side| side.uncovered_edits.len());
         let change = format!("{:+}", counts[1] as i64 - counts[0] as i64);
         table.row(["Uncovered edits".into(), counts[0].to_string(), counts[1].to_string(), change]);
@@ -92,10 +92,10 @@ pub fn show_comparison(out: &mut impl Write, check: &Check, root: &Path) -> io::
     Ok(())
 }
 
-fn show_losses(out: &mut impl Write, check: &Check, root: &Path) -> io::Result<()> {
+fn show_losses(out: &mut impl Write, check: &Comparison, root: &Path) -> io::Result<()> {
     let short = |path: &String| short_path(Path::new(path), root);
     let edits: Vec<_> = check.newly_uncovered().collect();
-    if check.replayed != Replayed::Nothing {
+    if check.replayed != ReplayBasis::Nothing {
         writeln!(out, "\n{}", newly_uncovered(check))?;
     }
     for edit in edits.iter().rev().take(MAX_LISTED) {
@@ -138,7 +138,7 @@ fn show_rest(out: &mut impl Write, count: usize) -> io::Result<()> {
 
 fn add_row(
     table: &mut Table,
-    check: &Check,
+    check: &Comparison,
     label: &str,
     figure: fn(&Side) -> Option<f64>,
     format: fn(f64) -> String,
@@ -161,8 +161,8 @@ fn amount(saved: i64, place: &str) -> String {
     format!("{verb} {} tokens {place}", format_tokens(saved.unsigned_abs()))
 }
 
-fn newly_uncovered(check: &Check) -> String {
-    let mut counts: BTreeMap<Cause, usize> = BTreeMap::new();
+fn newly_uncovered(check: &Comparison) -> String {
+    let mut counts: BTreeMap<UncoveredCause, usize> = BTreeMap::new();
     check.newly_uncovered().for_each(|edit| *counts.entry(edit.cause).or_default() += 1);
     if counts.is_empty() {
         return "No edit would go without text that it had and that is meant for it.".to_owned();
@@ -177,12 +177,12 @@ fn newly_uncovered(check: &Check) -> String {
     )
 }
 
-fn cause(cause: Cause) -> &'static str {
+fn cause(cause: UncoveredCause) -> &'static str {
     match cause {
-        Cause::NewFile => "new file",
-        Cause::ShellEdit => "shell edit",
-        Cause::Compaction => "dropped at compaction",
-        Cause::NotRead => "not read first",
-        Cause::LoadsNowhere => "loads nowhere",
+        UncoveredCause::NewFile => "new file",
+        UncoveredCause::ShellEdit => "shell edit",
+        UncoveredCause::Compaction => "dropped at compaction",
+        UncoveredCause::NotRead => "not read first",
+        UncoveredCause::LoadsNowhere => "loads nowhere",
     }
 }

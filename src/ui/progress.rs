@@ -12,7 +12,7 @@ use anyhow::Result;
 const INTERVAL: Duration = Duration::from_millis(300);
 
 /// The line is erased when this is dropped. It is drawn only if the errors go to a terminal.
-pub struct Progress {
+pub struct ProgressLine {
     label: &'static str,
     done: usize,
     total: usize,
@@ -21,7 +21,8 @@ pub struct Progress {
     width: usize,
 }
 
-impl Progress {
+impl ProgressLine {
+    /// Begins to count `total` steps. Nothing is drawn for work that ends quickly.
     pub fn new(label: &'static str, total: usize) -> Self {
         Self { label, done: 0, total, next_draw: Instant::now() + INTERVAL, width: 0 }
     }
@@ -49,7 +50,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if self.width > 0 {
             let _ = write!(stderr(), "\r{}\r", " ".repeat(self.width));

@@ -9,7 +9,7 @@ use super::narrate::cause;
 use crate::cost::model::Model;
 use crate::cost::prices::Prices;
 use crate::instructions::Kind;
-use crate::lifecycle::{File, FoundFile, Stage};
+use crate::lifecycle::{FoundFile, Stage, TrackedFile};
 use crate::ui::term::short_path;
 
 /// One instruction file in one context. Its fields are those of `files[]` in JSON.
@@ -73,7 +73,7 @@ impl FileView {
     }
 
     /// The view of a file that the context has had, in this model's tokens.
-    pub(super) fn of(file: &File, project: &Path, model: &Model, prices: &Prices) -> Self {
+    pub(super) fn of(file: &TrackedFile, project: &Path, model: &Model, prices: &Prices) -> Self {
         let path = PathBuf::from(&file.path);
         let newest = file.in_context().last();
         let mut view = Self {

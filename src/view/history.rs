@@ -7,7 +7,7 @@ use crate::lifecycle::{Bill, Change, Entry, Event, Hash, Inventory, State, reaso
 
 /// What a session's ledger has told so far. [`Self::advance`] takes its entries one by one.
 #[derive(Default)]
-pub struct History {
+pub struct SessionHistory {
     pub main: ContextHistory,
     /// The subagents by their ids.
     pub subagents: BTreeMap<String, ContextHistory>,
@@ -58,7 +58,7 @@ impl Moment {
     }
 }
 
-impl History {
+impl SessionHistory {
     /// Applies the ledger's next entry.
     pub fn advance(&mut self, entry: &Entry) -> Moment {
         self.advance_counting(entry, true, |bill| bill.requests)

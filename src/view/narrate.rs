@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::AnsiColor::{Cyan, Green, Magenta, Red, Yellow};
 use anstyle::Style;
 
-use super::history::{History, Moment};
+use super::history::{Moment, SessionHistory};
 use crate::client::item_kind::ItemKind;
 use crate::client::owners::CLIENT;
 use crate::cost::model::{self, Model};
@@ -54,7 +54,7 @@ pub struct Narrator<'a> {
 /// One entry as it is being told.
 struct Telling<'a> {
     entry: &'a Entry,
-    history: &'a History,
+    history: &'a SessionHistory,
     model: Model,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// Takes the models and the triggers from a replay of the same ledger that has come further.
-    pub fn foresee(&mut self, history: &History) {
+    pub fn foresee(&mut self, history: &SessionHistory) {
         for context in history.subagents.values().chain([&history.main]) {
             let state = &context.state;
             self.compaction_triggers
@@ -78,7 +78,12 @@ impl<'a> Narrator<'a> {
 
     /// The line for an entry. There is none for bookkeeping, or for the second report of something
     /// already told. `history` has had the entry, and `moment` is what that changed.
-    pub fn tell(&self, entry: &Entry, moment: &Moment, history: &History) -> Option<EventLine> {
+    pub fn tell(
+        &self,
+        entry: &Entry,
+        moment: &Moment,
+        history: &SessionHistory,
+    ) -> Option<EventLine> {
         let telling = Telling { entry, history, model: self.model_at(entry, history) };
         let (word, style, detail) = match &entry.event {
             Event::Billed { bill } if moment.changes.contains(&Change::Billed) => {
@@ -95,7 +100,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// The trigger of the compaction that this entry is the first to report, if it is known.
-    fn compaction_trigger(&self, entry: &Entry, history: &History) -> Option<String> {
+    fn compaction_trigger(&self, entry: &Entry, history: &SessionHistory) -> Option<String> {
         let so_far = &history.context(entry.agent.as_deref()).compaction_triggers;
         if let Some(trigger) = so_far.last()? {
             return Some(trigger.clone());
@@ -104,7 +109,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// The model in whose tokens an entry is told.
-    fn model_at(&self, entry: &Entry, history: &History) -> Model {
+    fn model_at(&self, entry: &Entry, history: &SessionHistory) -> Model {
         let last_billed = history.context(entry.agent.as_deref()).state.billing.model.as_ref();
         let foreseen = self.last_models.get(&entry.agent);
         let of_main = history.main.state.billing.model.as_ref();

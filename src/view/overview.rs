@@ -6,17 +6,17 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::history::{History, Moment};
+use super::history::{Moment, SessionHistory};
 use super::snapshot::Snapshot;
 use crate::cost::prices::Prices;
 use crate::lifecycle::{Change, Entry, Event, State};
-use crate::session::find::Target;
+use crate::session::find::FoundSession;
 use crate::session::{Recording, Survey};
 
 /// A session at the end of its ledger, from which the commands take what they show.
 pub struct Overview {
     pub recording: Recording,
-    pub history: History,
+    pub history: SessionHistory,
     /// The main conversation, with its subagents' totals.
     pub view: Snapshot,
     /// The subagents, sorted by id.
@@ -65,7 +65,7 @@ impl EditView {
 
 impl Overview {
     /// Reads a session to its end.
-    pub fn read(target: &Target, prices: &Prices) -> Result<Self> {
+    pub fn read(target: &FoundSession, prices: &Prices) -> Result<Self> {
         Self::of(Recording::read(target, &mut Survey::of)?, prices, |_, _, _| {})
     }
 
@@ -73,9 +73,9 @@ impl Overview {
     pub fn of(
         recording: Recording,
         prices: &Prices,
-        mut watcher: impl FnMut(&Entry, &Moment, &History),
+        mut watcher: impl FnMut(&Entry, &Moment, &SessionHistory),
     ) -> Result<Self> {
-        let mut history = History::default();
+        let mut history = SessionHistory::default();
         let mut blind_edits = Vec::new();
         let mut is_just_rewound = false;
         recording.for_each_entry(|entry| {
@@ -110,7 +110,7 @@ impl Overview {
     }
 }
 
-impl History {
+impl SessionHistory {
     /// The whole snapshot of the main conversation or of a subagent, as far as the replay has come.
     pub fn snapshot(&self, agent: Option<&str>, prices: &Prices) -> Snapshot {
         let project = Path::new(self.main.state.project().unwrap_or(""));

@@ -10,7 +10,7 @@ use super::items::ItemView;
 use crate::cost::model::{self, Model};
 use crate::cost::prices::Prices;
 use crate::instructions::{Kind, stub};
-use crate::lifecycle::{File, Inventory, Stage, State};
+use crate::lifecycle::{Inventory, Stage, State, TrackedFile};
 use crate::session::{self, Health, Redraw};
 
 /// The files, items and totals of one context. Its fields are those of `status --json`.
@@ -73,19 +73,19 @@ pub struct SkillView {
 
 /// What a redraw shows.
 #[derive(Clone, Debug, Default)]
-pub struct Glance {
+pub struct LiveView {
     pub view: Snapshot,
     pub health: Health,
 }
 
 /// Gives a redraw what it shows, after catching up within its budget. `model` is the one in use
 /// now, which the client knows best.
-pub fn glance(redraw: &Redraw, model: Option<&str>, prices: &Prices) -> Glance {
-    let session::Glimpse { state, health, changed_on_disk } = session::glimpse(redraw);
+pub fn live_view(redraw: &Redraw, model: Option<&str>, prices: &Prices) -> LiveView {
+    let session::CurrentState { state, health, changed_on_disk } = session::current_state(redraw);
     let mut view = Snapshot::of(&state, Path::new(state.project().unwrap_or("")), model, prices);
     view.mark_changed(&changed_on_disk);
     view.mark_stubs(&state);
-    Glance { view, health }
+    LiveView { view, health }
 }
 
 impl Snapshot {
@@ -105,7 +105,7 @@ impl Snapshot {
                 *count -= 1;
             }
         }
-        let copies = state.files.iter().flat_map(File::in_context);
+        let copies = state.files.iter().flat_map(TrackedFile::in_context);
         let tokens = copies.map(|copy| model.scale(copy.tokens)).fold(0, u64::saturating_add);
         let bundles = state.items.copies().iter().map(|copy| &copy.bundle);
         let mut snapshot = Self {
@@ -190,7 +190,7 @@ impl Snapshot {
         for file in &mut self.files {
             if file.state == Stage::Dropped || file.copies > 1 {
                 file.is_needless_stub = stub::adds_nothing(&file.path, file.tokens, |import| {
-                    state.file(import).is_some_and(File::is_in_context)
+                    state.file(import).is_some_and(TrackedFile::is_in_context)
                 });
             }
         }

@@ -12,8 +12,8 @@ use super::picker::{ListedSession, SessionDetails};
 use crate::client::transcript;
 use crate::cost::prices::Prices;
 use crate::ledger;
-use crate::session::find::{self, Target};
-use crate::session::follow::{self, Changes, Follower};
+use crate::session::find::{self, FoundSession};
+use crate::session::follow::{self, Follower, WriteWatcher};
 use crate::session::{Recording, Survey, Surveys};
 use crate::sys::stamp::Stamp;
 
@@ -26,8 +26,8 @@ pub enum FeedRequest {
     /// Some ledger or transcript was written, which may be the shown session's.
     Refresh,
     ListSessions,
-    ReadDetails(Target),
-    Show(Target),
+    ReadDetails(FoundSession),
+    Show(FoundSession),
     /// Go back to showing whichever session of the project started last.
     FollowLatest,
 }
@@ -47,16 +47,16 @@ impl Feed {
     /// Starts to follow the `named` session, or else the latest of the project in `folder`. `send`
     /// gets each update, and the error that ends the feed.
     pub fn start(
-        named: Option<Target>,
+        named: Option<FoundSession>,
         folder: PathBuf,
         prices: Prices,
         send: impl Fn(Result<FeedUpdate>) + Send + 'static,
     ) -> Result<Self> {
         let (sender, requests) = mpsc::channel();
         let on_change = sender.clone();
-        let folder = named.as_ref().and_then(Target::project).unwrap_or(folder);
+        let folder = named.as_ref().and_then(FoundSession::project).unwrap_or(folder);
         let mut worker = FeedWorker {
-            changes: Changes::new(move || drop(on_change.send(FeedRequest::Refresh)))?,
+            changes: WriteWatcher::new(move || drop(on_change.send(FeedRequest::Refresh)))?,
             follower: Follower::new(&folder, named.is_some())?,
             folder,
             prices,
@@ -80,7 +80,7 @@ impl Feed {
 
 /// The state of the feed's thread.
 struct FeedWorker {
-    changes: Changes,
+    changes: WriteWatcher,
     follower: Follower,
     folder: PathBuf,
     prices: Prices,
@@ -92,7 +92,7 @@ struct FeedWorker {
 
 /// The session that is shown.
 struct Followed {
-    target: Target,
+    target: FoundSession,
     /// The transcript is known once the ledger has been read.
     transcript: Option<PathBuf>,
     /// The stamps of the session's files before the last read.
@@ -135,7 +135,7 @@ impl FeedWorker {
         Ok(())
     }
 
-    fn switch_to(&mut self, target: Option<Target>) -> Result<()> {
+    fn switch_to(&mut self, target: Option<FoundSession>) -> Result<()> {
         self.follower = Follower::new(&self.folder, target.is_some())?;
         self.followed = target.map(Followed::new);
         Ok(())
@@ -173,7 +173,7 @@ impl FeedWorker {
 }
 
 impl Followed {
-    fn new(target: Target) -> Self {
+    fn new(target: FoundSession) -> Self {
         Self { target, transcript: None, stamps: Vec::new() }
     }
 

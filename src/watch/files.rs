@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 use super::model::WatchModel;
 use super::navigation::{Navigation, Panel};
 use super::strip::{self, VisibleTimeline};
-use super::tree::Node;
+use super::tree::TreeRow;
 use super::widgets::{as_many_as_fit, panel, style_of, table};
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::{plural, shorten_start};
@@ -32,7 +32,7 @@ pub fn draw(
     frame: &mut Frame,
     area: Rect,
     model: &WatchModel,
-    nodes: &[Node],
+    nodes: &[TreeRow],
     navigation: &mut Navigation,
 ) {
     let shown = nodes.iter().filter(|node| node.file.is_some()).count();
@@ -61,7 +61,7 @@ fn draw_tree(
     frame: &mut Frame,
     area: Rect,
     model: &WatchModel,
-    nodes: &[Node],
+    nodes: &[TreeRow],
     navigation: &mut Navigation,
 ) {
     let longest_name = nodes.iter().map(|node| node.branch.width() + node.name.width()).max();

@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use super::widgets::{panel, short_id, table};
 use crate::client::transcript::Caption;
 use crate::lifecycle::State;
-use crate::session::find::Target;
+use crate::session::find::FoundSession;
 use crate::session::{Recording, Surveys};
 use crate::ui::term::{printable, short_path, shorten};
 
@@ -36,7 +36,7 @@ pub struct Picker {
 
 /// One row of the list.
 pub struct ListedSession {
-    pub target: Target,
+    pub target: FoundSession,
     last_active: String,
     folder: String,
     /// The details take reading, so they arrive after the list is shown.
@@ -51,7 +51,7 @@ pub struct SessionDetails {
 
 impl ListedSession {
     /// A row without its details.
-    pub fn new(target: Target, zone: &TimeZone) -> Self {
+    pub fn new(target: FoundSession, zone: &TimeZone) -> Self {
         let active = zone.to_datetime(Timestamp::try_from(target.active).unwrap_or_default());
         let folder = target.project().map(|folder| short_path(&folder, Path::new("")));
         Self {
@@ -65,7 +65,7 @@ impl ListedSession {
 
 impl SessionDetails {
     /// Reads a session's details. Its errors are left for when the session is chosen.
-    pub fn read(target: &Target, surveys: &Surveys) -> Self {
+    pub fn read(target: &FoundSession, surveys: &Surveys) -> Self {
         Self {
             caption: target.transcript.as_deref().map(Caption::of).unwrap_or_default(),
             turns: count_turns(target, surveys),
@@ -74,7 +74,7 @@ impl SessionDetails {
 }
 
 /// The turns are counted from the ledger, so that they are those of `status`.
-fn count_turns(target: &Target, surveys: &Surveys) -> Option<u32> {
+fn count_turns(target: &FoundSession, surveys: &Surveys) -> Option<u32> {
     if target.ledger.is_none()
         && target.transcript.as_ref()?.metadata().ok()?.len() > MAX_UNRECORDED_BYTES
     {
@@ -88,13 +88,13 @@ fn count_turns(target: &Target, surveys: &Surveys) -> Option<u32> {
 
 impl Picker {
     /// The session that the cursor is on, or `None` on the row of the latest one.
-    pub fn selected(&self) -> Option<&Target> {
+    pub fn selected(&self) -> Option<&FoundSession> {
         let row = self.cursor.selected()?.min(self.sessions.len());
         Some(&self.sessions[row.checked_sub(1)?].target)
     }
 
     /// The first session in or near sight whose details have not been read.
-    pub fn next_without_details(&self) -> Option<&Target> {
+    pub fn next_without_details(&self) -> Option<&FoundSession> {
         let last = self.cursor.selected().unwrap_or(0).min(self.sessions.len()) + ROWS_AHEAD;
         let near = self.sessions.iter().take(last).skip(self.cursor.offset().saturating_sub(1));
         near.filter(|session| session.details.is_none()).map(|session| &session.target).next()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-use super::timeline::{Column, FileMark, Timeline};
+use super::timeline::{FileMark, Stretch, Timeline};
 use crate::view::FileView;
 
 /// A turn takes up to this many cells when there are few turns.
@@ -31,10 +31,10 @@ impl<'a> VisibleTimeline<'a> {
         Self { timeline, shown: end.saturating_sub(width)..end, turn_width }
     }
 
-    fn width_of(&self, column: Column) -> usize {
+    fn width_of(&self, column: Stretch) -> usize {
         match column {
-            Column::Turn(_) | Column::RestOfTurn => self.turn_width,
-            Column::Compaction | Column::Rewind => 1,
+            Stretch::Turn(_) | Stretch::RestOfTurn => self.turn_width,
+            Stretch::Compaction | Stretch::Rewind => 1,
         }
     }
 
@@ -46,7 +46,7 @@ impl<'a> VisibleTimeline<'a> {
         let end = position + columns.iter().map(|column| self.width_of(*column)).sum::<usize>();
         let mut ruler = String::new();
         for column in columns {
-            if let Column::Turn(number) = *column {
+            if let Stretch::Turn(number) = *column {
                 let is_numbered =
                     self.turn_width == WIDEST_TURN || number == 1 || number % NUMBERED_EVERY == 0;
                 let has_room = position > ruler.len() && position + number.to_string().len() <= end;
@@ -65,8 +65,8 @@ impl<'a> VisibleTimeline<'a> {
         let mut line = Line::from(if self.shown.start > 0 { "…".dim() } else { " ".into() });
         for index in self.shown.clone() {
             match (self.timeline.columns[index], file) {
-                (Column::Compaction, _) => line.push_span(compaction()),
-                (Column::Rewind, _) => line.push_span(rewind()),
+                (Stretch::Compaction, _) => line.push_span(compaction()),
+                (Stretch::Rewind, _) => line.push_span(rewind()),
                 (_, None) => line.push_span(" ".repeat(self.turn_width)),
                 (_, Some(file)) => {
                     line.push_span(glyph(self.timeline.mark(&file.path, index)));
@@ -104,7 +104,7 @@ pub fn legend(timeline: &Timeline) -> Vec<Line<'static>> {
         (compaction(), "compaction"),
         (glyph(FileMark::BlindEdit), "edit without it"),
     ];
-    if timeline.columns.contains(&Column::Rewind) {
+    if timeline.columns.contains(&Stretch::Rewind) {
         marks.push((rewind(), "rewind"));
     }
     marks.extend([

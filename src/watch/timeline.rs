@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use crate::lifecycle::{Change, Entry, Event, File, Stage, State};
+use crate::lifecycle::{Change, Entry, Event, Stage, State, TrackedFile};
 use crate::view::Moment;
 
 /// A stretch of the conversation, or the break between two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Column {
+pub enum Stretch {
     Turn(u32),
     /// What is left of a turn after a break.
     RestOfTurn,
@@ -41,13 +41,13 @@ struct FileTimeline {
 
 /// The main conversation's columns, and each file's marks in them.
 pub struct Timeline {
-    pub columns: Vec<Column>,
+    pub columns: Vec<Stretch>,
     files: HashMap<String, FileTimeline>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { columns: vec![Column::Turn(1)], files: HashMap::new() }
+        Self { columns: vec![Stretch::Turn(1)], files: HashMap::new() }
     }
 }
 
@@ -58,9 +58,11 @@ impl Timeline {
             match change {
                 // The launch belongs to the first turn.
                 Change::TurnBegan(1) => {}
-                Change::TurnBegan(number) => self.columns.push(Column::Turn(*number)),
-                Change::Compacted => self.columns.extend([Column::Compaction, Column::RestOfTurn]),
-                Change::Rewound => self.columns.extend([Column::Rewind, Column::RestOfTurn]),
+                Change::TurnBegan(number) => self.columns.push(Stretch::Turn(*number)),
+                Change::Compacted => {
+                    self.columns.extend([Stretch::Compaction, Stretch::RestOfTurn])
+                }
+                Change::Rewound => self.columns.extend([Stretch::Rewind, Stretch::RestOfTurn]),
                 Change::Loaded { path, .. }
                 | Change::Withdrawn { path }
                 | Change::Dropped { path }
@@ -99,7 +101,7 @@ impl FileTimeline {
         self.states.range(..=column).next_back().map_or(FileMark::Unused, |(_, mark)| *mark)
     }
 
-    fn record(&mut self, file: &File, column: usize) {
+    fn record(&mut self, file: &TrackedFile, column: usize) {
         let state = match file.stage() {
             Stage::Discovered => FileMark::Unused,
             Stage::Dropped => FileMark::Dropped,

@@ -6,7 +6,7 @@ use crate::ui::term::short_path;
 use crate::view::FileView;
 
 /// One row of the tree.
-pub struct Node<'a> {
+pub struct TreeRow<'a> {
     /// The lines that lead to it from its folder.
     pub branch: String,
     pub name: String,
@@ -35,7 +35,7 @@ impl<'a> Leaf<'a> {
 }
 
 /// The rows of the tree of these files. Those outside the project come first, as in the context.
-pub fn rows<'a>(files: &[&'a FileView], project: &Path) -> Vec<Node<'a>> {
+pub fn rows<'a>(files: &[&'a FileView], project: &Path) -> Vec<TreeRow<'a>> {
     let mut leaves: Vec<_> = files.iter().map(|file| Leaf::new(file, project)).collect();
     leaves.sort_by_cached_key(|leaf| {
         (leaf.file.path.starts_with(project), leaf.folders.clone(), leaf.name.clone())
@@ -48,7 +48,7 @@ pub fn rows<'a>(files: &[&'a FileView], project: &Path) -> Vec<Node<'a>> {
 /// Adds the rows of sorted leaves whose first `depth` folders are drawn already. `indent` holds the
 /// lines of those folders. The top level has none, and draws no lines of its own.
 fn add_rows<'a>(
-    nodes: &mut Vec<Node<'a>>,
+    nodes: &mut Vec<TreeRow<'a>>,
     leaves: &[Leaf<'a>],
     depth: usize,
     indent: Option<&str>,
@@ -67,9 +67,9 @@ fn add_rows<'a>(
         let shared = first.iter().zip(last).take_while(|(a, b)| a == b).count();
         let folder = first[depth..shared].concat();
         if let [only] = group {
-            nodes.push(Node { branch, name: folder + &only.name, file: Some(only.file) });
+            nodes.push(TreeRow { branch, name: folder + &only.name, file: Some(only.file) });
         } else {
-            nodes.push(Node { branch, name: folder, file: None });
+            nodes.push(TreeRow { branch, name: folder, file: None });
             add_rows(nodes, group, shared, Some(&inner_indent));
         }
     }

@@ -26,7 +26,7 @@ pub struct SubjectSummary {
     /// The source's path, the instruction file's path, the skill's name, or the words.
     pub name: String,
     /// The instruction files and skills that were asked about, or that hold the words.
-    pub places: Vec<Place>,
+    pub places: Vec<RuleLocation>,
 }
 
 /// Which of the four kinds of subject the user named.
@@ -41,7 +41,7 @@ pub enum SubjectKind {
 
 /// Where a rule stands on disk today.
 #[derive(Serialize)]
-pub struct Place {
+pub struct RuleLocation {
     pub path: String,
     /// The line on which the words begin, unless the file has lost them.
     pub line: Option<usize>,
@@ -64,12 +64,12 @@ pub struct JudgedEdit {
     /// The files that were in context, in a version of which we cannot tell whether it had the words.
     pub unknown: Vec<String>,
     /// The reasons behind those three lists.
-    pub rules: Vec<Finding>,
+    pub rules: Vec<RuleVerdict>,
 }
 
 /// Whether one rule was there for one edit.
 #[derive(Serialize)]
-pub struct Finding {
+pub struct RuleVerdict {
     /// The rule's file. A skill that is built into the client has none.
     pub path: Option<String>,
     pub skill: Option<String>,
@@ -115,7 +115,7 @@ impl Verdict {
 
 impl JudgedEdit {
     /// Adds a finding, and puts its file in the list that its verdict calls for.
-    pub(super) fn add(&mut self, finding: Finding) {
+    pub(super) fn add(&mut self, finding: RuleVerdict) {
         let list = match finding.verdict.was_there() {
             Some(true) => &mut self.had,
             Some(false) => &mut self.missing,

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::answer::{Finding, Verdict};
+use super::answer::{RuleVerdict, Verdict};
 use super::holdings::{Departure, Held, Holdings, Sending};
-use super::phrase::{Part, Phrase};
+use super::phrase::{FilePart, Phrase};
 use super::recorded::RecordedEdit;
-use super::rule::Rule;
+use super::rule::AskedRule;
 use super::texts::{self, Recovered, Texts};
 use crate::lifecycle::reason;
 use crate::ui::format::local_time;
@@ -17,17 +17,17 @@ use crate::ui::format::local_time;
 const SHORT_COMMIT: usize = 7;
 
 /// One rule at one edit.
-pub struct Case<'a> {
-    pub rule: &'a Rule,
+pub struct RuleAtEdit<'a> {
+    pub rule: &'a AskedRule,
     /// The words that were asked about. Without them, the rule's whole text is meant.
     pub phrase: Option<&'a Phrase>,
     pub recorded: &'a RecordedEdit,
     pub holdings: &'a Holdings,
 }
 
-impl Case<'_> {
+impl RuleAtEdit<'_> {
     /// Gives the verdict.
-    pub fn decide(&self, texts: &mut Texts) -> Finding {
+    pub fn decide(&self, texts: &mut Texts) -> RuleVerdict {
         let presence = self.recorded.presence(&self.rule.held(), self.holdings);
         let mut findings: Vec<_> =
             presence.copies.iter().map(|copy| self.with_copy(*copy, texts)).collect();
@@ -61,7 +61,7 @@ impl Case<'_> {
     }
 
     /// Judges one copy that was in context.
-    fn with_copy(&self, copy: Sending, texts: &mut Texts) -> Finding {
+    fn with_copy(&self, copy: Sending, texts: &mut Texts) -> RuleVerdict {
         let recovered = texts.recover(self.rule, copy);
         let commit = recovered.commit_at(self.recorded.time);
         let (verdict, why) = match self.phrase {
@@ -85,7 +85,7 @@ impl Case<'_> {
             }
             None => String::new(),
         };
-        Finding {
+        RuleVerdict {
             commit: commit.map(str::to_owned),
             ..self.finding(verdict, format!("{why}{version}"))
         }
@@ -110,10 +110,10 @@ impl Case<'_> {
         let today = self.rule.path.as_deref().and_then(texts::on_disk);
         let file = recovered.file.as_ref().or(today.as_ref());
         match file.and_then(|file| phrase.part_of(file)) {
-            Some(Part::Comment) if self.rule.skill.is_none() => {
+            Some(FilePart::Comment) if self.rule.skill.is_none() => {
                 (Verdict::InComment, "inside a comment, which the client takes out")
             }
-            Some(Part::Frontmatter) => {
+            Some(FilePart::Frontmatter) => {
                 (Verdict::InFrontmatter, "in the frontmatter, which is not sent")
             }
             Some(_) if copy.cut => {
@@ -124,7 +124,7 @@ impl Case<'_> {
     }
 
     /// Words from a skill's description reach Claude through the listing, used or not.
-    fn with_description(&self, texts: &mut Texts) -> Option<Finding> {
+    fn with_description(&self, texts: &mut Texts) -> Option<RuleVerdict> {
         let (phrase, name) = self.phrase.zip(self.rule.skill.as_ref())?;
         let listed = self.recorded.presence(&Held::SkillEntry(name.clone()), self.holdings);
         let mut is_known = true;
@@ -140,7 +140,7 @@ impl Case<'_> {
             }
         }
         let today = texts::on_disk(self.rule.path.as_ref()?)?;
-        if listed.copies.is_empty() || phrase.part_of(&today) != Some(Part::Frontmatter) {
+        if listed.copies.is_empty() || phrase.part_of(&today) != Some(FilePart::Frontmatter) {
             return None;
         }
         if !is_known {
@@ -153,7 +153,7 @@ impl Case<'_> {
         Some(self.finding(Verdict::InFrontmatter, why))
     }
 
-    fn dropped(&self, departure: &Departure) -> Finding {
+    fn dropped(&self, departure: &Departure) -> RuleVerdict {
         let is_same_day = local_time(departure.time, "%F") == local_time(self.recorded.time, "%F");
         let when = local_time(departure.time, if is_same_day { "at %R" } else { "on %F at %R" });
         let cause = match departure.reason.as_str() {
@@ -164,10 +164,10 @@ impl Case<'_> {
             _ => "",
         };
         let finding = self.finding(Verdict::Dropped, format!("dropped {when}{cause}"));
-        Finding { dropped_at: Some(departure.time), ..finding }
+        RuleVerdict { dropped_at: Some(departure.time), ..finding }
     }
 
-    fn without_skill(&self, name: &str) -> Finding {
+    fn without_skill(&self, name: &str) -> RuleVerdict {
         let listed = self.recorded.presence(&Held::SkillEntry(name.to_owned()), self.holdings);
         if !listed.copies.is_empty() || listed.last_gone.is_some() {
             let why =
@@ -191,7 +191,7 @@ impl Case<'_> {
         }
     }
 
-    fn without_file(&self) -> Finding {
+    fn without_file(&self) -> RuleVerdict {
         let on_disk = self.rule.path.as_ref().and_then(|path| self.recorded.inventory.get(path));
         if on_disk.is_none() && self.rule.obstacle.is_some() {
             return self.finding(Verdict::NeverLoads, format!("never loaded{}", self.cause()));
@@ -218,9 +218,9 @@ impl Case<'_> {
         }
     }
 
-    fn finding(&self, verdict: Verdict, why: impl Into<String>) -> Finding {
-        let Rule { path, skill, .. } = self.rule.clone();
-        Finding { path, skill, verdict, why: why.into(), commit: None, dropped_at: None }
+    fn finding(&self, verdict: Verdict, why: impl Into<String>) -> RuleVerdict {
+        let AskedRule { path, skill, .. } = self.rule.clone();
+        RuleVerdict { path, skill, verdict, why: why.into(), commit: None, dropped_at: None }
     }
 
     /// What stands in the rule's way today, as the end of a sentence.

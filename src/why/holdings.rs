@@ -53,7 +53,7 @@ pub struct Departure {
 }
 
 /// One copy's time in the context.
-struct Stay {
+struct CopyStay {
     name: CopyName,
     sending: Sending,
     from: Position,
@@ -63,7 +63,7 @@ struct Stay {
 /// All the stays of one context, the oldest first for each thing that it has held.
 #[derive(Default)]
 pub struct Holdings {
-    stays: BTreeMap<Held, Vec<Stay>>,
+    stays: BTreeMap<Held, Vec<CopyStay>>,
 }
 
 /// What a context had of one thing at one moment.
@@ -80,7 +80,7 @@ impl Holdings {
     pub fn arrive(&mut self, held: Held, name: CopyName, sending: Sending, from: Position) {
         let stays = self.stays.entry(held).or_default();
         if !stays.iter().any(|stay| stay.name == name && stay.departure.is_none()) {
-            stays.push(Stay { name, sending, from, departure: None });
+            stays.push(CopyStay { name, sending, from, departure: None });
         }
     }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::answer::JudgedEdit;
-use super::case::Case;
+use super::case::RuleAtEdit;
 use super::holdings::{Held, Holdings};
 use super::recorded::RecordedEdit;
 use super::replay::Sessions;
-use super::rule::{Rule, Rules};
+use super::rule::{AskedRule, AskedRules};
 use super::subject::Subject;
 use super::texts::Texts;
 use crate::instructions::{Coverage, Kind};
@@ -16,14 +16,14 @@ use crate::instructions::{Coverage, Kind};
 /// Judges the edits that one subject concerns.
 pub struct Judge<'a, 's> {
     subject: &'a Subject,
-    rules: &'a Rules,
+    rules: &'a AskedRules,
     texts: &'a mut Texts<'s>,
     coverage: Coverage,
 }
 
 impl<'a, 's> Judge<'a, 's> {
     /// A judge for one subject. `texts` looks up what was sent of each rule.
-    pub fn new(subject: &'a Subject, rules: &'a Rules, texts: &'a mut Texts<'s>) -> Self {
+    pub fn new(subject: &'a Subject, rules: &'a AskedRules, texts: &'a mut Texts<'s>) -> Self {
         Self { subject, rules, texts, coverage: Coverage::default() }
     }
 
@@ -50,7 +50,7 @@ impl<'a, 's> Judge<'a, 's> {
                     rules: Vec::new(),
                 };
                 for rule in &rules {
-                    judged.add(Case { rule, phrase, recorded, holdings }.decide(self.texts));
+                    judged.add(RuleAtEdit { rule, phrase, recorded, holdings }.decide(self.texts));
                 }
                 edits.push(judged);
             }
@@ -60,7 +60,11 @@ impl<'a, 's> Judge<'a, 's> {
     }
 
     /// The rules to judge for an edit, or `None` if the subject does not concern it.
-    fn rules_for(&mut self, recorded: &RecordedEdit, holdings: &Holdings) -> Option<Vec<Rule>> {
+    fn rules_for(
+        &mut self,
+        recorded: &RecordedEdit,
+        holdings: &Holdings,
+    ) -> Option<Vec<AskedRule>> {
         let asked_about = match self.subject {
             Subject::Source(path) if Path::new(&recorded.edit.path).starts_with(path) => {
                 return Some(self.all_governing(recorded, holdings));
@@ -75,7 +79,7 @@ impl<'a, 's> Judge<'a, 's> {
     }
 
     /// The instruction files that govern an edit, and the skills that were in its context.
-    fn all_governing(&mut self, recorded: &RecordedEdit, holdings: &Holdings) -> Vec<Rule> {
+    fn all_governing(&mut self, recorded: &RecordedEdit, holdings: &Holdings) -> Vec<AskedRule> {
         let mut paths: BTreeSet<&str> = recorded.edit.missing.iter().map(String::as_str).collect();
         for file in recorded.inventory.files() {
             // The client never gives a subagent the main conversation's auto memory.
@@ -101,7 +105,7 @@ impl<'a, 's> Judge<'a, 's> {
         for path in paths {
             let rule = match self.rules.at(path) {
                 Some(rule) if rule.skill.is_none() => rule,
-                _ => &Rule::of_file(path),
+                _ => &AskedRule::of_file(path),
             };
             if self.governs(rule, recorded) {
                 rules.push(rule.clone());
@@ -112,7 +116,7 @@ impl<'a, 's> Judge<'a, 's> {
     }
 
     /// A rule governs what its session took it to govern. Today's scope serves if it knew none.
-    fn governs(&mut self, rule: &Rule, recorded: &RecordedEdit) -> bool {
+    fn governs(&mut self, rule: &AskedRule, recorded: &RecordedEdit) -> bool {
         let edit = &recorded.edit;
         let mut scope = rule.scope.as_ref().map(|(folder, globs)| (folder, globs));
         if let Some(path) = &rule.path {

@@ -1,7 +1,7 @@
 //! Answers "was the rule there?" for each edit that Claude made in a project's sessions.
 //!
 //! 1. `replay` goes through each ledger, and notes what a context held when it asked for an edit.
-//! 2. `subject` works out what the user means: a source file, or some [`rule::Rule`]s.
+//! 2. `subject` works out what the user means: a source file, or some [`rule::AskedRule`]s.
 //! 3. `judge` pairs edits with rules, and `case` decides whether the rule was there. The ledger holds
 //!    no text, so `texts` gets what was sent from the transcript, the disk or git, by its fingerprint.
 //! 4. `answer` holds the result, and `terminal` prints it.
@@ -28,12 +28,12 @@ use crate::ui::term::plural;
 pub use answer::Answer;
 use judge::Judge;
 use replay::Sessions;
-use rule::Rules;
+use rule::AskedRules;
 use subject::Subject;
 use texts::Texts;
 
 /// What the user asks.
-pub struct Question<'a> {
+pub struct WhyQuestion<'a> {
     pub subject: &'a str,
     /// The working directory, which names the project and from which a relative path starts.
     pub folder: &'a Path,
@@ -43,7 +43,7 @@ pub struct Question<'a> {
 }
 
 /// Reads the sessions, and judges each edit that the subject concerns.
-pub fn answer(question: &Question) -> Result<Answer> {
+pub fn answer(question: &WhyQuestion) -> Result<Answer> {
     let project = find::project(question.folder)?;
     let mut root = project.root;
     let mut targets = [project.sessions, project.unplaced].concat();
@@ -60,7 +60,7 @@ pub fn answer(question: &Question) -> Result<Answer> {
     let left_out = many::oldest_first(targets, question.since, &surveys, |session| {
         sessions.add(&session);
     });
-    let rules = Rules::gather(&root, &sessions);
+    let rules = AskedRules::gather(&root, &sessions);
     let mut texts = Texts::new(&sessions.rows);
     let subject =
         Subject::resolve(question.subject, question.folder, &rules, &sessions, &mut texts)?;

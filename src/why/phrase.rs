@@ -18,7 +18,7 @@ pub struct Phrase {
 
 /// The part of a file in which a phrase stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum FilePart {
     /// The text that the client sends, unless it cuts the file.
     Body,
     Frontmatter,
@@ -41,13 +41,13 @@ impl Phrase {
     }
 
     /// Where a file has the phrase. The body counts first, since only it is sent.
-    pub fn part_of(&self, file: &str) -> Option<Part> {
+    pub fn part_of(&self, file: &str) -> Option<FilePart> {
         if self.is_in(&sent::body(file)) {
-            Some(Part::Body)
+            Some(FilePart::Body)
         } else if self.is_in(&file[..frontmatter::body_start(file)]) {
-            Some(Part::Frontmatter)
+            Some(FilePart::Frontmatter)
         } else if self.is_in(file) {
-            Some(Part::Comment)
+            Some(FilePart::Comment)
         } else {
             None
         }
@@ -107,10 +107,10 @@ mod tests {
             let phrase = Phrase::new(text).unwrap();
             phrase.part_of(FILE).zip(phrase.line_in(FILE))
         };
-        assert_eq!(found("PNPM, and don't log tokens"), Some((Part::Body, 5)));
-        assert_eq!(found("提交"), Some((Part::Body, 9)));
-        assert_eq!(found("billing team"), Some((Part::Frontmatter, 2)));
-        assert_eq!(found("ask first"), Some((Part::Comment, 8)));
+        assert_eq!(found("PNPM, and don't log tokens"), Some((FilePart::Body, 5)));
+        assert_eq!(found("提交"), Some((FilePart::Body, 9)));
+        assert_eq!(found("billing team"), Some((FilePart::Frontmatter, 2)));
+        assert_eq!(found("ask first"), Some((FilePart::Comment, 8)));
         assert_eq!(found("npm"), None);
         assert_eq!(Phrase::new("café").unwrap().line_in("a\rcafe\u{301}"), Some(2));
         assert!(Phrase::new(" ** ").is_none());

@@ -11,7 +11,7 @@ use crate::lifecycle::{Edit, Entry, Inventory, State, reason};
 
 /// What one conversation has held.
 #[derive(Default)]
-pub struct Context {
+pub struct ConversationHoldings {
     pub holdings: Holdings,
     pub transcript: Option<Rc<Path>>,
     /// How often the transcript has been replaced.
@@ -36,7 +36,7 @@ pub struct RecordedEdit {
     unconfirmed: BTreeMap<String, Presence>,
 }
 
-impl Context {
+impl ConversationHoldings {
     /// The position of a row in the transcript as it is now.
     pub fn position(&self, offset: Option<u64>) -> Position {
         Position { replacements: self.replacements, offset: offset.unwrap_or(0) }

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::holdings::{CopyName, Held, Sending};
-use super::recorded::{Context, RecordedEdit};
+use super::recorded::{ConversationHoldings, RecordedEdit};
 use crate::client::item_kind::ItemKind;
 use crate::client::transcript;
 use crate::lifecycle::{Change, Edit, Entry, Event, Hash, Injection, Inventory, reason};
 use crate::session::many::ReadSession;
-use crate::view::{History, Moment};
+use crate::view::{Moment, SessionHistory};
 
 /// The transcript and the offset of each row that carried a text, by the text's hash.
 pub type Rows = HashMap<Hash, Vec<(Rc<Path>, u64)>>;
@@ -22,7 +22,7 @@ const ROWS_KEPT: usize = 8;
 /// The sessions that a question covers.
 pub struct Sessions {
     since: Option<Timestamp>,
-    pub all: Vec<Replayed>,
+    pub all: Vec<ReplayedSession>,
     pub rows: Rows,
     /// The skills that any session listed or used, each with its file if it has one.
     pub skills: BTreeMap<String, Option<String>>,
@@ -34,11 +34,11 @@ pub struct Sessions {
 
 /// One session's edits, and what each of its contexts held.
 #[derive(Default)]
-pub struct Replayed {
+pub struct ReplayedSession {
     pub id: String,
     pub edits: Vec<RecordedEdit>,
     /// The main conversation is under `None`, and each subagent under its id.
-    pub contexts: HashMap<Option<String>, Context>,
+    pub contexts: HashMap<Option<String>, ConversationHoldings>,
 }
 
 impl Sessions {
@@ -56,15 +56,18 @@ impl Sessions {
 
     /// Replays one session. A conversation must come before its forks.
     pub fn add(&mut self, session: &ReadSession) {
-        let mut replayed = Replayed { id: session.recording.id.clone(), ..Replayed::default() };
-        let mut history = History::default();
+        let mut replayed =
+            ReplayedSession { id: session.recording.id.clone(), ..ReplayedSession::default() };
+        let mut history = SessionHistory::default();
         let mut inventory = Rc::new(Inventory::default());
         let transcripts = transcripts_of(&session.entries);
         for entry in &session.entries {
             let moment = history.advance(entry);
-            let context = replayed.contexts.entry(entry.agent.clone()).or_insert_with(|| Context {
-                transcript: transcripts.get(&entry.agent).map(|path| Rc::from(path.as_path())),
-                ..Context::default()
+            let context = replayed.contexts.entry(entry.agent.clone()).or_insert_with(|| {
+                ConversationHoldings {
+                    transcript: transcripts.get(&entry.agent).map(|path| Rc::from(path.as_path())),
+                    ..ConversationHoldings::default()
+                }
             });
             let state = &history.context(entry.agent.as_deref()).state;
             self.follow(context, entry, &moment, &history);
@@ -101,7 +104,13 @@ impl Sessions {
     }
 
     /// Brings a context's holdings up to date with one entry.
-    fn follow(&mut self, context: &mut Context, entry: &Entry, moment: &Moment, history: &History) {
+    fn follow(
+        &mut self,
+        context: &mut ConversationHoldings,
+        entry: &Entry,
+        moment: &Moment,
+        history: &SessionHistory,
+    ) {
         if moment.changes.contains(&Change::Compacted) {
             context.changed_rules.clear();
             context.compacted = Some(entry.time);
@@ -140,10 +149,10 @@ impl Sessions {
 
     fn note_skills(
         &mut self,
-        context: &mut Context,
+        context: &mut ConversationHoldings,
         injection: &Injection,
         entry: &Entry,
-        history: &History,
+        history: &SessionHistory,
     ) {
         let sending = Sending { hash: injection.hash, cut: injection.cut, is_assumed: false };
         let mut has_skill = false;
@@ -164,7 +173,7 @@ impl Sessions {
         }
     }
 
-    fn note_row(&mut self, hash: Hash, context: &Context, offset: Option<u64>) {
+    fn note_row(&mut self, hash: Hash, context: &ConversationHoldings, offset: Option<u64>) {
         let (Some(transcript), Some(offset)) = (&context.transcript, offset) else { return };
         let rows = self.rows.entry(hash).or_default();
         // The client deletes the oldest transcripts first.

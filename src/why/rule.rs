@@ -8,12 +8,12 @@ use super::holdings::Held;
 use super::replay::Sessions;
 use crate::client::plugins::Component;
 use crate::instructions::listing::Definition;
-use crate::instructions::{Cause, Governs, Kind, Loader, Skipped};
+use crate::instructions::{Governs, Kind, Loader, SkipCause, Skipped};
 use crate::sys::{dirs, paths};
 
 /// An instruction file or a skill.
 #[derive(Clone)]
-pub struct Rule {
+pub struct AskedRule {
     /// Its real path. A skill that is built into the client has none.
     pub path: Option<String>,
     /// The name under which the client lists it, if it is a skill.
@@ -25,14 +25,14 @@ pub struct Rule {
 }
 
 /// All the rules of one project.
-pub struct Rules {
+pub struct AskedRules {
     pub root: PathBuf,
-    pub all: Vec<Rule>,
+    pub all: Vec<AskedRule>,
     /// The index in `all` of the rule at each path.
     by_path: HashMap<String, usize>,
 }
 
-impl Rule {
+impl AskedRule {
     /// An instruction file of which only the path is known.
     pub fn of_file(path: &str) -> Self {
         Self { path: Some(path.to_owned()), skill: None, scope: None, obstacle: None }
@@ -65,7 +65,7 @@ impl Rule {
     }
 }
 
-impl Rules {
+impl AskedRules {
     /// Collects the rules of the project at `root` from the disk, and then from its sessions.
     pub fn gather(root: &Path, sessions: &Sessions) -> Self {
         let mut rules = Self { root: root.to_owned(), all: Vec::new(), by_path: HashMap::new() };
@@ -75,19 +75,19 @@ impl Rules {
     }
 
     /// The rule in the file at this real path.
-    pub fn at(&self, path: &str) -> Option<&Rule> {
+    pub fn at(&self, path: &str) -> Option<&AskedRule> {
         self.by_path.get(path).map(|index| &self.all[*index])
     }
 
     /// The skill whose body a context holds.
-    pub fn skill(&self, held: &Held) -> Option<&Rule> {
+    pub fn skill(&self, held: &Held) -> Option<&AskedRule> {
         self.all
             .iter()
             .filter(|rule| rule.held() == *held)
             .min_by_key(|rule| rule.obstacle.is_some())
     }
 
-    fn add(&mut self, rule: Rule) {
+    fn add(&mut self, rule: AskedRule) {
         if let Some(path) = &rule.path {
             if self.by_path.contains_key(path) {
                 return;
@@ -104,21 +104,21 @@ impl Rules {
         let launch = loader.launch();
         let on_demand = loader.discover_in(&folders);
         for file in launch.files.iter().chain(&on_demand.files) {
-            self.add(Rule {
+            self.add(AskedRule {
                 scope: scope_of(&file.governs),
-                ..Rule::of_file(&name_of(&file.path))
+                ..AskedRule::of_file(&name_of(&file.path))
             });
         }
         for definition in loader.listing_in(&folders) {
             if definition.kind != Component::Agent {
-                self.add(Rule::of_skill(definition, &root));
+                self.add(AskedRule::of_skill(definition, &root));
             }
         }
         for Skipped { path, cause, importer } in launch.skipped.iter().chain(&on_demand.skipped) {
             let path = paths::real(path);
             // An `@` word can also name a source file, which is no rule for that.
             let is_markdown = path.extension().is_some_and(|ending| ending == "md");
-            if *cause == Cause::Utf16
+            if *cause == SkipCause::Utf16
                 && let Some(index) = self.by_path.get(&name_of(&path))
             {
                 self.all[*index].obstacle = Some(cause.describe(&root));
@@ -126,7 +126,7 @@ impl Rules {
             if cause.still_loads() || !path.is_file() || (importer.is_some() && !is_markdown) {
                 continue;
             }
-            let mut rule = Rule::of_near_miss(&path, cause.describe(&root));
+            let mut rule = AskedRule::of_near_miss(&path, cause.describe(&root));
             if let Some(importer) = importer {
                 rule.scope = self.at(&name_of(&importer.file)).and_then(|rule| rule.scope.clone());
             }
@@ -143,7 +143,7 @@ impl Rules {
             last_revision = Some(edit.inventory.revision());
             for file in edit.inventory.files() {
                 let scope = file.folder.clone().map(|folder| (folder, file.globs.clone()));
-                self.add(Rule { scope, ..Rule::of_file(&file.path) });
+                self.add(AskedRule { scope, ..AskedRule::of_file(&file.path) });
             }
         }
         let contexts = sessions.all.iter().flat_map(|session| session.contexts.values());
@@ -152,13 +152,13 @@ impl Rules {
                 let scope =
                     folder_meant(Path::new(path)).filter(|folder| folder.starts_with(&self.root));
                 let scope = scope.map(|folder| (name_of(folder), Vec::new()));
-                self.add(Rule { scope, ..Rule::of_file(path) });
+                self.add(AskedRule { scope, ..AskedRule::of_file(path) });
             }
         }
         for (name, path) in &sessions.skills {
             if self.all.iter().all(|rule| rule.skill.as_ref() != Some(name)) {
                 let skill = Some(name.clone());
-                self.add(Rule { path: path.clone(), skill, scope: None, obstacle: None });
+                self.add(AskedRule { path: path.clone(), skill, scope: None, obstacle: None });
             }
         }
     }

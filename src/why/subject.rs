@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
-use super::answer::{Place, SubjectKind, SubjectSummary};
-use super::phrase::{Part, Phrase};
+use super::answer::{RuleLocation, SubjectKind, SubjectSummary};
+use super::phrase::{FilePart, Phrase};
 use super::replay::Sessions;
-use super::rule::{self, Rule, Rules, name_of};
+use super::rule::{self, AskedRule, AskedRules, name_of};
 use super::texts::Texts;
 use crate::instructions::sent;
 use crate::sys::error::Hint;
@@ -25,9 +25,9 @@ pub enum Subject {
     /// The edits to this file, or to the files in this folder.
     Source(String),
     /// The edits that an instruction file or a skill governs.
-    Rule(Rule),
+    Rule(AskedRule),
     /// The edits that are governed by any of the rules which hold some words.
-    Words { phrase: Phrase, holders: Vec<Rule> },
+    Words { phrase: Phrase, holders: Vec<AskedRule> },
 }
 
 impl Subject {
@@ -35,7 +35,7 @@ impl Subject {
     pub fn resolve(
         text: &str,
         folder: &Path,
-        rules: &Rules,
+        rules: &AskedRules,
         sessions: &Sessions,
         texts: &mut Texts,
     ) -> Result<Self> {
@@ -113,7 +113,7 @@ impl Subject {
     /// What the user can type to mean only this.
     fn spelling(&self, folder: &Path) -> String {
         match (self, self.path()) {
-            (Self::Rule(Rule { skill: Some(name), .. }), None) => format!("/{name}"),
+            (Self::Rule(AskedRule { skill: Some(name), .. }), None) => format!("/{name}"),
             (_, path) => {
                 let short = short_path(Path::new(path.unwrap_or("")), &paths::real(folder));
                 if short.contains(['/', '\\']) { short } else { format!("./{short}") }
@@ -126,7 +126,7 @@ const WHAT_TO_GIVE: &str = "Give a source file, an instruction file, a skill's n
                             in the order in which a rule has them. `inctx explain` lists the rules.";
 
 /// The skills with this name, which may begin with a slash as it does in the client.
-fn skills_named(text: &str, rules: &Rules) -> Vec<Subject> {
+fn skills_named(text: &str, rules: &AskedRules) -> Vec<Subject> {
     let name = text.strip_prefix('/').unwrap_or(text);
     let mut skills: Vec<_> =
         rules.all.iter().filter(|rule| rule.skill.as_deref() == Some(name)).collect();
@@ -139,7 +139,12 @@ fn skills_named(text: &str, rules: &Rules) -> Vec<Subject> {
 
 /// The file or folder that the text names, from the working directory or else from the project's
 /// root. It may have been deleted since it was edited.
-fn at_path(text: &str, folder: &Path, rules: &Rules, edited: &BTreeSet<&str>) -> Option<Subject> {
+fn at_path(
+    text: &str,
+    folder: &Path,
+    rules: &AskedRules,
+    edited: &BTreeSet<&str>,
+) -> Option<Subject> {
     for base in [folder, &rules.root] {
         let path = paths::real(&paths::resolve(base, text));
         let name = name_of(&path);
@@ -149,7 +154,7 @@ fn at_path(text: &str, folder: &Path, rules: &Rules, edited: &BTreeSet<&str>) ->
         }
         if rule::looks_like_one(&path) && path.is_file() {
             let obstacle = "it lies outside this project, or in a folder that git ignores";
-            return Some(Subject::Rule(Rule::of_near_miss(&path, obstacle.to_owned())));
+            return Some(Subject::Rule(AskedRule::of_near_miss(&path, obstacle.to_owned())));
         }
         if path.exists() || edited.iter().any(|file| Path::new(file).starts_with(&path)) {
             return Some(Subject::Source(name));
@@ -159,7 +164,7 @@ fn at_path(text: &str, folder: &Path, rules: &Rules, edited: &BTreeSet<&str>) ->
 }
 
 /// The edited files and the rules whose paths end in this text, and the skills of plugins that do.
-fn ending_in(text: &str, rules: &Rules, edited: &BTreeSet<&str>) -> Vec<Subject> {
+fn ending_in(text: &str, rules: &AskedRules, edited: &BTreeSet<&str>) -> Vec<Subject> {
     let mut found = Vec::new();
     let after_plugin = format!(":{}", text.trim_start_matches('/'));
     for rule in &rules.all {
@@ -178,7 +183,12 @@ fn ending_in(text: &str, rules: &Rules, edited: &BTreeSet<&str>) -> Vec<Subject>
 }
 
 /// The rules that have the phrase on disk today, or had it in a version that a session was sent.
-fn holders_of(phrase: &Phrase, rules: &Rules, sessions: &Sessions, texts: &mut Texts) -> Vec<Rule> {
+fn holders_of(
+    phrase: &Phrase,
+    rules: &AskedRules,
+    sessions: &Sessions,
+    texts: &mut Texts,
+) -> Vec<AskedRule> {
     let mut holders = Vec::new();
     for rule in &rules.all {
         let today = rule.path.as_deref().and_then(as_written);
@@ -202,19 +212,22 @@ fn as_written(path: &str) -> Option<String> {
     Some(read::text(Path::new(path), sent::MAX_FILE_BYTES).ok()?.content)
 }
 
-fn place_of(rule: &Rule, phrase: Option<&Phrase>) -> Option<Place> {
-    let mut place = Place { path: rule.path.clone()?, line: None, obstacle: rule.obstacle.clone() };
+fn place_of(rule: &AskedRule, phrase: Option<&Phrase>) -> Option<RuleLocation> {
+    let mut place =
+        RuleLocation { path: rule.path.clone()?, line: None, obstacle: rule.obstacle.clone() };
     if let Some(phrase) = phrase
         && let Some(file) = as_written(&place.path)
     {
         place.line = phrase.line_in(&file);
         let hidden_by = match phrase.part_of(&file) {
             _ if rule.skill.is_some() => None,
-            Some(Part::Comment) => {
+            Some(FilePart::Comment) => {
                 Some("the words are inside a comment, which the client takes out")
             }
-            Some(Part::Frontmatter) => Some("the words are in the frontmatter, which is not sent"),
-            Some(Part::Body) | None => None,
+            Some(FilePart::Frontmatter) => {
+                Some("the words are in the frontmatter, which is not sent")
+            }
+            Some(FilePart::Body) | None => None,
         };
         place.obstacle = place.obstacle.or(hidden_by.map(str::to_owned));
     }

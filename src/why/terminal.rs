@@ -7,7 +7,7 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::answer::{Answer, Finding, JudgedEdit, Place, SubjectKind, Verdict};
+use super::answer::{Answer, JudgedEdit, RuleLocation, RuleVerdict, SubjectKind, Verdict};
 use crate::lifecycle::reason;
 use crate::ui::format::local_time;
 use crate::ui::term::{columns, plural, printable, short_path, wrap, write_wrapped};
@@ -55,7 +55,7 @@ impl Answer {
             SubjectKind::Words => format!("Edits that \"{name}\" applies to"),
         };
         write_wrapped(out, BOLD, 0, &heading)?;
-        for Place { path, line, obstacle } in &self.subject.places {
+        for RuleLocation { path, line, obstacle } in &self.subject.places {
             let mut text = match (self.subject.kind, line) {
                 (SubjectKind::Words, Some(line)) => format!("in {}:{line}", self.short(path)),
                 (SubjectKind::Words, None) => {
@@ -109,7 +109,7 @@ impl Answer {
         Ok(())
     }
 
-    fn write_finding(&self, out: &mut impl Write, finding: &Finding) -> io::Result<()> {
+    fn write_finding(&self, out: &mut impl Write, finding: &RuleVerdict) -> io::Result<()> {
         let text = format!("{}: {}", self.name_of(finding), finding.why);
         write_marked(out, finding.verdict.was_there(), &text)
     }
@@ -162,7 +162,7 @@ impl Answer {
         conclusion
     }
 
-    fn name_of(&self, finding: &Finding) -> String {
+    fn name_of(&self, finding: &RuleVerdict) -> String {
         match &finding.skill {
             Some(name) => format!("skill {name}"),
             None => self.short(finding.path.as_deref().unwrap_or("")),

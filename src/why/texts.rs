@@ -10,11 +10,11 @@ use jiff::Timestamp;
 use super::holdings::Sending;
 use super::phrase::Phrase;
 use super::replay::Rows;
-use super::rule::Rule;
+use super::rule::AskedRule;
 use crate::client::transcript;
 use crate::cost::tokens::fingerprint;
-use crate::git::{self, Version};
-use crate::instructions::sent::{self, When, Window};
+use crate::git::{self, CommittedFile};
+use crate::instructions::sent::{self, ContextWindow, When};
 use crate::instructions::{Kind, frontmatter};
 use crate::lifecycle::Hash;
 use crate::session::hash_of_part;
@@ -43,7 +43,7 @@ pub struct Texts<'s> {
     rows: &'s Rows,
     recovered: HashMap<(Option<String>, Hash), Rc<Recovered>>,
     listings: HashMap<Hash, Option<Vec<String>>>,
-    versions: HashMap<String, Vec<Version>>,
+    versions: HashMap<String, Vec<CommittedFile>>,
     git_time_left: Duration,
 }
 
@@ -74,7 +74,7 @@ impl<'s> Texts<'s> {
     }
 
     /// What is known of one copy of a rule.
-    pub fn recover(&mut self, rule: &Rule, sending: Sending) -> Rc<Recovered> {
+    pub fn recover(&mut self, rule: &AskedRule, sending: Sending) -> Rc<Recovered> {
         if sending.is_assumed {
             return Rc::default();
         }
@@ -87,7 +87,7 @@ impl<'s> Texts<'s> {
     }
 
     /// Whether this copy of a rule is known to have had the phrase.
-    pub fn was_sent_with(&mut self, rule: &Rule, sending: Sending, phrase: &Phrase) -> bool {
+    pub fn was_sent_with(&mut self, rule: &AskedRule, sending: Sending, phrase: &Phrase) -> bool {
         // The transcript usually has the text, and spares a run of git.
         match self.in_transcript(rule, sending.hash) {
             Some(sent) => phrase.is_in(&sent),
@@ -114,7 +114,7 @@ impl<'s> Texts<'s> {
         )
     }
 
-    fn look_up(&mut self, rule: &Rule, sending: Sending) -> Recovered {
+    fn look_up(&mut self, rule: &AskedRule, sending: Sending) -> Recovered {
         let mut recovered =
             Recovered { sent: self.in_transcript(rule, sending.hash), ..Recovered::default() };
         let Some(path) = &rule.path else { return recovered };
@@ -132,7 +132,7 @@ impl<'s> Texts<'s> {
         recovered
     }
 
-    fn in_transcript(&self, rule: &Rule, hash: Hash) -> Option<String> {
+    fn in_transcript(&self, rule: &AskedRule, hash: Hash) -> Option<String> {
         for (path, offset) in self.rows.get(&hash)?.iter().rev() {
             for text in transcript::strings_at(path, *offset) {
                 let (text, found) = match &rule.skill {
@@ -150,7 +150,7 @@ impl<'s> Texts<'s> {
         None
     }
 
-    fn versions_of(&mut self, path: &str) -> &[Version] {
+    fn versions_of(&mut self, path: &str) -> &[CommittedFile] {
         if !self.versions.contains_key(path) && !self.is_out_of_time() {
             let started = Instant::now();
             let versions = git::versions_of(Path::new(path), self.git_time_left);
@@ -163,7 +163,7 @@ impl<'s> Texts<'s> {
 
 impl Recovered {
     /// Says whether the copy was made from this `file`, and if so keeps what that tells.
-    fn adopt(&mut self, file: &str, rule: &Rule, sending: Sending) -> bool {
+    fn adopt(&mut self, file: &str, rule: &AskedRule, sending: Sending) -> bool {
         if rule.skill.is_some() {
             if !self.sent.as_ref().is_some_and(|sent| is_skill_of(sent, file, sending.cut)) {
                 return false;
@@ -191,8 +191,8 @@ fn forms_of(file: &str) -> [String; 5] {
     let body = sent::body(file);
     [
         sent::shape(&body, Kind::Memory, When::Launch).text,
-        sent::shape(&body, Kind::ClaudeMd, When::OnDemand(Window::Million)).text,
-        sent::shape(&body, Kind::ClaudeMd, When::OnDemand(Window::Standard)).text,
+        sent::shape(&body, Kind::ClaudeMd, When::OnDemand(ContextWindow::Million)).text,
+        sent::shape(&body, Kind::ClaudeMd, When::OnDemand(ContextWindow::Standard)).text,
         body,
         // Claude can also read the file like any other.
         file.to_owned(),

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::ui::term::printable;
 
 /// A longer line is cut around its subject.
@@ -12,7 +12,8 @@ const WIDTH: usize = 110;
 /// be laid out whole for each of them.
 const REACH: usize = 600;
 
-pub fn render(project: &Project, finding: &Finding) -> String {
+/// A finding as the terminal shows it, with the line that it is about.
+pub fn render(project: &AuditedProject, finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -35,7 +36,7 @@ pub fn render(project: &Project, finding: &Finding) -> String {
 }
 
 /// The finding's line, before, at and after its subject.
-fn pieces(project: &Project, finding: &Finding) -> Option<[String; 3]> {
+fn pieces(project: &AuditedProject, finding: &Finding) -> Option<[String; 3]> {
     let file = project.file_named(&finding.path)?;
     let span = finding.span.as_ref()?;
     let text = file.text();

@@ -7,6 +7,7 @@ use crate::audit::comparison::Weights;
 use crate::audit::finding::Severity;
 use crate::ui::term::printable;
 
+/// Writes each new finding as an annotation for GitHub Actions.
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     for finding in audit.new_findings() {
         writeln!(

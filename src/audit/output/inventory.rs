@@ -7,9 +7,9 @@ use anstyle::Style;
 
 use super::style::{colour, heading};
 use crate::audit::assessment::Audit;
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::Severity;
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::audit::score::BUDGET;
 use crate::instructions::Governs;
 use crate::ui::table::Table;
@@ -17,13 +17,14 @@ use crate::ui::term::plural;
 
 const MOST_LOADS: usize = 12;
 
+/// Writes the tables of what loads where, of the metrics and of the files.
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     load_map(&audit.project, out)?;
     metrics(audit, out)?;
     files(&audit.project, out)
 }
 
-fn load_map(project: &Project, out: &mut impl Write) -> io::Result<()> {
+fn load_map(project: &AuditedProject, out: &mut impl Write) -> io::Result<()> {
     heading(out, "Context load map")?;
     let loads = &project.load_map.0;
     let mut table = Table::new(&[">Lines", ">Tokens", ">Files", "Working in"]);
@@ -83,7 +84,7 @@ fn code_share(file: &AuditedFile) -> usize {
     code_lines * 100 / file.lines().max(1)
 }
 
-fn files(project: &Project, out: &mut impl Write) -> io::Result<()> {
+fn files(project: &AuditedProject, out: &mut impl Write) -> io::Result<()> {
     heading(out, "Files discovered")?;
     let mut table =
         Table::new(&["Level", ">Lines", ">Tokens", "Changed", "File"]).may_drop(&["Changed"]);
@@ -99,7 +100,7 @@ fn files(project: &Project, out: &mut impl Write) -> io::Result<()> {
     }
     table.write(out)?;
     let mut definitions = Vec::new();
-    for level in [Level::Skill, Level::Command, Level::Agent] {
+    for level in [LoadRole::Skill, LoadRole::Command, LoadRole::Agent] {
         let count = project.files.iter().filter(|file| file.level == level).count();
         if count > 0 {
             definitions.push(plural(count, level.name()));

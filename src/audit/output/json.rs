@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use crate::audit::actions;
 use crate::audit::assessment::Audit;
 use crate::audit::comparison::Weights;
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::Finding;
-use crate::audit::load_map::Load;
-use crate::audit::project::Project;
+use crate::audit::load_map::FolderLoad;
+use crate::audit::project::AuditedProject;
 use crate::instructions::listing::Definition;
 
+/// The object of `--format json`. `docs/audit.md` lists its fields.
 pub fn report(audit: &Audit) -> Value {
     let project = &audit.project;
     let score = audit.score();
@@ -44,7 +45,7 @@ pub fn report(audit: &Audit) -> Value {
     report
 }
 
-fn file(project: &Project, file: &AuditedFile) -> Value {
+fn file(project: &AuditedProject, file: &AuditedFile) -> Value {
     json!({
         "path": file.path,
         "level": file.level,
@@ -55,16 +56,16 @@ fn file(project: &Project, file: &AuditedFile) -> Value {
     })
 }
 
-fn definition(project: &Project, definition: &Definition) -> Value {
+fn definition(project: &AuditedProject, definition: &Definition) -> Value {
     json!({
         "path": project.shown(&definition.path),
-        "kind": Level::of_definition(definition),
+        "kind": LoadRole::of_definition(definition),
         "name": project.secrets.mask(&definition.name),
         "listed": definition.entry.is_some(),
     })
 }
 
-fn load(project: &Project, load: &Load) -> Value {
+fn load(project: &AuditedProject, load: &FolderLoad) -> Value {
     json!({
         "folder": load.folder,
         "lines": load.lines,

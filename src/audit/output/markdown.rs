@@ -10,6 +10,7 @@ use crate::ui::term::{plural, printable, shorten};
 const MOST_FINDINGS: usize = 40;
 const WIDEST_TEXT: usize = 300;
 
+/// Writes the audit as Markdown, for a comment or a job summary.
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "## inctx audit\n")?;
     for (label, text) in summary::lines(audit) {

@@ -17,6 +17,7 @@ use anyhow::Result;
 use super::Audit;
 use crate::ui::term;
 
+/// The values of `--format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,

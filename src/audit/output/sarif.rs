@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use crate::audit::assessment::Audit;
 use crate::audit::finding::{Finding, Severity};
 use crate::audit::identity;
-use crate::audit::rules::{self, Rule};
+use crate::audit::rules::{self, AuditRule};
 
+/// The audit as a SARIF log.
 pub fn log(audit: &Audit) -> Value {
     let fingerprints = identity::fingerprints(&audit.project, &audit.findings);
     let results = audit.findings.iter().zip(fingerprints);
@@ -24,7 +25,7 @@ pub fn log(audit: &Audit) -> Value {
     })
 }
 
-fn descriptor(rule: &Rule) -> Value {
+fn descriptor(rule: &AuditRule) -> Value {
     json!({
         "id": rule.id,
         "shortDescription": { "text": rule.finds },

@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 
 use super::style::{BOLD, TITLE, colour, heading};
 use super::{excerpt, inventory, summary};
-use crate::audit::actions::{self, Action};
+use crate::audit::actions::{self, NextStep};
 use crate::audit::assessment::Audit;
 use crate::audit::finding::{Finding, Severity};
 use crate::client::plugins::HOW_TO_GET_A_SKILL;
@@ -24,6 +24,7 @@ what the project is, its build and test commands, and what the code does not sho
 const OFFER_OF_THE_SKILL: &str =
     "Claude can make the edits that need judgement, with the skill `/inctx:audit`.";
 
+/// Writes the whole report for the terminal.
 pub fn write(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
     let project = &audit.project;
     if project.instruction_files().is_empty() && audit.base.is_none() {
@@ -64,13 +65,13 @@ fn write_summary(audit: &Audit, out: &mut impl Write) -> io::Result<()> {
 fn write_actions(
     out: &mut impl Write,
     title: &str,
-    actions: &[Action],
+    actions: &[NextStep],
     first_number: usize,
 ) -> io::Result<()> {
     if !actions.is_empty() {
         heading(out, title)?;
     }
-    for (Action { gain, action }, number) in actions.iter().zip(first_number..) {
+    for (NextStep { gain, action }, number) in actions.iter().zip(first_number..) {
         writeln!(out, "{number:>2}. {BOLD}+{gain:<3}{BOLD:#} {}", printable(action))?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The rules, one file each. A rule's path is its name.
 //!
-//! To add a rule, write its file with a [`Rule`] in it, add that to [`ALL`], and give it a row in
+//! To add a rule, write its file with a [`AuditRule`] in it, add that to [`ALL`], and give it a row in
 //! `docs/audit.md`.
 
 mod conflict;
@@ -18,10 +18,10 @@ mod stale;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub use definition::Rule;
+pub use definition::AuditRule;
 
 use super::finding::Finding;
-use super::project::Project;
+use super::project::AuditedProject;
 
 /// The ids of the rules that code outside this folder treats specially.
 pub const LOADED: &str = size::loaded::RULE.id;
@@ -30,11 +30,11 @@ pub const SECRET: &str = secret::RULE.id;
 pub const COMMAND: &str = stale::command::RULE.id;
 
 /// Every rule, in the order of the manual.
-pub const ALL: &[Rule] = &[
+pub const ALL: &[AuditRule] = &[
     secret::RULE,
     file::unreadable::RULE,
-    file::git::RULE,
     file::outside::RULE,
+    file::git::RULE,
     file::name::RULE,
     file::shadowed::RULE,
     content::hidden::RULE,
@@ -78,7 +78,7 @@ pub fn is_named(id: &str, name: &str) -> bool {
 }
 
 /// The findings of every rule that is on, in no order.
-pub fn check(project: &Project, is_on: &dyn Fn(&str) -> bool) -> Vec<Finding> {
+pub fn check(project: &AuditedProject, is_on: &dyn Fn(&str) -> bool) -> Vec<Finding> {
     let rules: Vec<_> = ALL.iter().filter(|rule| is_on(rule.id)).collect();
     let mut files = Vec::new();
     if rules.iter().any(|rule| is_named(rule.id, "stale")) {

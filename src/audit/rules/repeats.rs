@@ -20,10 +20,10 @@ const MANY_LINES: usize = 8;
 const MOST_LISTED: usize = 12;
 
 /// Where each line of some files stands, by its words.
-pub struct LinesByText<'a>(HashMap<String, Vec<Place<'a>>>);
+pub struct LinesByText<'a>(HashMap<String, Vec<FileLine<'a>>>);
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct FileLine<'a> {
     file: &'a AuditedFile,
     line: usize,
 }
@@ -38,11 +38,12 @@ struct ComparedLine {
 }
 
 impl<'a> LinesByText<'a> {
+    /// Notes where each line of these files stands.
     pub fn of(files: impl Iterator<Item = &'a AuditedFile>) -> Self {
-        let mut places: HashMap<String, Vec<Place>> = HashMap::new();
+        let mut places: HashMap<String, Vec<FileLine>> = HashMap::new();
         for file in files {
             for line in compared_lines(file) {
-                places.entry(line.key).or_default().push(Place { file, line: line.number });
+                places.entry(line.key).or_default().push(FileLine { file, line: line.number });
             }
         }
         Self(places)
@@ -56,7 +57,7 @@ impl<'a> LinesByText<'a> {
         with_commands: bool,
     ) -> Option<Finding> {
         let lines_of_file = compared_lines(file);
-        let mut by_source: HashMap<&str, Vec<(&ComparedLine, Place)>> = HashMap::new();
+        let mut by_source: HashMap<&str, Vec<(&ComparedLine, FileLine)>> = HashMap::new();
         for line in lines_of_file.iter().filter(|line| with_commands || !line.is_command) {
             let mut places = self.0.get(&line.key).into_iter().flatten();
             if let Some(place) =

@@ -3,17 +3,17 @@
 
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "secret",
     finds: "A key, token or password that goes to the API in every session.",
     action: "Revoke the leaked credentials and remove them",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     project.files.iter().flat_map(in_file).collect()
 }
 

@@ -30,6 +30,7 @@ const ONE_IN_A_FILE: &[&str] = &["migrations", "scripts", "workflows", "template
 /// A writer may leave the files with these stems out of a count.
 const NOT_COUNTED: &[&str] = &["index", "mod", "__init__", "README", ""];
 
+/// The counts in a sentence that the repository contradicts.
 pub fn check(repo: &Repo, words: &[Word]) -> Vec<WrongWords> {
     (0..words.len()).filter_map(|at| wrong_count_at(repo, words, at)).collect()
 }

@@ -11,6 +11,7 @@ const JOINERS: &[&str] = &[
     "folder", "directory", "with", "-", "—", "–", "only", "just", "exactly",
 ];
 
+/// The entries of a sentence's list that the folder which it names contradicts.
 pub fn check(repo: &Repo, words: &[Word]) -> Vec<WrongWords> {
     let folder = words.iter().enumerate().find_map(|(at, word)| Some((at, word.folder(repo)?)));
     let Some((start, folder)) = folder else { return Vec::new() };

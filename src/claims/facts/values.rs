@@ -30,6 +30,7 @@ struct StatedValue<'a> {
     value: &'a str,
 }
 
+/// The values in a sentence that the config file which it names contradicts.
 pub fn check(repo: &Repo, words: &[Word]) -> Vec<WrongWords> {
     let files: Vec<_> = words.iter().filter_map(|word| config_file(repo, word)).collect();
     let [file] = files.as_slice() else { return Vec::new() };

@@ -22,6 +22,7 @@ pub struct WrongWords {
 }
 
 impl<'a> Word<'a> {
+    /// Takes a word as it is written, with its quotes and punctuation.
     pub fn new(written: &'a str) -> Self {
         let text = written.trim_start_matches(is_wrapping);
         Self { text: text.trim_end_matches(|c| is_wrapping(c) || c == '.'), written }

@@ -11,13 +11,13 @@ const MAX_ENTRIES: usize = 5_000;
 const MAX_DEPTH: usize = 6;
 
 /// A file, and a name by which the client can know it.
-pub struct Definition {
+pub struct NamedFile {
     pub name: String,
     pub path: PathBuf,
 }
 
 /// The definitions in a folder, or in a single file that a plugin's manifest names.
-pub fn list(place: &Path, component: Component, is_plugin: bool) -> Vec<Definition> {
+pub fn list(place: &Path, component: Component, is_plugin: bool) -> Vec<NamedFile> {
     let mut found = Vec::new();
     if component == Component::Skill {
         // A manifest can name one skill's own folder.
@@ -29,7 +29,7 @@ pub fn list(place: &Path, component: Component, is_plugin: bool) -> Vec<Definiti
             {
                 let written = if is_plugin { written_name(&path) } else { None };
                 for name in written.into_iter().chain([name.to_string_lossy().into_owned()]) {
-                    found.push(Definition { name, path: path.clone() });
+                    found.push(NamedFile { name, path: path.clone() });
                 }
             }
         }
@@ -42,7 +42,7 @@ pub fn list(place: &Path, component: Component, is_plugin: bool) -> Vec<Definiti
             Component::Agent if is_plugin => subfolders + &written_name(&path).unwrap_or(stem),
             _ => written_name(&path).unwrap_or(stem),
         };
-        found.push(Definition { name, path });
+        found.push(NamedFile { name, path });
     }
     found
 }

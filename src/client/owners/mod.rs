@@ -13,18 +13,21 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use self::definitions::Definition;
+use self::definitions::NamedFile;
 use super::layers::Layers;
 use super::plugins::{self, Component, InstalledPlugin, SKILL_FILE};
-use super::settings::Scope;
+use super::settings::SettingsScope;
 use super::{extensions, folders};
 use crate::git::Checkout;
 use crate::sys::dirs;
 
 /// The owners that have no name of their own, as a plugin and an MCP server do.
 pub const CLIENT: &str = "client";
+/// The owner of what an organisation's policy brings.
 pub const MANAGED: &str = "managed";
+/// The owner of what lies in the user's own settings and folders.
 pub const USER: &str = "user";
+/// The owner of what lies in the project.
 pub const PROJECT: &str = "project";
 
 /// Who brought something, and the file in which they can change it.
@@ -173,7 +176,7 @@ impl Owners {
         let mut tables = Vec::new();
         for layer in self.layers().iter().rev() {
             let owner = match layer.scope {
-                Scope::Local => PROJECT,
+                SettingsScope::Local => PROJECT,
                 scope => scope.name(),
             };
             let ownership = Ownership::new(owner, &layer.path);
@@ -199,13 +202,13 @@ impl Owners {
         for &component in components {
             for (owner, folder) in self.claude_folders(component) {
                 let place = folder.join(component.folder());
-                for Definition { name, path } in definitions::list(&place, component, false) {
+                for NamedFile { name, path } in definitions::list(&place, component, false) {
                     by_name.entry(name).or_insert_with(|| Ownership::new(owner, &path));
                 }
             }
             for plugin in self.plugins() {
                 for place in plugin.places(component) {
-                    for Definition { name, path } in definitions::list(&place, component, true) {
+                    for NamedFile { name, path } in definitions::list(&place, component, true) {
                         let ownership = Ownership::new(&plugin_owner(&plugin.name), &path);
                         by_name.entry(format!("{}:{name}", plugin.name)).or_insert(ownership);
                     }
@@ -222,7 +225,7 @@ impl Owners {
             let holder = folder.ancestors().nth(2).unwrap_or(folder);
             let holder = holder.strip_prefix(&self.project).unwrap_or(holder);
             let holder = holder.to_string_lossy().replace('\\', "/");
-            for Definition { name, path } in definitions::list(folder, Component::Skill, false) {
+            for NamedFile { name, path } in definitions::list(folder, Component::Skill, false) {
                 for name in [format!("{holder}:{name}"), name] {
                     by_name.entry(name).or_insert_with(|| Ownership::new(PROJECT, &path));
                 }

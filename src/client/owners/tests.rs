@@ -36,8 +36,8 @@ impl Disk {
 
     fn owners(&self, project: &str) -> Owners {
         let layers = Layers::read_files(vec![
-            (Scope::User, self.path("user/settings.json")),
-            (Scope::Local, self.path("repo/.claude/settings.local.json")),
+            (SettingsScope::User, self.path("user/settings.json")),
+            (SettingsScope::Local, self.path("repo/.claude/settings.local.json")),
         ]);
         Owners {
             user_folder: Some(self.path("user")),

@@ -23,10 +23,10 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::injected::{Arrival, Injected, Part, PartSource, SentFile, WireText, untagged};
+use super::injected::{Arrival, Injected, InjectedPart, PartSource, SentFile, WireText, untagged};
 use super::prompts::skill_body;
 use super::result::opened;
-use super::row::{FileView, Row};
+use super::row::{Row, ShownLines};
 use crate::client::context_text;
 use crate::client::item_kind::ItemKind;
 use crate::sys::scan::Raw;
@@ -123,7 +123,7 @@ impl Attachments {
     }
 
     /// What a hook printed as plain text. Its answer in JSON is kept for the row that follows.
-    fn hook_output(&mut self, fields: Raw, is_rendered: bool) -> Option<Part> {
+    fn hook_output(&mut self, fields: Raw, is_rendered: bool) -> Option<InjectedPart> {
         let [event, content, stdout, command] =
             fields.pick(["hookEvent", "content", "stdout", "command"]);
         let command = command.string();
@@ -140,7 +140,10 @@ impl Attachments {
         let is_sent = is_rendered || matches!(event.word(), b"SessionStart" | b"UserPromptSubmit");
         let text = content.text().filter(|text| is_sent && !text.trim().is_empty())?;
         let source = command.map_or(PartSource::Unknown, PartSource::Command);
-        Some(Part { source, ..Part::new(ItemKind::HookOutput, &event.text()?, &text) })
+        Some(InjectedPart {
+            source,
+            ..InjectedPart::new(ItemKind::HookOutput, &event.text()?, &text)
+        })
     }
 
     /// The guard, and the client's own reader of `AGENTS.md`, send files as a hook's context.
@@ -163,9 +166,10 @@ impl Attachments {
             let command = answer.map(|index| self.hook_answers.remove(index).1);
             if files.is_empty() {
                 let source = command.map_or(PartSource::Unknown, PartSource::Command);
-                injected
-                    .parts
-                    .push(Part { source, ..Part::new(ItemKind::HookOutput, &event, text) });
+                injected.parts.push(InjectedPart {
+                    source,
+                    ..InjectedPart::new(ItemKind::HookOutput, &event, text)
+                });
             }
             injected.files.extend(files.into_iter().map(|(path, text)| SentFile::new(path, text)));
         }
@@ -203,19 +207,23 @@ fn instruction(file: Raw, outer_path: Option<String>) -> Option<SentFile> {
 
 fn mentioned_file(fields: Raw) -> Option<SentFile> {
     let [content, path, name] = fields.pick(["content", "path", "filename"]);
-    let mut view = FileView::from(content.field("file").pick(FileView::FIELDS));
+    let mut view = ShownLines::from(content.field("file").pick(ShownLines::FIELDS));
     view.path = [view.path, path, name].into_iter().find(|path| path.is_present())?;
     opened(view)
 }
 
 /// The items of a row that has a list of names beside a list of texts.
-fn named(kind: ItemKind, fields: Raw, lists: [&str; 2]) -> Vec<Part> {
+fn named(kind: ItemKind, fields: Raw, lists: [&str; 2]) -> Vec<InjectedPart> {
     let [names, texts] = fields.pick(lists).map(Raw::strings);
     let texts = if texts.is_empty() { &names } else { &texts };
-    names.iter().zip(texts).map(|(name, text)| Part::new(kind.clone(), name, text)).collect()
+    names
+        .iter()
+        .zip(texts)
+        .map(|(name, text)| InjectedPart::new(kind.clone(), name, text))
+        .collect()
 }
 
-fn agent_entries(fields: Raw) -> Vec<Part> {
+fn agent_entries(fields: Raw) -> Vec<InjectedPart> {
     let built_in = fields.field("builtInTypes").strings();
     let mut parts = named(ItemKind::AgentEntry, fields, ["addedTypes", "addedLines"]);
     for part in parts.iter_mut().filter(|part| built_in.contains(&part.name)) {
@@ -225,10 +233,10 @@ fn agent_entries(fields: Raw) -> Vec<Part> {
 }
 
 /// An entry begins with `- NAME` and can run over several lines, some of which begin with a dash.
-fn skill_entries(fields: Raw) -> Vec<Part> {
+fn skill_entries(fields: Raw) -> Vec<InjectedPart> {
     let [content, names] = fields.pick(["content", "names"]);
     let names = names.strings();
-    let mut entries: Vec<Part> = Vec::new();
+    let mut entries: Vec<InjectedPart> = Vec::new();
     for line in content.text().unwrap_or_default().lines() {
         let heading = line.strip_prefix("- ").map(|rest| rest.split(' ').next().unwrap_or(rest));
         let name = match (names.get(entries.len()), heading) {
@@ -243,7 +251,7 @@ fn skill_entries(fields: Raw) -> Vec<Part> {
             _ => None,
         };
         match (name, entries.last_mut()) {
-            (Some(name), _) => entries.push(Part::new(ItemKind::SkillEntry, name, line)),
+            (Some(name), _) => entries.push(InjectedPart::new(ItemKind::SkillEntry, name, line)),
             (None, Some(entry)) => entry.text.extend(["\n", line]),
             (None, None) => {}
         }
@@ -258,7 +266,7 @@ fn begins_with_name(line: &str, name: &str) -> bool {
 }
 
 /// A skill that the client sends again after a compaction, cut short if it is long.
-fn used_skill(skill: Raw) -> Option<Part> {
+fn used_skill(skill: Raw) -> Option<InjectedPart> {
     const CUT_NOTE: &str = "[... skill content truncated";
     let [name, label, content] = skill.pick(["name", "path", "content"]);
     let mut part = skill_body(&name.text()?, &content.text()?);
@@ -276,7 +284,7 @@ fn used_skill(skill: Raw) -> Option<Part> {
     Some(part)
 }
 
-fn output_style(fields: Raw) -> Option<Part> {
+fn output_style(fields: Raw) -> Option<InjectedPart> {
     let [name, prompt] = fields.field("style").pick(["name", "prompt"]);
-    Some(Part::new(ItemKind::OutputStyle, &name.text()?, &prompt.text()?))
+    Some(InjectedPart::new(ItemKind::OutputStyle, &name.text()?, &prompt.text()?))
 }

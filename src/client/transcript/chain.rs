@@ -21,7 +21,7 @@ const SEARCH_REACH: u64 = 128 * MIB;
 const MAX_MISSES: u8 = 10;
 
 /// How a row follows the rows before it.
-pub enum Link {
+pub enum ChainLink {
     Continues,
     /// The row has been read before.
     Repeats,
@@ -59,10 +59,10 @@ impl Chain {
         offset: u64,
         ms: Option<i64>,
         finder: &mut RowFinder,
-    ) -> io::Result<Link> {
+    ) -> io::Result<ChainLink> {
         let id = key_of(row.id);
         if self.recent.contains(&id) && !self.is_repeating {
-            return Ok(Link::Repeats);
+            return Ok(ChainLink::Repeats);
         }
         let parent = key_of(row.parent);
         let is_near = self.recent.contains(&parent) || !row.parent.is_present();
@@ -74,13 +74,13 @@ impl Chain {
             _ => self.search(finder, row.id, offset)?.is_some(),
         };
         let link = if self.is_repeating {
-            Link::Repeats
+            ChainLink::Repeats
         } else if is_expected || row.is_boundary() || row.kind.word() == b"assistant" {
-            Link::Continues
+            ChainLink::Continues
         } else {
             self.branch(row, offset, finder)?
         };
-        if matches!(link, Link::Rewinds(_)) {
+        if matches!(link, ChainLink::Rewinds(_)) {
             self.last_switch = offset;
             self.recent.clear();
         }
@@ -112,8 +112,8 @@ impl Chain {
 
     /// A rewind always takes back something that the user entered, and a second process goes back
     /// past the last switch of branches. Any other branch is harmless.
-    fn branch(&mut self, row: &Row, offset: u64, finder: &mut RowFinder) -> io::Result<Link> {
-        let Some(last_input) = self.last_input else { return Ok(Link::Continues) };
+    fn branch(&mut self, row: &Row, offset: u64, finder: &mut RowFinder) -> io::Result<ChainLink> {
+        let Some(last_input) = self.last_input else { return Ok(ChainLink::Continues) };
         let target = if row.parent.is_null() {
             let can_begin = row.is_user_input() || row.kind.word() == b"attachment";
             can_begin.then_some(0)
@@ -126,8 +126,8 @@ impl Chain {
             }
         };
         Ok(match target {
-            Some(to) if to <= last_input || to < self.last_switch => Link::Rewinds(to),
-            _ => Link::Continues,
+            Some(to) if to <= last_input || to < self.last_switch => ChainLink::Rewinds(to),
+            _ => ChainLink::Continues,
         })
     }
 

@@ -31,7 +31,7 @@ impl Span {
 
 /// Where a fact was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct FactPosition {
     /// The row's id. The rows of a request's record have none.
     pub row: String,
     pub span: Span,

@@ -24,7 +24,7 @@ pub struct Injected {
     pub is_header: bool,
     pub arrival: Arrival,
     pub files: Vec<SentFile>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<InjectedPart>,
     /// What is left without the files and the parts: headings, wrappers, or the whole of a notice.
     pub rest: String,
     /// We do not know this kind of text, so the rest may hold an instruction file.
@@ -136,7 +136,7 @@ fn quoted(text: &str) -> String {
 
 /// One item in an injected text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
+pub struct InjectedPart {
     pub kind: ItemKind,
     pub name: String,
     pub text: String,
@@ -145,7 +145,7 @@ pub struct Part {
     pub cut: bool,
 }
 
-impl Part {
+impl InjectedPart {
     /// A whole item whose source is not known.
     pub(super) fn new(kind: ItemKind, name: &str, text: &str) -> Self {
         let source = PartSource::Unknown;

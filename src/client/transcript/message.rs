@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::injected::{CLOSING_TAG, Injected, OPENING_TAG, Part, SentFile, WireText, untagged};
+use super::injected::{
+    CLOSING_TAG, Injected, InjectedPart, OPENING_TAG, SentFile, WireText, untagged,
+};
 use super::row::{Row, key_of};
 use crate::client::item_kind::ItemKind;
 use crate::sys::lines::Lines;
@@ -31,7 +33,7 @@ pub trait Announced {
 
 /// One injected text in a message.
 #[derive(Debug, PartialEq)]
-pub enum Piece {
+pub enum MessagePiece {
     /// The announced text with this key.
     Text(u64),
     /// The announced result of the call with this key.
@@ -40,7 +42,7 @@ pub enum Piece {
 }
 
 /// The injected texts in a blob's row. `None` if the row is damaged.
-pub fn pieces(blob: &[u8], announced: &impl Announced) -> Option<Vec<Piece>> {
+pub fn pieces(blob: &[u8], announced: &impl Announced) -> Option<Vec<MessagePiece>> {
     let [message] = Scanner::new(blob).pick(["message"])?;
     let [role, content] = message.pick(["role", "content"]);
     let mut finder = Finder { announced, pieces: Vec::new() };
@@ -66,7 +68,7 @@ pub fn pieces(blob: &[u8], announced: &impl Announced) -> Option<Vec<Piece>> {
 
 struct Finder<'a, A> {
     announced: &'a A,
-    pieces: Vec<Piece>,
+    pieces: Vec<MessagePiece>,
 }
 
 impl<A: Announced> Finder<'_, A> {
@@ -96,12 +98,12 @@ impl<A: Announced> Finder<'_, A> {
         }
         let injected = unexplained(text);
         if is_system || !injected.files.is_empty() {
-            self.pieces.push(Piece::Unexplained(injected));
+            self.pieces.push(MessagePiece::Unexplained(injected));
         }
     }
 
     /// The announced or tagged text at the start of `text`, and what follows it.
-    fn next_piece<'t>(&self, text: &'t str) -> Option<(Piece, &'t str)> {
+    fn next_piece<'t>(&self, text: &'t str) -> Option<(MessagePiece, &'t str)> {
         let Some(inner) = text.strip_prefix(OPENING_TAG).map(str::trim_start) else {
             return self.announced_at(text, Some);
         };
@@ -109,7 +111,7 @@ impl<A: Announced> Finder<'_, A> {
         let known = self.announced_at(inner, closed).or_else(|| self.announced_at(text, Some));
         known.or_else(|| {
             let end = text.find(CLOSING_TAG)? + CLOSING_TAG.len();
-            Some((Piece::Unexplained(unexplained(&text[..end])), &text[end..]))
+            Some((MessagePiece::Unexplained(unexplained(&text[..end])), &text[end..]))
         })
     }
 
@@ -118,7 +120,7 @@ impl<A: Announced> Finder<'_, A> {
         &self,
         text: &'t str,
         ends: impl Fn(&'t str) -> Option<&'t str>,
-    ) -> Option<(Piece, &'t str)> {
+    ) -> Option<(MessagePiece, &'t str)> {
         let mut best: Option<(WireText, &str)> = None;
         for known in self.announced.texts() {
             let is_longer = best.is_none_or(|(best, _)| known.length > best.length);
@@ -132,7 +134,7 @@ impl<A: Announced> Finder<'_, A> {
                 }
             }
         }
-        best.map(|(known, after)| (Piece::Text(known.key), after))
+        best.map(|(known, after)| (MessagePiece::Text(known.key), after))
     }
 
     /// A tool's output is decoded only if it is an instruction file, or from where reminders end it.
@@ -145,7 +147,7 @@ impl<A: Announced> Finder<'_, A> {
             && let Some(output) = texts.first().and_then(|text| text.text())
             && known.begins(output.trim_start())
         {
-            self.pieces.push(Piece::Result(call));
+            self.pieces.push(MessagePiece::Result(call));
         }
         for text in texts {
             let written = text.word();
@@ -198,14 +200,18 @@ pub fn header(shape: &[u8]) -> Option<[Injected; 2]> {
     let mut tools = Injected { name: "tools".to_owned(), is_header: true, ..Injected::default() };
     for tool in definitions.items() {
         let name = tool.field("name").string().unwrap_or_default();
-        tools.parts.push(Part::new(ItemKind::Tool, &name, &String::from_utf8_lossy(tool.source())));
+        tools.parts.push(InjectedPart::new(
+            ItemKind::Tool,
+            &name,
+            &String::from_utf8_lossy(tool.source()),
+        ));
     }
     tools.wire.push(WireText::of(&String::from_utf8_lossy(definitions.source())));
     let blocks = system.items().into_iter().filter_map(|block| block.field("text").string());
     let text = system.string().into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n");
     let mut prompt = Injected { name: "system".to_owned(), is_header: true, ..Injected::default() };
     prompt.wire.push(WireText::of(&text));
-    prompt.parts.push(Part::new(ItemKind::SystemPrompt, "system", &text));
+    prompt.parts.push(InjectedPart::new(ItemKind::SystemPrompt, "system", &text));
     Some([tools, prompt])
 }
 

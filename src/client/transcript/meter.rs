@@ -57,7 +57,7 @@ impl Meter {
 
 /// The `usage` of a reply, or one of its passes, still unparsed.
 #[derive(Clone, Copy, Default)]
-pub struct Usage<'a> {
+pub struct RawUsage<'a> {
     fresh: Raw<'a>,
     written: Raw<'a>,
     read: Raw<'a>,
@@ -68,7 +68,7 @@ pub struct Usage<'a> {
     region: Raw<'a>,
 }
 
-impl<'a> Usage<'a> {
+impl<'a> RawUsage<'a> {
     /// Keeps the value of `key` if it is a field that we use, and skips it otherwise.
     pub fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
         match key {
@@ -98,7 +98,7 @@ impl<'a> Usage<'a> {
     pub fn meter(&self, was_long_lived: bool) -> Option<Meter> {
         let mut passes = Vec::new();
         for pass in self.passes.items() {
-            let mut usage = Usage::default();
+            let mut usage = RawUsage::default();
             Scanner::new(pass.source()).object(|scanner, key| usage.field(scanner, key));
             // An advisor's pass is another model's, and the top-level figures leave it out too.
             if usage.kind.word() == b"message" {

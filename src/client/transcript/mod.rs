@@ -53,10 +53,10 @@ mod strings;
 mod tools;
 
 pub use caption::Caption;
-pub use fact::{Fact, Place, Ran, Span};
+pub use fact::{Fact, FactPosition, Ran, Span};
 pub use files::{first_cwd, has_row, is_forked, is_subagent_name, subagent_file, subagents};
 pub use finder::RowFinder;
-pub use injected::{Arrival, Injected, Part, PartSource, SentFile, WireText};
+pub use injected::{Arrival, Injected, InjectedPart, PartSource, SentFile, WireText};
 pub use meter::{Meter, Request};
 pub use prompts::{is_notification, written_part_of_skill};
 pub use reader::Reader;
@@ -65,9 +65,9 @@ pub use row::row_id;
 pub use strings::strings_at;
 pub use tools::ToolCall;
 
-use super::version::Version;
+use super::version::ClientVersion;
 
 /// Whether this client version is known to write its launch files to the transcript.
 pub fn lists_launch_files(version: &str) -> bool {
-    Version::parse(version).is_some_and(Version::lists_launch_files)
+    ClientVersion::parse(version).is_some_and(ClientVersion::lists_launch_files)
 }

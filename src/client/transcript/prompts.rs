@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::injected::{Arrival, Injected, OPENING_TAG, Part, PartSource, WireText};
+use super::injected::{Arrival, Injected, InjectedPart, OPENING_TAG, PartSource, WireText};
 use super::row::{Row, key_of};
 use crate::client::item_kind::ItemKind;
 
@@ -120,10 +120,10 @@ fn skill_folder(body: &str) -> Option<&str> {
 }
 
 /// The item for a skill's body, with the skill's folder if the text names one.
-pub(super) fn skill_body(name: &str, text: &str) -> Part {
+pub(super) fn skill_body(name: &str, text: &str) -> InjectedPart {
     let folder = skill_folder(text).map(str::to_owned);
     let source = folder.map_or(PartSource::Unknown, PartSource::SkillFolder);
-    Part { source, ..Part::new(ItemKind::Skill, name, text) }
+    InjectedPart { source, ..InjectedPart::new(ItemKind::Skill, name, text) }
 }
 
 /// A skill's text without the lines that the client puts before and after what its file says.

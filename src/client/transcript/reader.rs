@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::attachment::Attachments;
-use super::chain::{Chain, Link};
-use super::fact::{Fact, Place, Span};
+use super::chain::{Chain, ChainLink};
+use super::fact::{Fact, FactPosition, Span};
 use super::finder::RowFinder;
 use super::injected::Arrival;
 use super::prompts::{self, SkillUses};
-use super::record::{self, Parsed};
+use super::record::{self, RecordLine};
 use super::replies::Replies;
 use super::row::{Row, key_of, rows_of};
 use crate::sys::lines::Line;
@@ -83,7 +83,7 @@ impl Reader {
         line: &Line,
         finder: &mut RowFinder,
         facts: &mut Vec<Fact>,
-        places: &mut Vec<(Place, usize)>,
+        places: &mut Vec<(FactPosition, usize)>,
     ) -> io::Result<()> {
         if let Some(bytes) = line.bytes
             && self.read_row(bytes, line.offset, finder, facts, places)?
@@ -96,7 +96,7 @@ impl Reader {
         if rows.len() < 2 || salvaged + rows.len() < bytes.trim_ascii().len() {
             self.unreadable_rows = self.unreadable_rows.saturating_add(1);
             let span = Span { offset: line.offset, length: 0 };
-            places.push((Place { row: String::new(), span, time: None }, 1));
+            places.push((FactPosition { row: String::new(), span, time: None }, 1));
             facts.push(Fact::Unreadable);
         }
         for row in rows {
@@ -113,33 +113,33 @@ impl Reader {
         offset: u64,
         finder: &mut RowFinder,
         facts: &mut Vec<Fact>,
-        places: &mut Vec<(Place, usize)>,
+        places: &mut Vec<(FactPosition, usize)>,
     ) -> io::Result<bool> {
         let Some(row) = Row::parse(bytes) else { return Ok(false) };
         let first_fact = facts.len();
         let time = row.time();
         if bytes.starts_with(record::START) || row.kind.word().starts_with(b"api-request") {
             match record::parse(bytes) {
-                Parsed::Row(record) => facts.push(Fact::Recorded(record)),
-                Parsed::Other => {}
-                Parsed::Unreadable => return Ok(false),
+                RecordLine::Row(record) => facts.push(Fact::Recorded(record)),
+                RecordLine::Other => {}
+                RecordLine::Unreadable => return Ok(false),
             }
         } else if !row.id.is_string() {
             self.note_bookkeeping(&row);
         } else if self.is_subagent || !row.is_sidechain {
             let link =
                 self.chain.link(&row, offset, time.map(Timestamp::as_millisecond), finder)?;
-            if let Link::Rewinds(to) = link {
+            if let ChainLink::Rewinds(to) = link {
                 self.rewind = RewindSign::Branch;
                 facts.push(Fact::Rewind { to, from: offset });
             }
-            if !matches!(link, Link::Repeats) {
+            if !matches!(link, ChainLink::Repeats) {
                 self.read_linked_row(&row, offset, time, facts);
             }
         }
         if facts.len() > first_fact {
             let span = Span { offset, length: bytes.len() as u32 };
-            let place = Place { row: row.id.string().unwrap_or_default(), span, time };
+            let place = FactPosition { row: row.id.string().unwrap_or_default(), span, time };
             places.push((place, facts.len() - first_fact));
         }
         Ok(true)

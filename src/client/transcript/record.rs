@@ -39,7 +39,7 @@ pub struct Record {
 }
 
 /// What a line with a type that begins like a record's holds.
-pub enum Parsed {
+pub enum RecordLine {
     Row(RecordRow),
     /// It is another kind of row, such as the route of the requests.
     Other,
@@ -48,15 +48,15 @@ pub enum Parsed {
 }
 
 /// Reads a line whose type begins like that of a record's row.
-pub fn parse(line: &[u8]) -> Parsed {
+pub fn parse(line: &[u8]) -> RecordLine {
     let row = Raw::new(line);
     let parsed = match row.field("type").word() {
         b"api-request-shape" => key(row.field("shapeHash")).map(RecordRow::Shape),
         b"api-request-blob" => key(row.field("hash")).map(RecordRow::Blob),
         b"api-request" => request(line).map(RecordRow::Request),
-        _ => return Parsed::Other,
+        _ => return RecordLine::Other,
     };
-    parsed.map_or(Parsed::Unreadable, Parsed::Row)
+    parsed.map_or(RecordLine::Unreadable, RecordLine::Row)
 }
 
 fn request(line: &[u8]) -> Option<Record> {

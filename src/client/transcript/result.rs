@@ -1,7 +1,7 @@
 //! What a tool's result shows of a file. It is read only for a call that names an instruction file.
 
 use super::injected::{SentFile, WireText};
-use super::row::{FileView, Row, key_of};
+use super::row::{Row, ShownLines, key_of};
 use super::tools::ToolCall;
 use crate::sys::scan::Raw;
 
@@ -44,7 +44,7 @@ pub(super) fn text_of(content: Raw) -> Raw {
 }
 
 /// An opened file. An excerpt of half of its lines or fewer is not a copy of it.
-pub(super) fn opened(view: FileView) -> Option<SentFile> {
+pub(super) fn opened(view: ShownLines) -> Option<SentFile> {
     let (lines, total) = view.lines.number().zip(view.total_lines.number()).unwrap_or((1, 1));
     if lines <= total / 2 {
         return None;

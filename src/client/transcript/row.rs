@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::meter::Usage;
+use super::meter::RawUsage;
 use crate::sys::lines::Line;
 use crate::sys::scan::{Raw, Scanner};
 
@@ -16,7 +16,7 @@ pub struct Row<'a> {
     pub parent: Raw<'a>,
     pub cwd: Raw<'a>,
     pub version: Raw<'a>,
-    pub message: Message<'a>,
+    pub message: RowMessage<'a>,
     pub attachment: Raw<'a>,
     /// The attachment's text as it stands in a request, and the role of its message there.
     pub rendered: Raw<'a>,
@@ -32,7 +32,7 @@ pub struct Row<'a> {
     pub relocated_to: Raw<'a>,
     pub forked_at: Raw<'a>,
     /// The file of a Read's result.
-    pub read_file: FileView<'a>,
+    pub read_file: ShownLines<'a>,
     /// The path of an Edit's or a Write's result.
     pub changed_path: Raw<'a>,
     pub compaction: Raw<'a>,
@@ -49,11 +49,11 @@ pub struct Row<'a> {
 
 /// The `message` of a user's row or of a reply.
 #[derive(Default)]
-pub struct Message<'a> {
+pub struct RowMessage<'a> {
     pub id: Raw<'a>,
     pub model: Raw<'a>,
     pub stop_reason: Raw<'a>,
-    pub usage: Option<Usage<'a>>,
+    pub usage: Option<RawUsage<'a>>,
     /// The content if it is a string, or else its text blocks.
     pub texts: Vec<Raw<'a>>,
     pub calls: Vec<CallBlock<'a>>,
@@ -76,7 +76,7 @@ pub struct ResultBlock<'a> {
 
 /// The part of a file that a row shows, with the number of lines shown and of all its lines.
 #[derive(Clone, Copy, Default)]
-pub struct FileView<'a> {
+pub struct ShownLines<'a> {
     pub path: Raw<'a>,
     pub content: Raw<'a>,
     pub lines: Raw<'a>,
@@ -168,7 +168,7 @@ impl<'a> Row<'a> {
             b"relocatedCwd" => scanner.store(&mut self.relocated_to),
             b"parentLastUuid" => scanner.store(&mut self.forked_at),
             b"toolUseResult" => scanner.object(|scanner, key| match key {
-                b"file" => scanner.pick(FileView::FIELDS).map(|f| self.read_file = f.into()),
+                b"file" => scanner.pick(ShownLines::FIELDS).map(|f| self.read_file = f.into()),
                 b"filePath" => scanner.store(&mut self.changed_path),
                 _ => scanner.skip(),
             }),
@@ -207,14 +207,14 @@ impl<'a> Row<'a> {
     }
 }
 
-impl<'a> Message<'a> {
+impl<'a> RowMessage<'a> {
     fn field(&mut self, scanner: &mut Scanner<'a>, key: &[u8]) -> Option<()> {
         match key {
             b"id" => scanner.store(&mut self.id),
             b"model" => scanner.store(&mut self.model),
             b"stop_reason" => scanner.store(&mut self.stop_reason),
             b"usage" => {
-                let usage = self.usage.insert(Usage::default());
+                let usage = self.usage.insert(RawUsage::default());
                 scanner.object(|scanner, key| usage.field(scanner, key))
             }
             b"content" if scanner.peek()? == b'"' => {
@@ -240,12 +240,12 @@ impl<'a> Message<'a> {
     }
 }
 
-impl FileView<'_> {
+impl ShownLines<'_> {
     /// The client's names for the fields, in their order.
     pub const FIELDS: [&'static str; 4] = ["filePath", "content", "numLines", "totalLines"];
 }
 
-impl<'a> From<[Raw<'a>; 4]> for FileView<'a> {
+impl<'a> From<[Raw<'a>; 4]> for ShownLines<'a> {
     fn from([path, content, lines, total_lines]: [Raw<'a>; 4]) -> Self {
         Self { path, content, lines, total_lines }
     }

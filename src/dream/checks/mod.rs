@@ -28,19 +28,19 @@ pub struct ApplyCheck {
 }
 
 /// One thing that a check finds wrong.
-struct Failure {
+struct CheckFailure {
     /// This stays the same when the text moves to another line or note.
     subject: String,
     message: String,
 }
 
-impl Failure {
+impl CheckFailure {
     fn of_file(name: String) -> Self {
         Self { subject: name.clone(), message: name }
     }
 }
 
-type Test = fn(&Memory, &Evidence) -> Vec<Failure>;
+type Test = fn(&Memory, &Evidence) -> Vec<CheckFailure>;
 
 /// Runs every check. `before` is the folder as it was, but with the approved dates and paths.
 pub fn run(before: &Memory, after: &Memory, evidence: &Evidence) -> Vec<ApplyCheck> {
@@ -80,7 +80,7 @@ pub fn run(before: &Memory, after: &Memory, evidence: &Evidence) -> Vec<ApplyChe
     checks
 }
 
-fn cut_index(memory: &Memory, _: &Evidence) -> Vec<Failure> {
+fn cut_index(memory: &Memory, _: &Evidence) -> Vec<CheckFailure> {
     let Some(file) = memory.index() else { return Vec::new() };
     let loaded = index::loaded_lines(file);
     let message = match &file.locked {
@@ -88,24 +88,24 @@ fn cut_index(memory: &Memory, _: &Evidence) -> Vec<Failure> {
         _ if loaded < file.line_count() => format!("{INDEX} is cut after line {loaded}"),
         _ => return Vec::new(),
     };
-    vec![Failure { subject: INDEX.into(), message }]
+    vec![CheckFailure { subject: INDEX.into(), message }]
 }
 
-fn orphans(memory: &Memory, _: &Evidence) -> Vec<Failure> {
+fn orphans(memory: &Memory, _: &Evidence) -> Vec<CheckFailure> {
     let orphans = LinkResolver::new(memory).orphans();
-    orphans.iter().map(|note| Failure::of_file(note.name.clone())).collect()
+    orphans.iter().map(|note| CheckFailure::of_file(note.name.clone())).collect()
 }
 
-fn phantoms(memory: &Memory, _: &Evidence) -> Vec<Failure> {
-    LinkResolver::new(memory).phantoms().into_iter().map(Failure::of_file).collect()
+fn phantoms(memory: &Memory, _: &Evidence) -> Vec<CheckFailure> {
+    LinkResolver::new(memory).phantoms().into_iter().map(CheckFailure::of_file).collect()
 }
 
-fn repeated_rules(memory: &Memory, evidence: &Evidence) -> Vec<Failure> {
+fn repeated_rules(memory: &Memory, evidence: &Evidence) -> Vec<CheckFailure> {
     let mut failures = Vec::new();
     for (name, duplicates) in redundancy::find(memory, evidence) {
         for found in duplicates {
             if found.in_instructions && found.likeness != Likeness::Partial {
-                failures.push(Failure {
+                failures.push(CheckFailure {
                     subject: format!("{}:{}", found.source, found.source_line),
                     message: format!("{name}:{} repeats {}", found.line, found.source),
                 });
@@ -116,13 +116,13 @@ fn repeated_rules(memory: &Memory, evidence: &Evidence) -> Vec<Failure> {
     failures
 }
 
-fn relative_dates(memory: &Memory, evidence: &Evidence) -> Vec<Failure> {
+fn relative_dates(memory: &Memory, evidence: &Evidence) -> Vec<CheckFailure> {
     let resolver = LinkResolver::new(memory);
     let mut failures = Vec::new();
     for note in memory.files() {
         for date in dates::find(note, &resolver, &evidence.today) {
             let message = format!("{}:{} \"{}\"", note.name, date.line, date.words);
-            failures.push(Failure { subject: date.words, message });
+            failures.push(CheckFailure { subject: date.words, message });
         }
     }
     failures

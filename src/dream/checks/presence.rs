@@ -9,7 +9,7 @@ use crate::dream::memory::index::Index;
 use crate::dream::memory::outline::{Statement, without_marker};
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
-use crate::dream::signal::staleness::Level;
+use crate::dream::signal::staleness::StaleLevel;
 use crate::dream::signal::vocabulary;
 
 /// The protected statements of changed files that neither a note nor an instruction file holds.
@@ -51,8 +51,8 @@ fn protected<'a>(
     }
     let mut protected = Vec::new();
     for section in &evidence.staleness(note).sections {
-        let is_live = section.level == Level::Active
-            || note.is_preference() && section.level == Level::Permanent;
+        let is_live = section.level == StaleLevel::Active
+            || note.is_preference() && section.level == StaleLevel::Permanent;
         for statement in note.outline.statements_in(&section.lines) {
             let is_entry = entry_lines.contains(&statement.lines.start);
             if !is_entry && (is_live || vocabulary::is_hard_rule(&note.text_of(statement))) {

@@ -10,14 +10,14 @@ use crate::text::frontmatter::key_and_value;
 
 /// One value of the frontmatter.
 #[derive(Debug)]
-pub struct Field {
+pub struct NoteField {
     /// The value on one line, without its quotes.
     pub value: String,
     pub lines: Range<usize>,
 }
 
 /// The fields at any depth, by their keys in lower case. `lines` are numbered from `first_line`.
-pub fn read(lines: &[&str], first_line: usize) -> BTreeMap<String, Field> {
+pub fn read(lines: &[&str], first_line: usize) -> BTreeMap<String, NoteField> {
     let mut fields = BTreeMap::new();
     let mut next = 0;
     while let Some(line) = lines.get(next) {
@@ -33,7 +33,7 @@ pub fn read(lines: &[&str], first_line: usize) -> BTreeMap<String, Field> {
             parts.push(more.trim());
             next += 1;
         }
-        let field = Field {
+        let field = NoteField {
             value: unquote(&parts.join(" ")),
             lines: first_line + start..first_line + next,
         };

@@ -14,13 +14,13 @@ pub const BETWEEN_ENTRIES: &str = " · ";
 
 /// A section of a rebuilt index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Group {
+pub enum IndexGroup {
     Permanent,
     Active,
     Completed,
 }
 
-impl Group {
+impl IndexGroup {
     /// The text of the group's heading.
     pub fn heading(self) -> &'static str {
         match self {
@@ -38,7 +38,7 @@ impl Group {
 }
 
 /// A link to a note with the words after it, as in `- [Title](note.md) - hook`.
-pub struct Entry<'a> {
+pub struct IndexEntry<'a> {
     /// Several entries can share a line, and one can run on over indented lines.
     pub lines: Range<usize>,
     /// The entry's own bytes, without a list marker or a line end.
@@ -53,12 +53,12 @@ pub struct Entry<'a> {
     /// Other notes that the hook names.
     pub also: Vec<&'a Note>,
     /// The group under whose heading it stands.
-    pub group: Option<Group>,
+    pub group: Option<IndexGroup>,
 }
 
 /// The entries of an index, in order.
 pub struct Index<'a> {
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<IndexEntry<'a>>,
 }
 
 impl<'a> Index<'a> {
@@ -82,7 +82,11 @@ impl<'a> Index<'a> {
 }
 
 /// The entries that start on a line, if all of that line is entries.
-fn entries_at<'a>(file: &Note, line: usize, resolver: &LinkResolver<'a>) -> Option<Vec<Entry<'a>>> {
+fn entries_at<'a>(
+    file: &Note,
+    line: usize,
+    resolver: &LinkResolver<'a>,
+) -> Option<Vec<IndexEntry<'a>>> {
     let first_link = file.links_in(&(line..line + 1)).first()?;
     if file.outline.roles[line] != Role::Text {
         return None;
@@ -137,7 +141,7 @@ fn entry<'a>(
     lines: &Range<usize>,
     bytes: Range<usize>,
     resolver: &LinkResolver<'a>,
-) -> Option<Entry<'a>> {
+) -> Option<IndexEntry<'a>> {
     let (link, other_links) = file.links_starting_in(&bytes).split_first()?;
     let before_link = &file.text[bytes.start..link.span.start];
     if !is_decoration(before_link) {
@@ -155,7 +159,7 @@ fn entry<'a>(
     let written = file.text[bytes.clone()].trim_end().trim_end_matches('·').trim_end();
     let bytes = bytes.start..bytes.start + written.len();
     let headings = file.headings_above(lines.start);
-    Some(Entry {
+    Some(IndexEntry {
         lines: lines.clone(),
         note,
         title: title(link, note),
@@ -163,7 +167,7 @@ fn entry<'a>(
         written: on_one_line(written),
         bytes,
         also,
-        group: headings.iter().rev().find_map(|line| Group::named(file.heading(*line)?)),
+        group: headings.iter().rev().find_map(|line| IndexGroup::named(file.heading(*line)?)),
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::SystemTime;
 
-use super::fields::{self, Field};
+use super::fields::{self, NoteField};
 use super::links::{self, NoteLink};
 use super::outline::{Outline, Role, Statement, without_marker};
 use crate::sys::read::Encoding;
@@ -36,7 +36,7 @@ pub struct Note {
     /// Dream has brought text into it from other files, which were written at other times.
     pub is_assembled: bool,
     title_line: Option<usize>,
-    fields: BTreeMap<String, Field>,
+    fields: BTreeMap<String, NoteField>,
 }
 
 impl Note {

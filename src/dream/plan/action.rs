@@ -6,11 +6,11 @@ use crate::dream::memory::Note;
 use crate::edit::{self, Effect, Splice, diff};
 
 /// One thing that dream offers to do.
-pub type Action = edit::Action<Tidying>;
+pub type DreamAction = edit::Action<Tidying>;
 
 /// The kinds of action, in the order in which a plan lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ActionKind {
+pub enum DreamKind {
     Prune,
     Merge,
     Dedup,
@@ -19,7 +19,7 @@ pub enum ActionKind {
     Index,
 }
 
-impl fmt::Display for ActionKind {
+impl fmt::Display for DreamKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Prune => "prune",
@@ -73,24 +73,24 @@ impl Tidying {
     }
 
     /// The action that makes this effect's splices in a note. They must be in order.
-    pub fn in_note(self, note: &Note) -> Action {
+    pub fn in_note(self, note: &Note) -> DreamAction {
         let diff =
             diff::of_splices(&note.name, &note.text, &note.outline.line_index, self.splices());
-        Action::new(self, &note.name, &[note.hash], diff)
+        DreamAction::new(self, &note.name, &[note.hash], diff)
     }
 }
 
 impl Effect for Tidying {
-    type Kind = ActionKind;
+    type Kind = DreamKind;
 
-    fn kind(&self) -> ActionKind {
+    fn kind(&self) -> DreamKind {
         match self {
-            Self::PruneNote | Self::PruneSection(_) => ActionKind::Prune,
-            Self::Merge(_) => ActionKind::Merge,
-            Self::Dedup { .. } => ActionKind::Dedup,
-            Self::FixDates(_) => ActionKind::Date,
-            Self::RenamePaths(_) => ActionKind::Rename,
-            Self::UpdateIndex | Self::RebuildIndex => ActionKind::Index,
+            Self::PruneNote | Self::PruneSection(_) => DreamKind::Prune,
+            Self::Merge(_) => DreamKind::Merge,
+            Self::Dedup { .. } => DreamKind::Dedup,
+            Self::FixDates(_) => DreamKind::Date,
+            Self::RenamePaths(_) => DreamKind::Rename,
+            Self::UpdateIndex | Self::RebuildIndex => DreamKind::Index,
         }
     }
 

@@ -1,6 +1,6 @@
 //! DATE FIX: one action for a note's sure dates, and one for its guesses.
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
@@ -11,7 +11,7 @@ use crate::edit::Splice;
 const CHANGES_NAMED: usize = 3;
 
 /// The date fixes of every file that may be changed.
-pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let resolver = LinkResolver::new(memory);
     let mut actions = Vec::new();
     for note in memory.files().filter(|note| note.locked.is_none()) {
@@ -24,7 +24,7 @@ pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
 }
 
 /// The action that fixes these `dates`, which are all sure or all guessed.
-fn action(note: &Note, dates: &[RelativeDate]) -> Option<Action> {
+fn action(note: &Note, dates: &[RelativeDate]) -> Option<DreamAction> {
     let is_guess = dates.first()?.guessed;
     let mut changes = Vec::new();
     for date in dates.iter().take(CHANGES_NAMED) {
@@ -41,7 +41,7 @@ fn action(note: &Note, dates: &[RelativeDate]) -> Option<Action> {
     let splices = dates
         .iter()
         .map(|date| Splice { bytes: date.span.clone(), text: date.replacement.clone() });
-    Some(Action {
+    Some(DreamAction {
         why: format!("{}; {how} from {}", changes.join(", "), origins.join(" and ")),
         // The index keeps its words unless the user says otherwise.
         safe: !is_guess && note.name != INDEX,

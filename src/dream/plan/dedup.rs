@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::outline::{indent, list_marker};
 use crate::dream::memory::{INDEX, Memory, Note, index, links};
@@ -41,7 +41,7 @@ impl Manner {
 
 /// One action for each note, source and manner. `dated` is `memory` after its safe date fixes, which
 /// keep the numbers of its lines.
-pub fn actions(memory: &Memory, dated: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, dated: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let duplicates = redundancy::find(dated, evidence);
     let mut actions = Vec::new();
     for note in memory.files() {
@@ -61,7 +61,7 @@ pub fn actions(memory: &Memory, dated: &Memory, evidence: &Evidence) -> Vec<Acti
     actions
 }
 
-fn action(note: &Note, source: &Note, manner: Manner, duplicates: &[&Duplicate]) -> Action {
+fn action(note: &Note, source: &Note, manner: Manner, duplicates: &[&Duplicate]) -> DreamAction {
     let mut details = Vec::new();
     if manner != Manner::WordForWord {
         for Duplicate { source_line, .. } in duplicates {
@@ -71,7 +71,7 @@ fn action(note: &Note, source: &Note, manner: Manner, duplicates: &[&Duplicate])
     }
     let splices = splices(note, source, duplicates);
     let count = plural(duplicates.len(), "statement");
-    Action {
+    DreamAction {
         why: format!("repeats {count} of {} {}", source.name, manner.describe()),
         // The index keeps its words, and text that we have moved once is not touched again unasked.
         safe: manner == Manner::WordForWord && note.name != INDEX && !note.is_assembled,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::index::{as_written, remains, replace_entries};
-use crate::dream::memory::index::{self, Entry, Index};
+use crate::dream::memory::index::{self, Index, IndexEntry};
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, MARK, Memory, Note};
 use crate::edit::{Splice, spliced};
@@ -74,8 +74,8 @@ pub fn joined_note(keeper: &Note, others: &[&Note]) -> Note {
 }
 
 /// The last entry of a merged note speaks for all of its members, since later entries matter more.
-fn entry_splices(file: &Note, entries: &[Entry], fates: &HashMap<&str, Fate>) -> Vec<Splice> {
-    let mut members: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+fn entry_splices(file: &Note, entries: &[IndexEntry], fates: &HashMap<&str, Fate>) -> Vec<Splice> {
+    let mut members: BTreeMap<&str, Vec<&IndexEntry>> = BTreeMap::new();
     for entry in entries {
         if let Some(Fate::MergedInto(keeper)) = fate_of(entry, fates) {
             members.entry(keeper).or_default().push(entry);
@@ -92,14 +92,14 @@ fn entry_splices(file: &Note, entries: &[Entry], fates: &HashMap<&str, Fate>) ->
     })
 }
 
-fn fate_of<'a>(entry: &Entry, fates: &HashMap<&str, Fate<'a>>) -> Option<Fate<'a>> {
+fn fate_of<'a>(entry: &IndexEntry, fates: &HashMap<&str, Fate<'a>>) -> Option<Fate<'a>> {
     fates.get(entry.note?.name.as_str()).copied()
 }
 
 /// One entry, without its list marker, that leads to the keeper and has the hooks of all members.
-fn joined_entry(keeper: &str, last: &Entry, earlier: &[&Entry]) -> String {
+fn joined_entry(keeper: &str, last: &IndexEntry, earlier: &[&IndexEntry]) -> String {
     let mut hooks = vec![last.hook.clone()];
-    for Entry { title, hook, .. } in earlier.iter().rev() {
+    for IndexEntry { title, hook, .. } in earlier.iter().rev() {
         hooks.push(if hook.is_empty() { title.clone() } else { format!("{title}: {hook}") });
     }
     hooks.retain(|hook| !hook.is_empty());

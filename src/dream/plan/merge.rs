@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use super::join::joined_note;
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::index::Index;
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note, SHORT_LINES};
-use crate::dream::signal::staleness::Level;
+use crate::dream::signal::staleness::StaleLevel;
 use crate::dream::signal::{dates, summary, vocabulary};
 use crate::edit::diff;
 use crate::sys::read::Encoding;
@@ -50,11 +50,11 @@ const NO_TOPIC: &[&str] = &[
 struct Category<'a> {
     folder: &'a str,
     kind: Option<&'a str>,
-    level: Level,
+    level: StaleLevel,
 }
 
 /// A note that is short and plain enough to be merged.
-struct Candidate<'a> {
+struct MergeableNote<'a> {
     note: &'a Note,
     category: Category<'a>,
     /// The first word of the file's name that names a topic.
@@ -72,9 +72,9 @@ struct Candidate<'a> {
 pub fn actions(
     memory: &Memory,
     tidied: &Memory,
-    earlier: &[Action],
+    earlier: &[DreamAction],
     evidence: &Evidence,
-) -> Vec<Action> {
+) -> Vec<DreamAction> {
     if tidied.refusal(INDEX).is_some() {
         return Vec::new();
     }
@@ -88,12 +88,12 @@ pub fn actions(
     let orphans: HashSet<_> = resolver.orphans().iter().map(|note| &note.name).collect();
     let pinned = pinned_notes(tidied, &resolver);
     let candidates =
-        tidied.notes().filter_map(|note| Candidate::of(note, &pinned, &resolver, evidence));
+        tidied.notes().filter_map(|note| MergeableNote::of(note, &pinned, &resolver, evidence));
 
     let mut actions = Vec::new();
     for group in groups(candidates.collect()) {
         let names: Vec<_> = group.iter().map(|member| &member.note.name).collect();
-        actions.push(Action {
+        actions.push(DreamAction {
             // Joining the entries of indexed notes would change the words of the index.
             safe: names.iter().all(|name| orphans.contains(name)),
             // A relative date would lose the day that it counts from.
@@ -109,7 +109,7 @@ pub fn actions(
 }
 
 /// The first of the group takes in the others. The id covers them as they are `on_disk`.
-fn action(group: &[Candidate], on_disk: &Memory) -> Action {
+fn action(group: &[MergeableNote], on_disk: &Memory) -> DreamAction {
     let keeper = group[0].note;
     let others: Vec<_> = group[1..].iter().map(|member| member.note).collect();
     let joined = joined_note(keeper, &others);
@@ -126,10 +126,10 @@ fn action(group: &[Candidate], on_disk: &Memory) -> Action {
     );
     let hashes: Vec<_> =
         group.iter().filter_map(|member| Some(on_disk.get(&member.note.name)?.hash)).collect();
-    Action { why, ..Action::new(Tidying::Merge(names), &keeper.name, &hashes, diff) }
+    DreamAction { why, ..DreamAction::new(Tidying::Merge(names), &keeper.name, &hashes, diff) }
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> MergeableNote<'a> {
     fn of(
         note: &'a Note,
         pinned: &HashSet<&str>,
@@ -221,7 +221,7 @@ fn pinned_notes<'a>(memory: &'a Memory, resolver: &LinkResolver<'a>) -> HashSet<
 ///
 /// One pass compares only near neighbours, so passes are repeated until no more notes group. A
 /// second plan then finds no new merge.
-fn groups(mut rest: Vec<Candidate>) -> Vec<Vec<Candidate>> {
+fn groups(mut rest: Vec<MergeableNote>) -> Vec<Vec<MergeableNote>> {
     let mut all = Vec::new();
     loop {
         let (groups, alone): (Vec<_>, Vec<_>) =
@@ -235,8 +235,8 @@ fn groups(mut rest: Vec<Candidate>) -> Vec<Vec<Candidate>> {
 }
 
 /// Puts each candidate in a recent group that it can join, or else in a group of its own.
-fn one_pass(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
-    let mut groups: Vec<Vec<Candidate>> = Vec::new();
+fn one_pass(candidates: Vec<MergeableNote>) -> Vec<Vec<MergeableNote>> {
+    let mut groups: Vec<Vec<MergeableNote>> = Vec::new();
     let mut groups_by_word: HashMap<(Category, String), Vec<usize>> = HashMap::new();
     for candidate in candidates {
         let words = candidate.subject.iter().chain(&candidate.all_words);

@@ -14,7 +14,7 @@ mod renames;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub use action::{Action, ActionKind, Tidying};
+pub use action::{DreamAction, DreamKind, Tidying};
 
 use super::evidence::Evidence;
 use super::memory::{Memory, Note};
@@ -22,7 +22,7 @@ use crate::edit::{Effect as _, Rewrite, Splice, spliced};
 use crate::sys::read::Encoding;
 
 /// Every action that the folder calls for, in the order of their kinds.
-pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let mut actions = dates::actions(memory, evidence);
     let dated = after_safe(memory, &actions, evidence);
     actions.extend(dedup::actions(memory, &dated, evidence));
@@ -43,7 +43,7 @@ pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
     actions
 }
 
-fn after_safe(memory: &Memory, actions: &[Action], evidence: &Evidence) -> Memory {
+fn after_safe(memory: &Memory, actions: &[DreamAction], evidence: &Evidence) -> Memory {
     let safe: Vec<_> = actions.iter().filter(|action| action.safe).collect();
     outcome(memory, &safe, &[], evidence)
 }
@@ -51,7 +51,7 @@ fn after_safe(memory: &Memory, actions: &[Action], evidence: &Evidence) -> Memor
 /// The folder after these actions and rewrites. The index comes last, and lists what is then there.
 pub fn outcome(
     memory: &Memory,
-    actions: &[&Action],
+    actions: &[&DreamAction],
     rewrites: &[Rewrite],
     evidence: &Evidence,
 ) -> Memory {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::outline::{Statement, without_marker};
 use crate::dream::memory::resolver::LinkResolver;
@@ -25,7 +25,7 @@ struct Whereabouts<'a> {
 
 /// The prunes that the folder calls for. `tidied` is `memory` after its safe dedups, since a line
 /// that those remove no longer counts as a copy.
-pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let mut cuts = Vec::new();
     for note in memory.notes().filter(|note| note.locked.is_none()) {
         let staleness = evidence.staleness(note);
@@ -51,7 +51,7 @@ pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Act
 }
 
 /// The prune of one section or note, unless nothing that says anything would go.
-fn action(note: &Note, cut: &SectionStaleness, whereabouts: &Whereabouts) -> Option<Action> {
+fn action(note: &Note, cut: &SectionStaleness, whereabouts: &Whereabouts) -> Option<DreamAction> {
     let protected = protected(note, &cut.lines);
     let is_whole_note = protected.is_empty() && cut.lines == (0..note.line_count());
     let heading = cut.lines.clone().take(2).find(|line| note.heading(*line).is_some());
@@ -80,8 +80,8 @@ fn action(note: &Note, cut: &SectionStaleness, whereabouts: &Whereabouts) -> Opt
             details.push(format!("{name} links to it, and that link would lead nowhere"));
         }
         let diff = diff::of_file(&note.name, Some(&note.text), None);
-        let action = Action::new(Tidying::PruneNote, &note.name, &[note.hash], diff);
-        return Some(Action { why: format!("the whole note {verdict}"), details, ..action });
+        let action = DreamAction::new(Tidying::PruneNote, &note.name, &[note.hash], diff);
+        return Some(DreamAction { why: format!("the whole note {verdict}"), details, ..action });
     }
     let why = match heading.and_then(|line| note.heading(line)) {
         Some(text) => format!("the section \"{}\" {verdict}", vocabulary::clip(text, 60)),
@@ -90,7 +90,7 @@ fn action(note: &Note, cut: &SectionStaleness, whereabouts: &Whereabouts) -> Opt
     let runs =
         removed.chunk_by(|line, next| line + 1 == *next).map(|run| run[0]..run[run.len() - 1] + 1);
     let splices = runs.map(|run| Splice { bytes: note.outline.bytes(&run), text: String::new() });
-    Some(Action { why, details, ..Tidying::PruneSection(splices.collect()).in_note(note) })
+    Some(DreamAction { why, details, ..Tidying::PruneSection(splices.collect()).in_note(note) })
 }
 
 /// The hard rules and open tasks among some lines, which no prune takes.

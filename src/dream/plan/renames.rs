@@ -1,6 +1,6 @@
 //! RENAME: a path that has moved is offered its new name.
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::{Memory, Note};
 use crate::dream::signal::claims::Rename;
@@ -10,7 +10,7 @@ use crate::ui::term::plural;
 /// For each note, one action for the renames that git recorded and one for the likenesses.
 ///
 /// Neither is safe, since a note may mean the path as it was at the time.
-pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let mut actions = Vec::new();
     for note in memory.files().filter(|note| note.locked.is_none()) {
         let contradictions = evidence.contradictions(note);
@@ -22,7 +22,7 @@ pub fn actions(memory: &Memory, evidence: &Evidence) -> Vec<Action> {
     actions
 }
 
-fn action(note: &Note, mut renames: Vec<&Rename>, evidence: &str) -> Option<Action> {
+fn action(note: &Note, mut renames: Vec<&Rename>, evidence: &str) -> Option<DreamAction> {
     if renames.is_empty() {
         return None;
     }
@@ -37,5 +37,5 @@ fn action(note: &Note, mut renames: Vec<&Rename>, evidence: &str) -> Option<Acti
     details.sort();
     details.dedup();
     let why = format!("names {} {evidence}", plural(details.len(), "path"));
-    Some(Action { why, details, ..Tidying::RenamePaths(splices).in_note(note) })
+    Some(DreamAction { why, details, ..Tidying::RenamePaths(splices).in_note(note) })
 }

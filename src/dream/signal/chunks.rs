@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::rules;
 use crate::dream::memory::Note;
-use crate::dream::memory::index::{self, Entry, Group, Index};
+use crate::dream::memory::index::{self, Index, IndexEntry, IndexGroup};
 use crate::dream::memory::outline::{Role, indent, list_marker};
 
 /// A line of entries, a list item with all that is nested in it, a paragraph with the list that it
@@ -12,7 +12,7 @@ use crate::dream::memory::outline::{Role, indent, list_marker};
 pub struct Chunk<'a> {
     pub lines: Range<usize>,
     /// The index entries that it holds. Prose has none.
-    pub entries: &'a [Entry<'a>],
+    pub entries: &'a [IndexEntry<'a>],
     /// It gives a rule, or stands under a heading that makes it one.
     pub is_rule: bool,
     pub is_under_rules: bool,
@@ -102,7 +102,7 @@ pub fn own_headings(file: &Note, chunk: &Chunk) -> Vec<usize> {
     let mut headings = file.headings_above(chunk.lines.start);
     headings.retain(|line| {
         Some(*line) != file.main_title_line()
-            && file.heading(*line).and_then(Group::named).is_none()
+            && file.heading(*line).and_then(IndexGroup::named).is_none()
     });
     headings
 }

@@ -2,11 +2,11 @@
 
 use super::claims::ContradictedLine;
 use super::markers::{ARCHIVES, VOID_HINTS, open_work, reports_done, void_marker};
-use super::staleness::Level;
+use super::staleness::StaleLevel;
 use super::vocabulary::{clip, prose};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::Note;
-use crate::dream::memory::index::{Entry, Group};
+use crate::dream::memory::index::{IndexEntry, IndexGroup};
 
 /// What work is called once it is finished. After a negation, each says that it is open.
 const FINISHED: [&str; 13] = [
@@ -53,7 +53,7 @@ const STATUS_LINE_REACH: usize = 5;
 const OPENING_CHARS: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Progress {
+enum WorkStatus {
     Open,
     /// Some of the work is called done, and some open.
     Partly,
@@ -63,49 +63,49 @@ enum Progress {
 }
 
 /// The group of a rebuilt index that a note belongs in. `entry` is the one that it has now.
-pub fn group(note: &Note, entry: Option<&Entry>, evidence: &Evidence) -> Group {
+pub fn group(note: &Note, entry: Option<&IndexEntry>, evidence: &Evidence) -> IndexGroup {
     let in_note = of_note(note).map(|(progress, _)| progress);
     let listed = entry.and_then(of_entry);
-    if in_note == Some(Progress::Void) || listed == Some(Progress::Void) {
-        return Group::Completed;
+    if in_note == Some(WorkStatus::Void) || listed == Some(WorkStatus::Void) {
+        return IndexGroup::Completed;
     }
     if note.is_preference() || note.kind() == Some("reference") || describes_the_system(note) {
-        return Group::Permanent;
+        return IndexGroup::Permanent;
     }
     // A note that is done may still list follow-ups, so a plain word of the entry settles that.
     let progress =
-        if in_note == Some(Progress::Partly) { listed.or(in_note) } else { in_note.or(listed) };
+        if in_note == Some(WorkStatus::Partly) { listed.or(in_note) } else { in_note.or(listed) };
     match progress {
-        Some(Progress::Done | Progress::Void) => Group::Completed,
-        Some(Progress::Open | Progress::Partly) => Group::Active,
+        Some(WorkStatus::Done | WorkStatus::Void) => IndexGroup::Completed,
+        Some(WorkStatus::Open | WorkStatus::Partly) => IndexGroup::Active,
         None => match evidence.staleness(note).level {
-            Level::Permanent => Group::Permanent,
-            Level::Active => Group::Active,
-            Level::Completed | Level::Historical => Group::Completed,
+            StaleLevel::Permanent => IndexGroup::Permanent,
+            StaleLevel::Active => IndexGroup::Active,
+            StaleLevel::Completed | StaleLevel::Historical => IndexGroup::Completed,
             // The note is wrong in places, which says nothing of how far its work has got.
-            Level::Stale if note.kind() == Some("project") => Group::Active,
-            Level::Stale => Group::Permanent,
+            StaleLevel::Stale if note.kind() == Some("project") => IndexGroup::Active,
+            StaleLevel::Stale => IndexGroup::Permanent,
         },
     }
 }
 
 /// Whether a heading of the index says that what stands under it is over.
 pub fn heads_the_past(heading: &str) -> bool {
-    matches!(of_text(heading), Some(Progress::Done | Progress::Void))
+    matches!(of_text(heading), Some(WorkStatus::Done | WorkStatus::Void))
         || prose(heading).has(ARCHIVES)
         || prose(heading).has(&["archive", "history", "old", "past"])
 }
 
 /// An entry that calls its work open while its note calls it done, or the other way round.
-pub fn contradiction(entry: &Entry) -> Option<ContradictedLine> {
+pub fn contradiction(entry: &IndexEntry) -> Option<ContradictedLine> {
     let note = entry.note?;
     if note.is_preference() {
         return None;
     }
     let (in_note, own_words) = of_note(note)?;
     let (entry_says, note_says) = match (of_entry(entry)?, in_note) {
-        (Progress::Open, Progress::Done) => ("open", "done"),
-        (Progress::Done, Progress::Open) => ("done", "open"),
+        (WorkStatus::Open, WorkStatus::Done) => ("open", "done"),
+        (WorkStatus::Done, WorkStatus::Open) => ("done", "open"),
         _ => return None,
     };
     let message = format!(
@@ -126,12 +126,12 @@ fn describes_the_system(note: &Note) -> bool {
     is_lasting && of_text(&names).is_none() && note.field("status").is_none()
 }
 
-fn of_entry(entry: &Entry) -> Option<Progress> {
+fn of_entry(entry: &IndexEntry) -> Option<WorkStatus> {
     of_text(&entry.hook).or_else(|| of_text(&entry.title))
 }
 
 /// The first place in which a note tells its progress, with the words that stand there.
-fn of_note(note: &Note) -> Option<(Progress, String)> {
+fn of_note(note: &Note) -> Option<(WorkStatus, String)> {
     let top = note.outline.statements.iter().take(STATUS_LINE_REACH);
     let top: Vec<String> = top
         .map(|statement| note.text_of(statement).chars().take(OPENING_CHARS).collect())
@@ -148,12 +148,12 @@ fn of_note(note: &Note) -> Option<(Progress, String)> {
     places.into_iter().flatten().find_map(|text| Some((of_text(text)?, text.to_owned())))
 }
 
-fn of_text(text: &str) -> Option<Progress> {
+fn of_text(text: &str) -> Option<WorkStatus> {
     let words = prose(text);
     let has_tag =
         |tags: &[&str]| text.split(|c: char| !c.is_alphabetic()).any(|w| tags.contains(&w));
     if void_marker(text).is_some() || words.has(VOID_HINTS) || has_tag(&VOID_TAGS) {
-        return Some(Progress::Void);
+        return Some(WorkStatus::Void);
     }
     let mut denied = Vec::new();
     for word in FINISHED {
@@ -166,9 +166,9 @@ fn of_text(text: &str) -> Option<Progress> {
         || denied.is_empty() && has_tag(&FINISHED_TAGS)
         || denied.is_empty() && words.has(&["status complete", "status implemented", "is built"]);
     match (is_open, is_done) {
-        (true, true) => Some(Progress::Partly),
-        (true, false) => Some(Progress::Open),
-        (false, true) => Some(Progress::Done),
+        (true, true) => Some(WorkStatus::Partly),
+        (true, false) => Some(WorkStatus::Open),
+        (false, true) => Some(WorkStatus::Done),
         (false, false) => None,
     }
 }

@@ -55,7 +55,7 @@ pub struct Duplicate {
 }
 
 /// A hash of the headings and the introduction above a statement, if it has any.
-type Topic = Option<u64>;
+type HeadingsHash = Option<u64>;
 
 /// A statement that others may repeat.
 struct Original<'a> {
@@ -63,23 +63,23 @@ struct Original<'a> {
     line: usize,
     /// The instruction file that holds it, if it is not in a note.
     source: Option<&'a InstructionFile>,
-    topic: Topic,
+    topic: HeadingsHash,
     words: BTreeSet<String>,
 }
 
 /// The originals so far, with the tables that find one by its position in `all`.
 #[derive(Default)]
-struct Originals<'a> {
+struct FirstStatements<'a> {
     all: Vec<Original<'a>>,
     by_text: HashMap<String, usize>,
-    by_text_and_topic: HashMap<(String, Topic), usize>,
+    by_text_and_topic: HashMap<(String, HeadingsHash), usize>,
     by_word: HashMap<String, Vec<usize>>,
 }
 
 /// The duplicates of each file that has any, by the file's name.
 pub fn find(memory: &Memory, evidence: &Evidence) -> HashMap<String, Vec<Duplicate>> {
     let resolver = LinkResolver::new(memory);
-    let mut originals = Originals::default();
+    let mut originals = FirstStatements::default();
     for source in &evidence.instruction_files {
         let file = &source.note;
         for (statement, topic) in file.outline.statements.iter().zip(topics(file)) {
@@ -109,7 +109,7 @@ pub fn find(memory: &Memory, evidence: &Evidence) -> HashMap<String, Vec<Duplica
 /// The statements of a note that repeat an original. Its other statements become originals.
 fn duplicates_in<'a>(
     note: &'a Note,
-    originals: &mut Originals<'a>,
+    originals: &mut FirstStatements<'a>,
     resolver: &LinkResolver,
     evidence: &Evidence,
 ) -> Vec<Duplicate> {
@@ -158,7 +158,7 @@ fn duplicates_in<'a>(
 }
 
 /// The topic of each statement of a file.
-fn topics(file: &Note) -> Vec<Topic> {
+fn topics(file: &Note) -> Vec<HeadingsHash> {
     let hash = |text: &str| xxhash_rust::xxh3::xxh3_64(text.to_lowercase().as_bytes());
     let mut heading_hashes = HashMap::new();
     let mut headings_before = Vec::new();
@@ -200,7 +200,7 @@ fn can_go(note: &Note, statement: &Statement, text: &str, resolver: &LinkResolve
 
 impl Original<'_> {
     /// An instruction file speaks of the whole project, so only two explicit topics can differ.
-    fn shares_topic(&self, topic: Topic) -> bool {
+    fn shares_topic(&self, topic: HeadingsHash) -> bool {
         self.topic == topic || self.source.is_some() && (self.topic.is_none() || topic.is_none())
     }
 
@@ -230,7 +230,7 @@ impl Original<'_> {
     }
 }
 
-impl<'a> Originals<'a> {
+impl<'a> FirstStatements<'a> {
     fn add(&mut self, text: String, original: Original<'a>) {
         let id = self.all.len();
         self.by_text_and_topic.entry((text.clone(), original.topic)).or_insert(id);

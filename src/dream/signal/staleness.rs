@@ -24,7 +24,7 @@ const OPENING_CHARS: usize = 160;
 
 /// The levels of staleness, as `docs/dream.md` defines them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
+pub enum StaleLevel {
     Permanent = 1,
     Active,
     Completed,
@@ -32,20 +32,20 @@ pub enum Level {
     Stale,
 }
 
-impl Level {
+impl StaleLevel {
     /// Whether dream offers to remove text at this level.
     pub fn is_prunable(self) -> bool {
         self >= Self::Historical
     }
 }
 
-impl serde::Serialize for Level {
+impl serde::Serialize for StaleLevel {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u8(*self as u8)
     }
 }
 
-impl fmt::Display for Level {
+impl fmt::Display for StaleLevel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {self:?}", *self as u8)
     }
@@ -55,20 +55,20 @@ impl fmt::Display for Level {
 #[derive(Clone, Debug)]
 pub struct SectionStaleness {
     pub lines: Range<usize>,
-    pub level: Level,
+    pub level: StaleLevel,
     pub why: String,
 }
 
 /// The level of a whole note, with the reason for it.
 pub struct Staleness {
-    pub level: Level,
+    pub level: StaleLevel,
     pub why: String,
     /// The sections that say anything.
     pub sections: Vec<SectionStaleness>,
 }
 
 /// A level and the reason for it.
-type Rating = (Level, String);
+type Rating = (StaleLevel, String);
 
 /// A note is active if any section is, and otherwise as fresh as its freshest section.
 pub fn assess(note: &Note, contradictions: &[ContradictedLine], today: &Today) -> Staleness {
@@ -82,14 +82,14 @@ pub fn assess(note: &Note, contradictions: &[ContradictedLine], today: &Today) -
     }
     // The opening of a note that lives on says what the rest is about, so it must not be pruned.
     if let [opening, rest @ ..] = sections.as_mut_slice()
-        && opening.level == Level::Historical
+        && opening.level == StaleLevel::Historical
         && opening.lines.start == note.body
         && note.title_line() == note.main_title_line()
         && rest.iter().any(|section| !section.level.is_prunable())
     {
-        opening.level = Level::Completed;
+        opening.level = StaleLevel::Completed;
     }
-    let active = sections.iter().find(|section| section.level == Level::Active);
+    let active = sections.iter().find(|section| section.level == StaleLevel::Active);
     let (level, why) = match active.or(sections.iter().min_by_key(|section| section.level)) {
         Some(section) => (section.level, section.why.clone()),
         None => rate_by_type(note),
@@ -153,7 +153,7 @@ impl<'a> SectionRater<'a> {
         if let Some(marker) =
             self.void_marker.or(markers::void_marker(heading)).or(markers::void_marker(&opening))
         {
-            return (Level::Stale, format!("it says \"{marker}\""));
+            return (StaleLevel::Stale, format!("it says \"{marker}\""));
         }
         if self.note.is_preference() {
             return rate_by_type(self.note);
@@ -162,10 +162,10 @@ impl<'a> SectionRater<'a> {
         let heading = prose(heading);
         let opening = prose(&opening);
         if let Some(marker) = opening.find(VOID_HINTS).or(self.summary.find(VOID_HINTS)) {
-            return (Level::Stale, format!("it says \"{marker}\""));
+            return (StaleLevel::Stale, format!("it says \"{marker}\""));
         }
         if let Some(why) = self.why_overtaken(lines) {
-            return (Level::Stale, why);
+            return (StaleLevel::Stale, why);
         }
         self.rate_by_label(text, &heading, &opening)
             .or_else(|| self.rate_by_progress(text, &heading, &opening))
@@ -201,7 +201,7 @@ impl<'a> SectionRater<'a> {
     /// Goes by what a section is called: lessons, open work or an archive.
     fn rate_by_label(&self, text: &str, heading: &Words, opening: &Words) -> Option<Rating> {
         if heading.has(LESSONS) {
-            return Some((Level::Permanent, "it holds lessons".into()));
+            return Some((StaleLevel::Permanent, "it holds lessons".into()));
         }
         if text.contains("- [ ]") || is_open_task(text) {
             return Some(has_open_work("to do"));
@@ -211,7 +211,7 @@ impl<'a> SectionRater<'a> {
         }
         let labels = [heading, &self.summary.first(3), &opening.first(3)];
         let marker = labels.iter().find_map(|label| label.find(ARCHIVES))?;
-        Some((Level::Historical, format!("it says \"{marker}\"")))
+        Some((StaleLevel::Historical, format!("it says \"{marker}\"")))
     }
 
     /// Goes by what a section says of its work: open, finished long ago, finished or decided.
@@ -245,28 +245,33 @@ impl<'a> SectionRater<'a> {
             let still_teaches = markers::teaches(text) || finished_here.is_none() && self.teaches;
             if is_old && open.is_none() && !still_teaches {
                 let why = format!("it records the past (\"{marker}\"), last dated {last_dated}");
-                return Some((Level::Historical, why));
+                return Some((StaleLevel::Historical, why));
             }
-            return Some((Level::Completed, format!("it records finished work (\"{marker}\")")));
+            return Some((
+                StaleLevel::Completed,
+                format!("it records finished work (\"{marker}\")"),
+            ));
         }
         if is_manual || markers::open_work(&self.summary).is_some() {
             return None;
         }
         let marker = words.find(DECISIONS)?;
-        Some((Level::Completed, format!("it records a decision (\"{marker}\")")))
+        Some((StaleLevel::Completed, format!("it records a decision (\"{marker}\")")))
     }
 }
 
 fn has_open_work(marker: &str) -> Rating {
-    (Level::Active, format!("it has open work (\"{marker}\")"))
+    (StaleLevel::Active, format!("it has open work (\"{marker}\")"))
 }
 
 /// The rating of text that says nothing of its own progress.
 fn rate_by_type(note: &Note) -> Rating {
     match note.kind() {
-        Some("project") => (Level::Active, "a project note with no sign of being finished".into()),
-        Some(kind) => (Level::Permanent, format!("a {kind} note")),
-        None => (Level::Permanent, "nothing in it is tied to a time".into()),
+        Some("project") => {
+            (StaleLevel::Active, "a project note with no sign of being finished".into())
+        }
+        Some(kind) => (StaleLevel::Permanent, format!("a {kind} note")),
+        None => (StaleLevel::Permanent, "nothing in it is tied to a time".into()),
     }
 }
 

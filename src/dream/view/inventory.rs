@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{BOLD, DIM, PLAIN, YELLOW, phase_title, say, say_in};
 use crate::dream::inventory::{
-    IndexFindings, Inventory, NoteFindings, OddSize, Signals, StaleSection,
+    IndexFindings, MemoryInventory, NoteFindings, OddSize, Signals, StaleSection,
 };
 use crate::dream::memory::{INDEX, LONG_LINES, SHORT_LINES};
 use crate::dream::signal::redundancy::Likeness;
@@ -17,7 +17,7 @@ use crate::ui::term::plural;
 const QUOTED_CHARS: usize = 70;
 
 /// Prints both phases.
-pub fn show(out: &mut impl Write, inventory: &Inventory) -> io::Result<()> {
+pub fn show(out: &mut impl Write, inventory: &MemoryInventory) -> io::Result<()> {
     say(out, &format!("Memory      {}", paths::spell(&inventory.dir)))?;
     say(out, &format!("Project     {}", paths::spell(&inventory.project)))?;
     let last_dream = inventory.last_dream.map_or("never".into(), |time| time.to_string());
@@ -26,7 +26,7 @@ pub fn show(out: &mut impl Write, inventory: &Inventory) -> io::Result<()> {
     signal(out, inventory)
 }
 
-fn orient(out: &mut impl Write, inventory: &Inventory) -> io::Result<()> {
+fn orient(out: &mut impl Write, inventory: &MemoryInventory) -> io::Result<()> {
     phase_title(out, "1. Orient")?;
     if !inventory.files.is_empty() {
         table_of_notes(&inventory.files).write(out)?;
@@ -89,7 +89,7 @@ fn index_size(out: &mut impl Write, index: &IndexFindings) -> io::Result<()> {
     Ok(())
 }
 
-fn signal(out: &mut impl Write, inventory: &Inventory) -> io::Result<()> {
+fn signal(out: &mut impl Write, inventory: &MemoryInventory) -> io::Result<()> {
     phase_title(out, "2. Signal")?;
     let of_index = describe_signals(&inventory.index.signals);
     if !of_index.is_empty() {

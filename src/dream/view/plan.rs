@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use super::{BOLD, phase_title};
 use crate::dream::memory::Memory;
-use crate::dream::plan::Action;
+use crate::dream::plan::DreamAction;
 use crate::dream::report::Forecast;
 use crate::git::Checkout;
 use crate::ui::table::Table;
 use crate::ui::term::plural;
 
 /// Prints how many actions there are, and that they can be undone.
-pub fn opening(out: &mut impl Write, memory: &Memory, actions: &[&Action]) -> io::Result<()> {
+pub fn opening(out: &mut impl Write, memory: &Memory, actions: &[&DreamAction]) -> io::Result<()> {
     phase_title(out, "3. Plan")?;
     if actions.is_empty() {
         return writeln!(out, "Nothing to do.");

@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use super::definition::{Definition, Obstacle, Owner};
 use super::plugins;
-use super::scan::{Scanner, file_name};
+use super::scan::{DefinitionFinder, file_name};
 use crate::client::layers::PLUGINS_ONLY;
 use crate::client::listing::{ListingSettings, SkillOverride};
 use crate::client::plugins::{Component, InstalledPlugin};
@@ -160,8 +160,13 @@ impl<'a> Catalogue<'a> {
         self.settings.skill_overrides.get(&definition.name).copied().unwrap_or(SkillOverride::On)
     }
 
-    fn scanner(&self, owner: Owner) -> Scanner<'_> {
-        Scanner { setup: self.setup, settings: &self.settings, owner, weight: &self.weight }
+    fn scanner(&self, owner: Owner) -> DefinitionFinder<'_> {
+        DefinitionFinder {
+            setup: self.setup,
+            settings: &self.settings,
+            owner,
+            weight: &self.weight,
+        }
     }
 
     /// The folders of one kind, in falling order of precedence.

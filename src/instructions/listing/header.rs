@@ -8,7 +8,7 @@ use crate::instructions::globs::Glob;
 use crate::instructions::markdown::is_space;
 use crate::instructions::parsed::Weight;
 use crate::instructions::tree::Tree;
-use crate::instructions::yaml::{self, Field, FieldValue};
+use crate::instructions::yaml::{self, FieldValue, YamlField};
 use crate::sys::read;
 use crate::text::frontmatter::{as_the_client_reads_it, as_written};
 
@@ -20,7 +20,7 @@ pub struct Header {
     pub globs: Vec<Glob>,
     /// Why the client finds no fields in a file that was meant to have some.
     pub breakage: Option<Obstacle>,
-    fields: Vec<Field>,
+    fields: Vec<YamlField>,
 }
 
 impl Header {
@@ -79,7 +79,7 @@ impl Header {
 }
 
 /// The fields that the client finds. A file that was never meant to have frontmatter has none.
-fn fields(text: &str) -> Result<Vec<Field>, Unscoped> {
+fn fields(text: &str) -> Result<Vec<YamlField>, Unscoped> {
     if let Some(span) = as_the_client_reads_it(text) {
         return yaml::fields(&text[span.yaml])
             .map_err(|error| Unscoped::InvalidYaml(error.message));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::definition::Definition;
 use super::header::Header;
-use super::scan::{Scanner, file_name};
+use super::scan::{DefinitionFinder, file_name};
 use crate::client::extensions::{self, PLUGIN_MANIFEST};
 use crate::client::layers::Layers;
 use crate::client::plugins::{self, Component, InstalledPlugin, SKILL_FILE};
@@ -37,7 +37,7 @@ pub fn enabled(setup: &Setup) -> Vec<InstalledPlugin> {
 
 /// A plugin's definitions of one kind. The scanner must have the plugin as its owner.
 pub fn definitions(
-    scanner: &Scanner,
+    scanner: &DefinitionFinder,
     plugin: &InstalledPlugin,
     kind: Component,
 ) -> Vec<Definition> {
@@ -63,7 +63,7 @@ pub fn definitions(
 }
 
 /// A skill at the plugin's root has no folder of its own, so its frontmatter names it.
-fn lone_skill_name(scanner: &Scanner, plugin: &InstalledPlugin, folder: &Path) -> String {
+fn lone_skill_name(scanner: &DefinitionFinder, plugin: &InstalledPlugin, folder: &Path) -> String {
     let file = folder.join(SKILL_FILE);
     if folder == plugin.root
         && let Ok(header) = Header::read(scanner.setup.tree(), scanner.weight, &file)

@@ -19,14 +19,14 @@ const MAX_DESCRIPTION: usize = 1536;
 const MAX_SUBFOLDERS: usize = 200;
 
 /// Reads the folders of one owner.
-pub struct Scanner<'a> {
+pub struct DefinitionFinder<'a> {
     pub setup: &'a Setup,
     pub settings: &'a ListingSettings,
     pub owner: Owner,
     pub weight: &'a Weight,
 }
 
-impl Scanner<'_> {
+impl DefinitionFinder<'_> {
     /// All that was meant as a definition of this kind in `folder`, in the client's order.
     pub fn folder(&self, kind: Component, folder: &Path) -> Vec<Definition> {
         if kind == Component::Skill {

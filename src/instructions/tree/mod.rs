@@ -13,7 +13,7 @@ use crate::git::Revision;
 use crate::sys::{paths, read};
 
 /// What is at a path, if the last link in it is not followed.
-enum Node {
+enum PathKind {
     File,
     Folder,
     Link(PathBuf),
@@ -75,9 +75,11 @@ impl Tree {
         let real = self.real(path);
         match self.node(&real) {
             None => return Err(ErrorKind::NotFound.into()),
-            Some(Node::Folder) => return Err(ErrorKind::IsADirectory.into()),
-            Some(Node::Link(_)) => return Err(io::Error::other("it is a loop of symbolic links")),
-            Some(Node::File) => {}
+            Some(PathKind::Folder) => return Err(ErrorKind::IsADirectory.into()),
+            Some(PathKind::Link(_)) => {
+                return Err(io::Error::other("it is a loop of symbolic links"));
+            }
+            Some(PathKind::File) => {}
         }
         if let Some(Some(content)) = self.planned.get(&real) {
             if content.len() as u64 > limit {
@@ -107,7 +109,7 @@ impl Tree {
         if self.is_plain_disk() {
             return path.is_file();
         }
-        matches!(self.node(&self.real(path)), Some(Node::File))
+        matches!(self.node(&self.real(path)), Some(PathKind::File))
     }
 
     /// Whether the path leads to a folder.
@@ -115,7 +117,7 @@ impl Tree {
         if self.is_plain_disk() {
             return path.is_dir();
         }
-        matches!(self.node(&self.real(path)), Some(Node::Folder))
+        matches!(self.node(&self.real(path)), Some(PathKind::Folder))
     }
 
     /// Whether the path leads to a file or a folder.
@@ -123,7 +125,7 @@ impl Tree {
         if self.is_plain_disk() {
             return path.exists();
         }
-        matches!(self.node(&self.real(path)), Some(Node::File | Node::Folder))
+        matches!(self.node(&self.real(path)), Some(PathKind::File | PathKind::Folder))
     }
 
     /// Whether the path itself is a symlink, wherever that leads.
@@ -131,7 +133,7 @@ impl Tree {
         if self.is_plain_disk() {
             return path.is_symlink();
         }
-        matches!(self.node(&self.with_real_folder(path)), Some(Node::Link(_)))
+        matches!(self.node(&self.with_real_folder(path)), Some(PathKind::Link(_)))
     }
 
     /// What is directly in a folder, sorted by name. A folder that cannot be read is empty.
@@ -194,7 +196,7 @@ impl Tree {
                 Component::Normal(name) => {
                     reached.push(name);
                     if *links_left > 0
-                        && let Some(Node::Link(target)) = self.node(&reached)
+                        && let Some(PathKind::Link(target)) = self.node(&reached)
                     {
                         *links_left -= 1;
                         reached.pop();
@@ -207,22 +209,26 @@ impl Tree {
     }
 
     /// The folder of `path` must be real. The plan is asked first, then the revision, then the disk.
-    fn node(&self, path: &Path) -> Option<Node> {
+    fn node(&self, path: &Path) -> Option<PathKind> {
         if let Some(content) = self.planned.get(path) {
-            return content.as_ref().map(|_| Node::File);
+            return content.as_ref().map(|_| PathKind::File);
         }
         if self.planned_paths_below(path).next().is_some() {
-            return Some(Node::Folder);
+            return Some(PathKind::Folder);
         }
         if let Some(revision) = &self.revision {
             match revision.blob(path) {
                 Some(blob) if blob.is_link => {
                     let target = revision.read(blob, read::MIB).ok()?;
-                    return Some(Node::Link(String::from_utf8_lossy(&target).into_owned().into()));
+                    return Some(PathKind::Link(
+                        String::from_utf8_lossy(&target).into_owned().into(),
+                    ));
                 }
-                Some(_) => return Some(Node::File),
+                Some(_) => return Some(PathKind::File),
                 None if !path.starts_with(&revision.root) => {}
-                None if revision.paths_below(path).next().is_some() => return Some(Node::Folder),
+                None if revision.paths_below(path).next().is_some() => {
+                    return Some(PathKind::Folder);
+                }
                 None => {}
             }
         }
@@ -231,9 +237,9 @@ impl Tree {
             return None;
         }
         if kind.is_symlink() {
-            return fs::read_link(path).ok().map(Node::Link);
+            return fs::read_link(path).ok().map(PathKind::Link);
         }
-        Some(if kind.is_dir() { Node::Folder } else { Node::File })
+        Some(if kind.is_dir() { PathKind::Folder } else { PathKind::File })
     }
 }
 

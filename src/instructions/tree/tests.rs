@@ -2,7 +2,7 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use super::*;
-use crate::instructions::{Loader, Options};
+use crate::instructions::{LaunchOptions, Loader};
 
 struct Repository {
     _scratch: tempfile::TempDir,
@@ -44,8 +44,10 @@ impl Repository {
 
     /// Every file that could load and every entry that could be listed, as `name=text`.
     fn loads(&self, tree: Tree) -> Vec<String> {
-        let loader =
-            Loader::with(&self.root, Options { project_only: true, tree, ..Options::default() });
+        let loader = Loader::with(
+            &self.root,
+            LaunchOptions { project_only: true, tree, ..LaunchOptions::default() },
+        );
         let discovery = loader.discover();
         let mut loads = Vec::new();
         for file in loader.launch().files.iter().chain(&discovery.files) {

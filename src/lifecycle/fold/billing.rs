@@ -4,7 +4,7 @@ use crate::lifecycle::bill::Bill;
 use crate::lifecycle::change::Change;
 use crate::lifecycle::entry::Entry;
 use crate::lifecycle::event::{Event, reason};
-use crate::lifecycle::file::File;
+use crate::lifecycle::file::TrackedFile;
 use crate::lifecycle::state::State;
 
 impl State {
@@ -57,7 +57,7 @@ impl State {
 }
 
 /// Notes that the bill with this number has carried all the copies of a file.
-pub(super) fn mark_paid(file: &mut File, bill: &Bill, number: u64) {
+pub(super) fn mark_paid(file: &mut TrackedFile, bill: &Bill, number: u64) {
     file.last_bill = number;
     // Without a split, nothing says where the copy lies, and it is taken to be read from now on.
     let cache = bill.cache.unwrap_or_default();

@@ -10,7 +10,7 @@ use crate::lifecycle::bill::Bill;
 use crate::lifecycle::change::Change;
 use crate::lifecycle::entry::Entry;
 use crate::lifecycle::event::{FoundFile, reason};
-use crate::lifecycle::file::{Basis, File, LaunchText, Provisional, SentCopy, Stage};
+use crate::lifecycle::file::{Basis, LaunchText, Provisional, SentCopy, Stage, TrackedFile};
 use crate::lifecycle::state::State;
 
 /// A turn has fewer bills than this, short of hundreds of loads.
@@ -98,7 +98,7 @@ impl State {
         }
     }
 
-    fn is_false_launch_file(&self, file: &File) -> bool {
+    fn is_false_launch_file(&self, file: &TrackedFile) -> bool {
         let Some(Provisional { basis: Basis::Hook, copy }) = &file.provisional else {
             return false;
         };

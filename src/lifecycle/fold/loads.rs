@@ -1,16 +1,16 @@
 //! Copies that enter the context: first on a hook's word, then on the transcript's.
 
 use crate::lifecycle::change::Change;
-use crate::lifecycle::entry::{Entry, Source};
+use crate::lifecycle::entry::{Entry, Witness};
 use crate::lifecycle::event::{Load, RowRef, reason};
-use crate::lifecycle::file::{Basis, File, Provisional, SentCopy, Stage};
+use crate::lifecycle::file::{Basis, Provisional, SentCopy, Stage, TrackedFile};
 use crate::lifecycle::state::State;
 
 impl State {
     /// Takes a load that a hook or the guard reports.
     pub(super) fn announce(&mut self, load: &Load, entry: &Entry, changes: &mut Vec<Change>) {
         let touch = self.touch(load.trigger.as_deref());
-        if entry.source == Source::Guard {
+        if entry.source == Witness::Guard {
             self.guard.tokens_sent = self.guard.tokens_sent.saturating_add(load.tokens);
         }
         if load.launch {
@@ -38,7 +38,7 @@ impl State {
         file.tokens = copy.tokens;
         file.provisional = Some(Provisional { basis: Basis::Hook, copy });
         file.explain_by(load);
-        if entry.source == Source::Hook {
+        if entry.source == Witness::Hook {
             file.guard.touch = Some(touch);
         }
         if load.launch {
@@ -123,7 +123,7 @@ impl State {
 }
 
 /// A hook reports a launch file that is believed to be in context already.
-fn announce_again(file: &mut File, load: &Load, mut copy: SentCopy) {
+fn announce_again(file: &mut TrackedFile, load: &Load, mut copy: SentCopy) {
     let Some(provisional) = &mut file.provisional else { return };
     provisional.basis = match provisional.basis {
         Basis::Kept { .. } => Basis::Kept { is_announced: true },

@@ -11,7 +11,7 @@ mod removals;
 mod subagents;
 
 use super::change::{Change, Standing};
-use super::entry::{Entry, Source};
+use super::entry::{Entry, Witness};
 use super::event::{Edit, Event, reason};
 use super::state::State;
 use crate::instructions::Kind;
@@ -178,7 +178,7 @@ impl State {
 
     fn edit(&mut self, edit: &Edit, entry: &Entry, changes: &mut Vec<Change>) {
         changes.push(Change::Edited);
-        if entry.source == Source::Disk {
+        if entry.source == Witness::Disk {
             self.edits.last_scanned_ms =
                 self.edits.last_scanned_ms.max(entry.time.as_millisecond());
         }

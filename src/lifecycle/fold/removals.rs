@@ -3,7 +3,7 @@
 use crate::lifecycle::change::Change;
 use crate::lifecycle::entry::Entry;
 use crate::lifecycle::event::{Removal, reason};
-use crate::lifecycle::file::{Basis, File, SentCopy};
+use crate::lifecycle::file::{Basis, SentCopy, TrackedFile};
 use crate::lifecycle::state::{PendingCompaction, State};
 
 impl State {
@@ -102,13 +102,13 @@ impl State {
         self.position.rearranged_at = offset;
         self.undo_expected_compaction();
         self.items.clamp_offsets(offset);
-        for copy in self.files.iter_mut().flat_map(File::all_copies_mut) {
+        for copy in self.files.iter_mut().flat_map(TrackedFile::all_copies_mut) {
             copy.id.offset = copy.id.offset.min(offset);
         }
     }
 }
 
-fn take_copy(file: &mut File, removal: &Removal) -> Option<SentCopy> {
+fn take_copy(file: &mut TrackedFile, removal: &Removal) -> Option<SentCopy> {
     let Some(id) = &removal.copy else {
         return file.settle().map(|provisional| provisional.copy);
     };
@@ -117,7 +117,7 @@ fn take_copy(file: &mut File, removal: &Removal) -> Option<SentCopy> {
 }
 
 /// Takes a file out of the context on a hook's word. A launch file stays.
-pub(super) fn leave(file: &mut File, is_compaction: bool) {
+pub(super) fn leave(file: &mut TrackedFile, is_compaction: bool) {
     let launch_copy = file.in_context().filter(|copy| copy.launch).last().cloned();
     let was_in_context = file.is_in_context();
     match (launch_copy, file.believed_basis()) {

@@ -1,11 +1,11 @@
 //! The events that follow from a hook. They are provisional while there is a transcript.
 
-use super::Step;
+use super::Observing;
 use crate::lifecycle::change::Change;
 use crate::lifecycle::event::{Event, Load, Removal, reason};
 use crate::lifecycle::file::Basis;
 
-impl Step<'_> {
+impl Observing<'_> {
     /// Records the session's project and transcript, if either is new.
     pub(super) fn locate(&mut self, project: Option<String>, transcript: Option<String>) {
         let known = &self.state().location;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Step;
+use super::Observing;
 use super::from_rows::removal;
 use crate::lifecycle::event::{Event, Load, RowRef, reason};
 use crate::lifecycle::hash::Hash;
@@ -14,12 +14,12 @@ use crate::lifecycle::state::State;
 
 /// What an injected text holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Content {
+pub enum InjectedContent {
     File { path: String, tokens: u64, hash: Hash, launch: bool, cut: bool },
     Bundle(Bundle),
 }
 
-impl Content {
+impl InjectedContent {
     /// The content's part of a digest. See [`State::digest`].
     pub fn digest(&self) -> u64 {
         match self {
@@ -32,7 +32,7 @@ impl Content {
 /// One file or bundle that a request carried.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CarriedText {
-    pub content: Content,
+    pub content: InjectedContent,
     /// The items of a bundle that the ledger has not listed yet.
     pub items: Vec<Item>,
     /// No row could have told of it, so adding it is no correction.
@@ -71,7 +71,7 @@ pub(super) fn file_digest(path: &str, text: Hash) -> u64 {
     xxh3_64_with_seed(path.as_bytes(), text.0)
 }
 
-impl Step<'_> {
+impl Observing<'_> {
     /// Makes the state equal to what a request carried. It takes out the copies that the record
     /// lacks, and adds those that only the record has.
     pub(super) fn reconcile(&mut self, carried: Carried) {
@@ -134,7 +134,7 @@ impl Step<'_> {
         let CarriedText { content, items, is_unforeseeable, cached_within } = text;
         let why = if is_unforeseeable { reason::RECORD } else { reason::CORRECTION }.to_owned();
         match content {
-            Content::File { path, tokens, hash, launch, cut } => {
+            InjectedContent::File { path, tokens, hash, launch, cut } => {
                 let copies = self.state().file(&path).map_or(0, |file| file.copies.len());
                 let copy =
                     RowRef { row: format!("{}#{copies}", self.row()), offset: self.offset() };
@@ -151,7 +151,7 @@ impl Step<'_> {
                     ..Load::default()
                 });
             }
-            Content::Bundle(bundle) => {
+            InjectedContent::Bundle(bundle) => {
                 let copies = self.state().items.copies().iter().rev();
                 let in_row = copies.take_while(|copy| copy.offset >= self.offset()).count();
                 let key = CopyKey::new(self.row(), in_row as u16);

@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 
-use super::Step;
+use super::Observing;
 use crate::lifecycle::event::{Event, Load, Removal, RowRef, reason};
-use crate::lifecycle::file::{Basis, File, Provisional, SentCopy};
+use crate::lifecycle::file::{Basis, Provisional, SentCopy, TrackedFile};
 use crate::lifecycle::item::{Bundle, CopyKey, Injection, Item, ItemCopy};
-use crate::lifecycle::state::Context;
+use crate::lifecycle::state::HeldCopies;
 
-impl Step<'_> {
+impl Observing<'_> {
     /// Records a load that a row shows, as a new load or as the confirmation of a hook's report.
     pub(super) fn confirm(&mut self, mut load: Load) {
         load.kind = self.state().kind_of(&load.path).or(load.kind);
@@ -116,7 +116,7 @@ impl Step<'_> {
     }
 
     /// Records a rewind or a resync, and makes `context` all that the conversation holds.
-    pub(super) fn go_back(&mut self, event: Event, context: Context) {
+    pub(super) fn go_back(&mut self, event: Event, context: HeldCopies) {
         let why = if event == Event::Rewound { reason::REWIND } else { reason::REPLACED };
         self.emit(event);
         self.remove_copies(why, |file, known| {
@@ -131,12 +131,12 @@ impl Step<'_> {
     }
 
     /// Gives a forked subagent the copies of its parent's context.
-    pub(super) fn inherit(&mut self, context: Context) {
+    pub(super) fn inherit(&mut self, context: HeldCopies) {
         self.bring_in(context, reason::FORK, Event::Inherited);
     }
 
     /// Adds those of a context's copies that are missing. They were sent before, so none is a load.
-    fn bring_in(&mut self, context: Context, why: &str, name: fn(Load) -> Event) {
+    fn bring_in(&mut self, context: HeldCopies, why: &str, name: fn(Load) -> Event) {
         for (path, copy) in context.files {
             if self.state().file(&path).is_some_and(|file| file.has_copy_from(&copy.id.row)) {
                 continue;
@@ -170,7 +170,7 @@ impl Step<'_> {
     }
 
     /// Takes out every confirmed copy that does not stay. A launch file is kept, as one copy.
-    fn remove_copies(&mut self, why: &str, stays: impl Fn(&File, &SentCopy) -> bool) {
+    fn remove_copies(&mut self, why: &str, stays: impl Fn(&TrackedFile, &SentCopy) -> bool) {
         let mut events = Vec::new();
         for file in &self.state().files {
             // The newest goes first, since the first launch copy to go is the one that is kept.
@@ -198,11 +198,11 @@ impl Step<'_> {
 }
 
 /// What the ledger is to say when this copy leaves the context.
-pub(super) fn removal(file: &File, copy: &SentCopy, why: &str) -> Removal {
+pub(super) fn removal(file: &TrackedFile, copy: &SentCopy, why: &str) -> Removal {
     let path = file.path.clone();
     Removal { path, reason: why.to_owned(), tokens: copy.tokens, copy: Some(copy.id.clone()) }
 }
 
-fn withdrawal(file: &File) -> Event {
+fn withdrawal(file: &TrackedFile) -> Event {
     Event::Withdrawn { path: Some(file.path.clone()), reason: None, copy: None }
 }

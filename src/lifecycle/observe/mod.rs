@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::bill::Bill;
 use super::change::Change;
-use super::entry::{Entry, Origin, READER, Source};
+use super::entry::{Entry, Origin, READER, Witness};
 use super::event::{Event, Load};
 use super::item::{Bundle, Item};
-use super::state::{Context, State};
+use super::state::{HeldCopies, State};
 use crate::client::transcript::Request;
-pub use from_record::{Carried, CarriedText, Content, Verification};
+pub use from_record::{Carried, CarriedText, InjectedContent, Verification};
 
 /// Something that a witness saw. The lifecycle decides which events follow from it, if any.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,11 +60,11 @@ pub enum Observation {
     /// The client cleared the tool results in these rows.
     Cleared(Vec<String>),
     /// The conversation went back, and this is all that it holds.
-    Rewind(Context),
+    Rewind(HeldCopies),
     /// The transcript was replaced, and this is all that the conversation holds.
-    Resync(Context),
+    Resync(HeldCopies),
     /// A forked subagent begins with its parent's context.
-    Fork(Context),
+    Fork(HeldCopies),
 }
 
 /// A context's state, with the requests that no event holds yet.
@@ -93,9 +93,9 @@ impl Lifecycle {
 
     /// Adds the entries that follow from an observation to `entries`, and applies them.
     pub fn observe(&mut self, observation: Observation, origin: &Origin, entries: &mut Vec<Entry>) {
-        let is_from_transcript = origin.source == Source::Transcript;
+        let is_from_transcript = origin.source == Witness::Transcript;
         let is_read_again = is_from_transcript && self.has_read_past(origin.offset.unwrap_or(0));
-        let mut step = Step { lifecycle: self, origin, entries, is_read_again };
+        let mut step = Observing { lifecycle: self, origin, entries, is_read_again };
         match observation {
             Observation::Request { request, verification } => step.request(&request, verification),
             Observation::LateUsage(request) => step.meter_last_request(&request),
@@ -147,7 +147,7 @@ impl Lifecycle {
             _ => (bill.last_row.clone(), bill.last_offset),
         };
         let origin =
-            Origin { source: Source::Transcript, time, row: Some(row), offset: Some(offset) };
+            Origin { source: Witness::Transcript, time, row: Some(row), offset: Some(offset) };
         self.observe(Observation::TurnEnd, &origin, entries);
     }
 
@@ -186,7 +186,7 @@ impl Lifecycle {
 }
 
 /// One observation on its way to becoming events.
-struct Step<'a> {
+struct Observing<'a> {
     lifecycle: &'a mut Lifecycle,
     origin: &'a Origin,
     entries: &'a mut Vec<Entry>,
@@ -194,7 +194,7 @@ struct Step<'a> {
     is_read_again: bool,
 }
 
-impl Step<'_> {
+impl Observing<'_> {
     fn state(&self) -> &State {
         &self.lifecycle.state
     }
@@ -210,7 +210,7 @@ impl Step<'_> {
     /// Records an event. Most events of the transcript close the bill first, so that a bill's
     /// requests all carried the same files. Items and edits come too often for that.
     fn emit(&mut self, event: Event) -> Vec<Change> {
-        if self.origin.source == Source::Transcript {
+        if self.origin.source == Witness::Transcript {
             if self.state().position.has_seen(&event, self.offset()) {
                 return Vec::new();
             }

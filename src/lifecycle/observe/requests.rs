@@ -1,17 +1,17 @@
 //! Requests, which gather in the open bill, and the provisional copies that a request disproves.
 
-use super::{Step, Verification};
+use super::{Observing, Verification};
 use crate::client::transcript::Request;
 use crate::instructions::Kind;
 use crate::lifecycle::bill::Bill;
 use crate::lifecycle::event::{Event, reason};
-use crate::lifecycle::file::{Basis, File, Provisional, SAME_MOMENT_MS};
+use crate::lifecycle::file::{Basis, Provisional, SAME_MOMENT_MS, TrackedFile};
 
 /// A bill names at most this many tools, and none with a longer name than the API allows.
 const MAX_CALLED_TOOLS: usize = 256;
 const MAX_TOOL_NAME: usize = 200;
 
-impl Step<'_> {
+impl Observing<'_> {
     /// Adds a request to the open bill. If it does not fit there, that bill is closed first.
     pub(super) fn request(&mut self, request: &Request, verification: Option<Verification>) {
         let is_verified = verification.is_some();
@@ -83,7 +83,7 @@ impl Step<'_> {
         self.emit_all(events.collect());
     }
 
-    fn is_overdue(&self, file: &File, request: &Request, is_verified: bool) -> bool {
+    fn is_overdue(&self, file: &TrackedFile, request: &Request, is_verified: bool) -> bool {
         let Some(Provisional { basis, copy }) = &file.provisional else { return false };
         let state = self.state();
         match basis {

@@ -6,7 +6,7 @@ mod position;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{File, SentCopy};
+use super::file::{SentCopy, TrackedFile};
 use super::inventory::DiskIndex;
 use super::item::ItemCopy;
 use crate::client::transcript;
@@ -25,7 +25,7 @@ pub struct State {
     pub disk: DiskIndex,
     /// The launch files and the files that an event has named, sorted by path. Each holds its own
     /// confirmed copies and its provisional one. A file that is only on disk is not here.
-    pub files: Vec<File>,
+    pub files: Vec<TrackedFile>,
     pub items: Items,
     pub expectations: Expectations,
     pub turns: Turns,
@@ -39,13 +39,13 @@ pub struct State {
 
 /// The confirmed copies that a context holds at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Context {
+pub struct HeldCopies {
     /// Each copy comes with its file's path.
     pub files: Vec<(String, SentCopy)>,
     pub items: Vec<ItemCopy>,
 }
 
-impl Context {
+impl HeldCopies {
     /// Keeps the copies whose row has an offset that is wanted.
     pub fn retain(&mut self, is_wanted: impl Fn(u64) -> bool) {
         self.files.retain(|(_, copy)| is_wanted(copy.id.offset));
@@ -81,7 +81,7 @@ impl State {
     }
 
     /// The file at this real path, unless it is unknown or only on disk.
-    pub fn file(&self, path: &str) -> Option<&File> {
+    pub fn file(&self, path: &str) -> Option<&TrackedFile> {
         self.position_of(path).ok().map(|index| &self.files[index])
     }
 
@@ -91,12 +91,12 @@ impl State {
     }
 
     /// The confirmed copies that are in context now, as a rewind or a fork would bring them back.
-    pub fn context(&self) -> Context {
+    pub fn context(&self) -> HeldCopies {
         let mut files = Vec::new();
         for file in &self.files {
             files.extend(file.copies.iter().map(|copy| (file.path.clone(), copy.clone())));
         }
-        Context { files, items: self.items.copies().to_vec() }
+        HeldCopies { files, items: self.items.copies().to_vec() }
     }
 
     /// Client 2.1.240 and older leave a subagent's loads out of its transcript, so what it lacks
@@ -127,10 +127,13 @@ impl State {
     }
 
     /// The file at this path, which is added if it is new. `kind` is a guess for that case.
-    pub(super) fn file_mut(&mut self, path: &str, kind: Option<Kind>) -> &mut File {
+    pub(super) fn file_mut(&mut self, path: &str, kind: Option<Kind>) -> &mut TrackedFile {
         let index = self.position_of(path).unwrap_or_else(|index| {
             let kind = self.disk.kind_of(path).or(kind).unwrap_or(Kind::Import);
-            self.files.insert(index, File { path: path.to_owned(), kind, ..File::default() });
+            self.files.insert(
+                index,
+                TrackedFile { path: path.to_owned(), kind, ..TrackedFile::default() },
+            );
             index
         });
         &mut self.files[index]

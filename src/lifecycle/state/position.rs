@@ -103,16 +103,17 @@ fn once_key(event: &Event) -> Option<u64> {
 
 /// What the main conversation knows of its subagents' entries, sorted by the hash of their ids.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Subagents(Vec<Subagent>);
+pub struct Subagents(Vec<SubagentPosition>);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Subagent {
+struct SubagentPosition {
     id: u64,
     entries: u64,
     gate: RowGate,
 }
 
 impl Subagents {
+    /// Whether no subagent has been seen yet.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -127,7 +128,7 @@ impl Subagents {
     pub(in crate::lifecycle) fn advance(&mut self, agent: &str, entry: &Entry) -> bool {
         let id = xxh3_64(agent.as_bytes());
         let index = self.0.binary_search_by_key(&id, |known| known.id).unwrap_or_else(|index| {
-            self.0.insert(index, Subagent { id, ..Subagent::default() });
+            self.0.insert(index, SubagentPosition { id, ..SubagentPosition::default() });
             index
         });
         let subagent = &mut self.0[index];

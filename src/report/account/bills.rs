@@ -5,22 +5,22 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::figures::Account;
-use super::inherited::{Counter, Turn};
+use super::inherited::{Counter, TurnPosition};
 use crate::lifecycle::{Bill, Charge, Entry, Event};
 
 /// Knows where each context stands, so that it can date a bill and find its inherited part.
 #[derive(Default)]
 pub struct Biller {
     /// The main conversation is under `None`, and each subagent under its id.
-    contexts: HashMap<Option<String>, Progress>,
+    contexts: HashMap<Option<String>, BillingPosition>,
     /// The number of the main conversation's current turn, from 1.
     turn_number: u64,
 }
 
 /// How far one context has come.
 #[derive(Default)]
-struct Progress {
-    turn: Turn,
+struct BillingPosition {
+    turn: TurnPosition,
     /// The time of its last row. That dates the next bill, which may be closed only days later.
     last_row: Option<Timestamp>,
     /// The time by which its last bill was dated.
@@ -37,7 +37,7 @@ impl Biller {
             progress.last_row = Some(entry.time);
         }
         if matches!(entry.event, Event::Prompted | Event::Compacted { .. } | Event::Rewound) {
-            progress.turn = Turn::default();
+            progress.turn = TurnPosition::default();
         }
     }
 

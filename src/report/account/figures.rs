@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::file::FileAccount;
-use crate::report::timeline::Timeline;
+use crate::report::timeline::SessionChart;
 use crate::view::EditView;
 
 /// What one session adds to a report: all that is in the period and was not inherited.
@@ -20,7 +20,7 @@ pub struct Account {
     pub compactions: u64,
     pub blind_edits: Vec<EditView>,
     pub files: BTreeMap<String, FileAccount>,
-    pub timeline: Timeline,
+    pub timeline: SessionChart,
 }
 
 impl Account {

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use crate::lifecycle::{LoadKind, Usage};
-use crate::report::rows::Counts;
+use crate::report::rows::EventCounts;
 use crate::report::timeline::Lane;
 
 /// What one session adds to a file's row.
 #[derive(Default)]
 pub struct FileAccount {
-    pub counts: Counts,
+    pub counts: EventCounts,
     pub lane: Lane,
     /// What the main conversation was billed for it, by day.
     pub main: BTreeMap<Date, Usage>,

@@ -26,7 +26,7 @@ pub struct Counter {
 
 /// How far one context is in its current turn.
 #[derive(Default)]
-pub struct Turn {
+pub struct TurnPosition {
     first_row: Option<u64>,
     requests: u64,
 }
@@ -70,7 +70,11 @@ impl Counter {
     }
 
     /// Notes a bill of this turn, and gives the part of it that no other session has shown.
-    pub fn new_part<'b>(&mut self, turn: &mut Turn, bill: &'b Bill) -> Option<Cow<'b, Bill>> {
+    pub fn new_part<'b>(
+        &mut self,
+        turn: &mut TurnPosition,
+        bill: &'b Bill,
+    ) -> Option<Cow<'b, Bill>> {
         let first_row = *turn.first_row.get_or_insert_with(|| xxh3_64(bill.first_row.as_bytes()));
         turn.requests = turn.requests.saturating_add(bill.requests);
         let seen = self.requests_in_turn.entry(first_row).or_default();

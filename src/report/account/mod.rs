@@ -9,7 +9,7 @@ mod inherited;
 use jiff::Timestamp;
 
 use crate::lifecycle::{Change, Entry, Event, Stage};
-use crate::view::{EditView, History};
+use crate::view::{EditView, SessionHistory};
 use bills::Biller;
 pub use figures::Account;
 pub use file::FileAccount;
@@ -17,11 +17,11 @@ use file::OpenLoad;
 pub use inherited::Counter;
 
 /// A session's account, and its history, in which the items have only the figures that count.
-pub fn replay(entries: &[Entry], counter: &mut Counter) -> (Account, History) {
+pub fn replay(entries: &[Entry], counter: &mut Counter) -> (Account, SessionHistory) {
     let mut replay = Replay {
         counter,
         account: Account::default(),
-        history: History::default(),
+        history: SessionHistory::default(),
         biller: Biller::default(),
         turns_by_hooks: 0,
         compactions_by_hooks: 0,
@@ -35,7 +35,7 @@ pub fn replay(entries: &[Entry], counter: &mut Counter) -> (Account, History) {
 struct Replay<'c> {
     counter: &'c mut Counter,
     account: Account,
-    history: History,
+    history: SessionHistory,
     biller: Biller,
     /// What hooks reported stands in for the transcript's counts if there is no transcript.
     turns_by_hooks: u64,
@@ -172,7 +172,7 @@ impl Replay<'_> {
         }
     }
 
-    fn finish(self) -> (Account, History) {
+    fn finish(self) -> (Account, SessionHistory) {
         let mut account = self.account;
         account.files.values_mut().for_each(FileAccount::close_load);
         if let Some(time) = account.files.values().filter_map(|file| file.first_load).min() {

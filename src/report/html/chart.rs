@@ -17,13 +17,13 @@ const MAX_LABELS: usize = 7;
 const STEPS: u8 = 4;
 
 /// One day, or one run of days.
-struct Column {
+struct Bar {
     start: Date,
     /// The cost of each of the dearest files, and last that of all the others.
     weights: [f64; COLOURS + 1],
 }
 
-impl Column {
+impl Bar {
     fn total(&self) -> f64 {
         self.weights.iter().sum()
     }
@@ -36,13 +36,13 @@ struct Chart<'r> {
     names: Vec<String>,
     /// The value at the top of the axis.
     top: f64,
-    columns: Vec<Column>,
+    columns: Vec<Bar>,
 }
 
 /// The section with the chart, unless nothing was billed.
 pub fn over_time(report: &Report) -> Markup {
     let Some((days_in_column, columns)) = columns(report) else { return html! {} };
-    let highest = columns.iter().map(Column::total).fold(0.0, f64::max);
+    let highest = columns.iter().map(Bar::total).fold(0.0, f64::max);
     let step = round_up(highest / f64::from(STEPS));
     let mut names: Vec<_> =
         report.loaded().take(COLOURS).map(|file| report.name(&file.path)).collect();
@@ -100,7 +100,7 @@ impl Chart<'_> {
 }
 
 /// The number of days in a column, and the columns, with those in which nothing was billed.
-fn columns(report: &Report) -> Option<(i64, Vec<Column>)> {
+fn columns(report: &Report) -> Option<(i64, Vec<Bar>)> {
     let mut last = report.days.last()?.date;
     if report.since.is_some() {
         last = last.max(TimeZone::system().to_datetime(report.until).date());
@@ -112,7 +112,7 @@ fn columns(report: &Report) -> Option<(i64, Vec<Column>)> {
     let mut columns = Vec::new();
     for index in 0..=span / days_in_column {
         let start = first.saturating_add((index * days_in_column).days());
-        columns.push(Column { start, weights: Default::default() });
+        columns.push(Bar { start, weights: Default::default() });
     }
     for (rank, file) in report.loaded().enumerate() {
         for (date, spend) in &file.days {

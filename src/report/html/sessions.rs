@@ -9,7 +9,7 @@ use super::parts::section;
 use crate::report::figures::Report;
 use crate::report::labels::counted;
 use crate::report::rows::SessionRow;
-use crate::report::timeline::{Lane, Timeline};
+use crate::report::timeline::{Lane, SessionChart};
 use crate::ui::format::{format_count, format_tokens, format_usd, local_time};
 use crate::ui::term::{printable, short_path};
 
@@ -89,7 +89,7 @@ fn timeline(session: &SessionRow) -> Markup {
 }
 
 /// One unit is one request wide. Marks are strokes, which keep their size when the lane stretches.
-fn draw_lane(timeline: &Timeline, lane: &Lane) -> Markup {
+fn draw_lane(timeline: &SessionChart, lane: &Lane) -> Markup {
     let length = timeline.length;
     let carried: u64 = lane.carried.iter().map(|run| run.end - run.start).sum();
     let about = format!(

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::cost::prices::Prices;
 use crate::report::account::{Account, FileAccount};
-use crate::report::rows::{Counts, FileRow, OnDisk, Reach};
+use crate::report::rows::{EventCounts, FileRow, OnDisk, Reach};
 use crate::report::spend::Spend;
 use crate::session::Surveys;
 use crate::view::{FileOwners, Snapshot};
@@ -37,7 +37,7 @@ impl FileTotals {
         let project = view.project.to_string_lossy().into_owned();
         let mut spent = Spend::default();
         for (path, file) in &account.files {
-            if !is_billed(file) && file.counts == Counts::default() {
+            if !is_billed(file) && file.counts == EventCounts::default() {
                 continue;
             }
             let total = self.files.entry(path.clone()).or_default();

@@ -15,14 +15,14 @@ use crate::view::ItemView;
 /// The sums for each item so far.
 #[derive(Default)]
 pub struct ItemTotals {
-    items: BTreeMap<Identity, ItemTotal>,
+    items: BTreeMap<ItemKey, ItemTotal>,
     /// When the latest session of each project began.
     latest_sessions: HashMap<PathBuf, Timestamp>,
 }
 
 /// What makes the items of two sessions the same item.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Identity {
+struct ItemKey {
     kind: ItemKind,
     name: String,
     owner: String,
@@ -61,10 +61,8 @@ impl ItemTotals {
             }
             let project_file = if item.owner == "project" { item.path.clone() } else { None };
             let ItemView { kind, name, owner, program, .. } = item;
-            let total = self
-                .items
-                .entry(Identity { kind, name, owner, program, project_file })
-                .or_default();
+            let total =
+                self.items.entry(ItemKey { kind, name, owner, program, project_file }).or_default();
             total.path = item.path.or(total.path.take());
             total.tokens = item.tokens;
             total.sessions += 1;
@@ -86,7 +84,7 @@ impl ItemTotals {
         let sent_skills: HashSet<_> =
             bodies.map(|body| (body.name.clone(), body.project_file.clone())).collect();
         let mut rows = Vec::new();
-        for (Identity { kind, name, owner, project_file, .. }, total) in self.items {
+        for (ItemKey { kind, name, owner, project_file, .. }, total) in self.items {
             let never_used = total.uses == Some(0)
                 && match kind {
                     ItemKind::SkillEntry => !sent_skills.contains(&(name.clone(), project_file)),

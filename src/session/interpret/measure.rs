@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::hidden::KnownTexts;
 use super::owner::OwnerFinder;
 use crate::client::item_kind::ItemKind;
-use crate::client::transcript::{Arrival, Injected, Part, SentFile};
+use crate::client::transcript::{Arrival, Injected, InjectedPart, SentFile};
 use crate::cost::tokens;
 use crate::instructions::{Kind, sent};
 use crate::lifecycle::{Bundle, Hash, Item, Load, reason};
@@ -143,7 +143,7 @@ impl Scales {
         })
     }
 
-    fn item(&mut self, session: &mut Session, part: &Part) -> Result<Item, Stop> {
+    fn item(&mut self, session: &mut Session, part: &InjectedPart) -> Result<Item, Stop> {
         let tokens = self.count(session, &part.text)?;
         Ok(self.owners.item(session, part, tokens))
     }

@@ -14,8 +14,8 @@ use super::edits::BlindEditDetector;
 use super::paths::real;
 use super::records::Measured;
 use super::store::Session;
-use crate::client::transcript::{Arrival, Fact, Injected, Place, Request, Span};
-use crate::lifecycle::{Event, Observation, Origin, Source, Verification, reason};
+use crate::client::transcript::{Arrival, Fact, FactPosition, Injected, Request, Span};
+use crate::lifecycle::{Event, Observation, Origin, Verification, Witness, reason};
 use crate::sys::clock;
 use measure::Scales;
 pub use measure::hash_of_part;
@@ -46,13 +46,13 @@ impl<'f> Interpreter<'f> {
     pub fn take(
         &mut self,
         session: &mut Session,
-        place: Place,
+        place: FactPosition,
         facts: impl Iterator<Item = Fact>,
     ) -> Result<(), Stop> {
-        let Place { row, span, time } = place;
+        let FactPosition { row, span, time } = place;
         let time = time.unwrap_or(self.now);
         let origin =
-            Origin { source: Source::Transcript, time, row: Some(row), offset: Some(span.offset) };
+            Origin { source: Witness::Transcript, time, row: Some(row), offset: Some(span.offset) };
         for fact in facts {
             if let Some(observation) = self.interpret(session, fact, span, &origin)? {
                 session.observe(observation, &origin);
@@ -151,7 +151,7 @@ impl<'f> Interpreter<'f> {
         let offset = origin.offset.unwrap_or(0);
         session.now.cursor.catalog.begin_reply(offset);
         let Some(id) = record else { return Ok(None) };
-        // The scales need the session too, so the catalog leaves it for the while.
+        // Measuring a text borrows the whole session, so the catalog is taken out of it meanwhile.
         let mut catalog = std::mem::take(&mut session.now.cursor.catalog);
         let is_read_again = session.now.lifecycle.has_read_past(offset);
         let expected = if is_read_again { None } else { Some(session.state().digest()) };

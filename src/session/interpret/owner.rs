@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::client::built_in;
 use crate::client::item_kind::ItemKind;
 use crate::client::owners::{Owners, Ownership};
-use crate::client::transcript::{Part, PartSource};
+use crate::client::transcript::{InjectedPart, PartSource};
 use crate::lifecycle::{Hash, Item};
 use crate::session::store::Session;
 
@@ -30,7 +30,7 @@ impl OwnerFinder {
     }
 
     /// The item that the ledger is to list for one part of an injected text.
-    pub fn item(&mut self, session: &Session, part: &Part, tokens: u64) -> Item {
+    pub fn item(&mut self, session: &Session, part: &InjectedPart, tokens: u64) -> Item {
         let Ownership { owner, path } = self
             .look_up(session, part)
             .unwrap_or_else(|| Ownership { owner: self.by_name(part), path: None });
@@ -42,7 +42,7 @@ impl OwnerFinder {
     }
 
     /// The ownership that the disk shows.
-    fn look_up(&mut self, session: &Session, part: &Part) -> Option<Ownership> {
+    fn look_up(&mut self, session: &Session, part: &InjectedPart) -> Option<Ownership> {
         let project = session.state().project()?;
         self.on_disk.take_if(|(known, _)| known != project);
         let (_, owners) = self
@@ -69,7 +69,7 @@ impl OwnerFinder {
     }
 
     /// The owner of an item that has no file, or whose file has gone.
-    fn by_name(&mut self, part: &Part) -> String {
+    fn by_name(&mut self, part: &InjectedPart) -> String {
         if let PartSource::Owner(owner) = &part.source {
             return owner.clone();
         }

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::fs::File;
 
 use super::branch::Branch;
-use super::{Catalog, Measured, Message};
-use crate::client::transcript::message::{self, Piece};
+use super::{Catalog, Measured, RecordedMessage};
+use crate::client::transcript::message::{self, MessagePiece};
 use crate::client::transcript::{Injected, Record, Span};
-use crate::lifecycle::{Carried, CarriedText, Content, Hash, Item};
+use crate::lifecycle::{Carried, CarriedText, Hash, InjectedContent, Item};
 use crate::session::budget::Stop;
 
 /// More processes than this seldom write to one transcript.
 const MAX_BRANCHES: usize = 3;
 
 /// Counts a text that no row has announced.
-pub type Measure<'m> = dyn FnMut(Injected) -> Result<Measured, Stop> + 'm;
+pub type TokenCounter<'m> = dyn FnMut(Injected) -> Result<Measured, Stop> + 'm;
 
 /// A record that could be read whole.
-pub struct Verdict {
+pub struct CheckedRecord {
     /// All that the request carried, unless that is what was expected.
     pub difference: Option<Carried>,
     /// The texts that an earlier request had in the same place, though the rows sent them anew. Each
@@ -26,9 +26,9 @@ pub struct Verdict {
 }
 
 /// One check's means, and what it has found.
-struct Check<'a, 'm> {
+struct RecordCheck<'a, 'm> {
     transcript: &'a File,
-    measure: &'a mut Measure<'m>,
+    measure: &'a mut TokenCounter<'m>,
     /// The items of the bundles that it has measured.
     items: HashMap<Hash, Vec<Item>>,
     /// The messages that no request has had in their present place.
@@ -38,8 +38,8 @@ struct Check<'a, 'm> {
     placed_texts: Vec<u64>,
 }
 
-impl Check<'_, '_> {
-    fn contents_of(&mut self, injected: Injected) -> Result<(Vec<Content>, bool), Stop> {
+impl RecordCheck<'_, '_> {
+    fn contents_of(&mut self, injected: Injected) -> Result<(Vec<InjectedContent>, bool), Stop> {
         let measured = (self.measure)(injected)?;
         let contents = measured.contents();
         self.items.extend(measured.bundles.into_iter().map(|(bundle, items)| (bundle.hash, items)));
@@ -47,7 +47,7 @@ impl Check<'_, '_> {
     }
 
     /// The contents of the shape in this row. `None` if the row is damaged.
-    fn header(&mut self, span: Span) -> Result<Option<Vec<Content>>, Stop> {
+    fn header(&mut self, span: Span) -> Result<Option<Vec<InjectedContent>>, Stop> {
         let Some(texts) = message::header(&span.read(self.transcript)?) else { return Ok(None) };
         let mut contents = Vec::new();
         for text in texts {
@@ -66,11 +66,11 @@ impl Catalog {
         expected: Option<u64>,
         cache_end: u64,
         transcript: &File,
-        measure: &mut Measure,
-    ) -> Result<Option<Verdict>, Stop> {
+        measure: &mut TokenCounter,
+    ) -> Result<Option<CheckedRecord>, Stop> {
         let (items, new_messages, sent_before, placed_texts) = Default::default();
         let mut check =
-            Check { transcript, measure, items, new_messages, sent_before, placed_texts };
+            RecordCheck { transcript, measure, items, new_messages, sent_before, placed_texts };
         // The record of the next request can be written before this reply, and so before the rows
         // that explain it. It waits for its own reply.
         let position = self.waiting_records.iter().rposition(|(record, _)| record.id == id);
@@ -105,7 +105,7 @@ impl Catalog {
         &mut self,
         record: &Record,
         follows_gap: bool,
-        check: &mut Check,
+        check: &mut RecordCheck,
     ) -> Result<(), Stop> {
         let mut branch = self.take_base_of(record);
         branch.begin(record);
@@ -160,21 +160,24 @@ impl Catalog {
     }
 
     /// Learns what a blob holds, and says whether it could be read.
-    fn read_blob(&mut self, key: u64, span: Span, check: &mut Check) -> Result<bool, Stop> {
+    fn read_blob(&mut self, key: u64, span: Span, check: &mut RecordCheck) -> Result<bool, Stop> {
         let Some(pieces) = message::pieces(&span.read(check.transcript)?, self) else {
             return Ok(false);
         };
-        let mut message = Message { offset: self.reply_offset, ..Message::default() };
+        let mut message =
+            RecordedMessage { offset: self.reply_offset, ..RecordedMessage::default() };
         for piece in pieces {
             let mut texts = self.texts.iter().rev();
             let known = match piece {
-                Piece::Text(key) => texts.find(|text| text.wire.key == key && text.call.is_none()),
-                Piece::Result(call) => texts.find(|text| text.call == Some(call)),
-                Piece::Unexplained(injected) => {
+                MessagePiece::Text(key) => {
+                    texts.find(|text| text.wire.key == key && text.call.is_none())
+                }
+                MessagePiece::Result(call) => texts.find(|text| text.call == Some(call)),
+                MessagePiece::Unexplained(injected) => {
                     let (contents, has_names) = check.contents_of(*injected)?;
                     message.has_names |= has_names;
                     for content in contents {
-                        let is_notice = matches!(content, Content::Bundle(_));
+                        let is_notice = matches!(content, InjectedContent::Bundle(_));
                         message.contents.push((content, is_notice));
                     }
                     continue;
@@ -198,8 +201,8 @@ impl Catalog {
         &mut self,
         id: u64,
         expected: Option<u64>,
-        check: &mut Check,
-    ) -> Result<Option<Verdict>, Stop> {
+        check: &mut RecordCheck,
+    ) -> Result<Option<CheckedRecord>, Stop> {
         let Some(branch) = self.branches.iter().rev().find(|branch| branch.is_at(id)) else {
             return Ok(None);
         };
@@ -213,7 +216,7 @@ impl Catalog {
             expected.is_none_or(|expected| expected == branch.digest().wrapping_add(header))
         });
         if agrees {
-            return Ok(Some(Verdict { difference: None, sent_before: Vec::new() }));
+            return Ok(Some(CheckedRecord { difference: None, sent_before: Vec::new() }));
         }
         let Some(header) = check.header(shape.span)? else { return Ok(None) };
         shape.digest =
@@ -230,19 +233,21 @@ impl Catalog {
                 ));
             }
         }
-        Ok(Some(Verdict { difference: Some(carried), sent_before: Vec::new() }))
+        Ok(Some(CheckedRecord { difference: Some(carried), sent_before: Vec::new() }))
     }
 }
 
 fn carried_text(
-    content: &Content,
+    content: &InjectedContent,
     is_unforeseeable: bool,
     cached_within: Option<u64>,
-    check: &mut Check,
+    check: &mut RecordCheck,
 ) -> CarriedText {
     let items = match content {
-        Content::Bundle(bundle) => check.items.get(&bundle.hash).cloned().unwrap_or_default(),
-        Content::File { .. } => Vec::new(),
+        InjectedContent::Bundle(bundle) => {
+            check.items.get(&bundle.hash).cloned().unwrap_or_default()
+        }
+        InjectedContent::File { .. } => Vec::new(),
     };
     CarriedText { content: content.clone(), items, is_unforeseeable, cached_within }
 }

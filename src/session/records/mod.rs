@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::transcript::message::Announced;
 use crate::client::transcript::{Record, RecordRow, Span, WireText};
-use crate::lifecycle::{Bundle, Content, Item, Load, State};
+use crate::lifecycle::{Bundle, InjectedContent, Item, Load, State};
 use branch::Branch;
 
 /// Each list of the catalog keeps at most this many members, so that a checkpoint stays small.
@@ -39,13 +39,13 @@ pub(super) struct Measured {
 }
 
 impl Measured {
-    fn contents(&self) -> Vec<Content> {
+    fn contents(&self) -> Vec<InjectedContent> {
         let files = self.loads.iter().map(|load| {
             let Load { tokens, hash, launch, cut, .. } = *load;
-            Content::File { path: load.path.clone(), tokens, hash, launch, cut }
+            InjectedContent::File { path: load.path.clone(), tokens, hash, launch, cut }
         });
         files
-            .chain(self.bundles.iter().map(|(bundle, _)| Content::Bundle(bundle.clone())))
+            .chain(self.bundles.iter().map(|(bundle, _)| InjectedContent::Bundle(bundle.clone())))
             .collect()
     }
 
@@ -61,11 +61,11 @@ pub(super) struct Catalog {
     /// The texts that rows have announced, the newest last.
     texts: Vec<KnownText>,
     /// The messages that hold injected text.
-    messages: BTreeMap<u64, Message>,
+    messages: BTreeMap<u64, RecordedMessage>,
     /// Rows that hold injected text and are a message or a part of one, until a record places them.
     plain_rows: Vec<PlainRow>,
     /// The latest shapes, the newest last.
-    shapes: Vec<Shape>,
+    shapes: Vec<ShapeRow>,
     /// Blobs and records wait for the next reply, since the client can write them before the rows
     /// that explain them. A record after an unreadable line is marked, as it may lack a blob.
     waiting_blobs: BTreeMap<u64, Span>,
@@ -84,15 +84,15 @@ struct KnownText {
     wire: WireText,
     /// For a tool's result, the key of its call.
     call: Option<u64>,
-    contents: Vec<Content>,
+    contents: Vec<InjectedContent>,
     has_names: bool,
     offset: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Message {
+struct RecordedMessage {
     /// Each content comes with whether no row could have told of it.
-    contents: Vec<(Content, bool)>,
+    contents: Vec<(InjectedContent, bool)>,
     has_names: bool,
     /// The offset of the reply at which the message was first met.
     offset: u64,
@@ -102,7 +102,7 @@ struct Message {
     cached_within: Option<u64>,
 }
 
-impl Message {
+impl RecordedMessage {
     fn digest(&self) -> u64 {
         self.contents.iter().fold(0, |sum, (content, _)| sum.wrapping_add(content.digest()))
     }
@@ -114,12 +114,12 @@ struct PlainRow {
     /// The offsets of the replies before and after it. The rows of its message lie between them.
     after: u64,
     before: Option<u64>,
-    contents: Vec<Content>,
+    contents: Vec<InjectedContent>,
     has_names: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Shape {
+struct ShapeRow {
     key: u64,
     span: Span,
     /// The digest of its contents, once they have been measured.
@@ -132,7 +132,7 @@ impl Catalog {
         match row {
             RecordRow::Shape(key) if self.shapes.iter().any(|shape| shape.key == key) => {}
             RecordRow::Shape(key) => {
-                push(&mut self.shapes, Shape { key, span, digest: None }, MAX_SHAPES)
+                push(&mut self.shapes, ShapeRow { key, span, digest: None }, MAX_SHAPES)
             }
             RecordRow::Blob(key) if self.waiting_blobs.len() < MAX_WAITING_BLOBS => {
                 self.waiting_blobs.insert(key, span);
@@ -191,7 +191,7 @@ impl Catalog {
         self.texts.push(text);
     }
 
-    fn note_plain_row(&mut self, contents: Vec<Content>, has_names: bool, offset: u64) {
+    fn note_plain_row(&mut self, contents: Vec<InjectedContent>, has_names: bool, offset: u64) {
         let row = PlainRow { offset, after: self.reply_offset, before: None, contents, has_names };
         push(&mut self.plain_rows, row, MAX_PLAIN_ROWS);
     }
@@ -202,7 +202,7 @@ impl Catalog {
             self.texts.iter().rev().find(|text| text.wire.key == key && text.call.is_none())?;
         let mut measured = Measured { has_names: known.has_names, ..Measured::default() };
         for content in &known.contents {
-            let Content::Bundle(bundle) = content else { return None };
+            let InjectedContent::Bundle(bundle) = content else { return None };
             measured.bundles.push((bundle.clone(), Vec::new()));
         }
         Some(measured)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
-use super::{Catalog, Message, PlainRow};
+use super::{Catalog, PlainRow, RecordedMessage};
 use crate::client::transcript::message::UserRows;
 
 /// No more runs of rows than this are hashed between two replies.
@@ -81,7 +81,8 @@ impl Catalog {
             if !unknown.contains(&key) {
                 continue;
             }
-            let mut message = Message { offset: self.reply_offset, ..Message::default() };
+            let mut message =
+                RecordedMessage { offset: self.reply_offset, ..RecordedMessage::default() };
             for row in waiting.extract_if(.., |row| is_in(row, &run)) {
                 message.has_names |= row.has_names;
                 message

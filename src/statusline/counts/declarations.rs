@@ -5,42 +5,46 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::client::extensions::{Declared, Project, Source};
+use crate::client::extensions::{DeclaringFile, FileDeclarations, ProjectFolders};
 use crate::client::settings;
-use crate::sys::cache::Entry;
+use crate::sys::cache::CacheSlot;
 use crate::sys::stamp::Stamp;
 
 /// What one file declared when it had this stamp.
 #[derive(Serialize, Deserialize)]
-pub struct File {
-    source: Source,
+pub struct StampedDeclarations {
+    source: DeclaringFile,
     path: String,
     stamp: Stamp,
     pub real_path: String,
-    pub declared: Declared,
+    pub declared: FileDeclarations,
 }
 
 /// One project's files, as the cache remembers them and as this redraw has used them.
 pub struct Declarations<'a> {
-    project: Project<'a>,
-    entry: Entry,
-    remembered: Vec<Rc<File>>,
-    used: Vec<Rc<File>>,
+    project: ProjectFolders<'a>,
+    entry: CacheSlot,
+    remembered: Vec<Rc<StampedDeclarations>>,
+    used: Vec<Rc<StampedDeclarations>>,
     changed: bool,
 }
 
 impl<'a> Declarations<'a> {
     /// Loads what an earlier redraw remembered.
-    pub fn open(project: Project<'a>) -> Self {
+    pub fn open(project: ProjectFolders<'a>) -> Self {
         let key = [project.dir, project.repository].map(|p| p.as_os_str().as_encoded_bytes());
-        let entry = Entry::new("counts", &key);
-        let remembered: Vec<File> = entry.load().unwrap_or_default();
+        let entry = CacheSlot::new("counts", &key);
+        let remembered: Vec<StampedDeclarations> = entry.load().unwrap_or_default();
         let remembered = remembered.into_iter().map(Rc::new).collect();
         Self { project, entry, remembered, used: Vec::new(), changed: false }
     }
 
     /// What a file declares, or `None` if it is missing. A broken one declares nothing.
-    pub fn read(&mut self, source: Source, path: PathBuf) -> Option<Rc<File>> {
+    pub fn read(
+        &mut self,
+        source: DeclaringFile,
+        path: PathBuf,
+    ) -> Option<Rc<StampedDeclarations>> {
         // The file is stamped before it is read, so that a write in between shows at the next redraw.
         let stamp = Stamp::of(&path);
         if stamp == Stamp::default() {
@@ -56,7 +60,7 @@ impl<'a> Declarations<'a> {
             None => {
                 self.changed = true;
                 let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
-                Rc::new(File {
+                Rc::new(StampedDeclarations {
                     source,
                     path: name.to_string(),
                     stamp,
@@ -76,8 +80,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    fn parse(&self, source: Source, path: &Path) -> Option<Declared> {
+    fn parse(&self, source: DeclaringFile, path: &Path) -> Option<FileDeclarations> {
         let text = settings::text(path).ok()?;
-        Declared::parse(source, &text.content, self.project).ok()
+        FileDeclarations::parse(source, &text.content, self.project).ok()
     }
 }

@@ -10,28 +10,28 @@ mod markdown;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use declarations::{Declarations, File};
+use declarations::{Declarations, StampedDeclarations};
 
-use crate::client::extensions::{self, Plugin, Project, Source};
+use crate::client::extensions::{self, DeclaringFile, Plugin, ProjectFolders};
 use crate::client::folders;
-use crate::client::settings::{self, Scope};
+use crate::client::settings::{self, SettingsScope};
 
 /// How many of each kind are configured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
+pub struct SetupCounts {
     pub claude_md: usize,
     pub rules: usize,
     pub mcps: usize,
     pub hooks: usize,
 }
 
-impl Counts {
+impl SetupCounts {
     /// Counts for one project. Folders of CLAUDE.md files and rules are read only `with_markdown`,
     /// since the default line takes those two counts from the ledger.
-    pub fn of(project: Project, with_markdown: bool) -> Self {
+    pub fn of(project: ProjectFolders, with_markdown: bool) -> Self {
         let mut declarations = Declarations::open(project);
         let settings = settings(&mut declarations, project);
-        let hooks = settings.iter().filter(|(scope, _)| *scope != Scope::Managed);
+        let hooks = settings.iter().filter(|(scope, _)| *scope != SettingsScope::Managed);
         let hooks = hooks.map(|(_, file)| file.declared.hook_events).sum();
         let mcps = servers(&mut declarations, &settings, project).len();
         declarations.save();
@@ -45,13 +45,16 @@ impl Counts {
     }
 }
 
-type Settings = [(Scope, Rc<File>)];
+type SettingsFiles = [(SettingsScope, Rc<StampedDeclarations>)];
 
 /// The settings files in rising order of precedence. A file that serves two scopes stands once.
-fn settings(declarations: &mut Declarations, project: Project) -> Vec<(Scope, Rc<File>)> {
-    let mut files: Vec<(Scope, Rc<File>)> = Vec::new();
+fn settings(
+    declarations: &mut Declarations,
+    project: ProjectFolders,
+) -> Vec<(SettingsScope, Rc<StampedDeclarations>)> {
+    let mut files: Vec<(SettingsScope, Rc<StampedDeclarations>)> = Vec::new();
     for (scope, path) in settings::layers_under(project.dir, Some(project.repository)) {
-        if let Some(file) = declarations.read(Source::Settings, path)
+        if let Some(file) = declarations.read(DeclaringFile::Settings, path)
             && !files.iter().any(|(_, other)| other.real_path == file.real_path)
         {
             files.push((scope, file));
@@ -63,14 +66,14 @@ fn settings(declarations: &mut Declarations, project: Project) -> Vec<(Scope, Rc
 /// The names of the servers that are configured and not turned off.
 fn servers(
     declarations: &mut Declarations,
-    settings: &Settings,
-    project: Project,
+    settings: &SettingsFiles,
+    project: ProjectFolders,
 ) -> BTreeSet<String> {
     let state =
-        folders::global_state_file().and_then(|p| declarations.read(Source::GlobalState, p));
+        folders::global_state_file().and_then(|p| declarations.read(DeclaringFile::GlobalState, p));
     let mut scoped: Vec<_> =
         settings.iter().map(|(scope, file)| (*scope, &file.declared)).collect();
-    scoped.extend(state.iter().map(|file| (Scope::User, &file.declared)));
+    scoped.extend(state.iter().map(|file| (SettingsScope::User, &file.declared)));
 
     let mut names = BTreeSet::new();
     for (scope, declared) in &scoped {
@@ -85,7 +88,7 @@ fn servers(
     // The client reads one in every folder up to, but not in, the root of the file system.
     for folder in project.dir.ancestors().filter(|folder| folder.parent().is_some()) {
         let path = folder.join(extensions::SERVERS_FILE);
-        let Some(file) = declarations.read(Source::ProjectServers, path) else { continue };
+        let Some(file) = declarations.read(DeclaringFile::ProjectServers, path) else { continue };
         let is_on = |name: &&String| {
             !scoped.iter().any(|(_, file)| file.disabled_in_project_file.contains(name))
         };
@@ -100,7 +103,7 @@ fn servers(
     names
 }
 
-fn enabled_plugins(declarations: &mut Declarations, settings: &Settings) -> Vec<Plugin> {
+fn enabled_plugins(declarations: &mut Declarations, settings: &SettingsFiles) -> Vec<Plugin> {
     let mut switches = BTreeMap::new();
     for (id, on) in settings.iter().flat_map(|(_, file)| &file.declared.plugin_switches) {
         switches.insert(id, *on);
@@ -109,21 +112,23 @@ fn enabled_plugins(declarations: &mut Declarations, settings: &Settings) -> Vec<
         return Vec::new();
     }
     let list = extensions::installed_plugins_file()
-        .and_then(|path| declarations.read(Source::InstalledPlugins, path));
+        .and_then(|path| declarations.read(DeclaringFile::InstalledPlugins, path));
     let installed = list.iter().flat_map(|file| &file.declared.plugins);
     installed.filter(|plugin| switches.get(&plugin.id) == Some(&true)).cloned().collect()
 }
 
 fn plugin_servers(declarations: &mut Declarations, installed: &Plugin) -> Vec<String> {
     let manifest = installed.root.join(extensions::PLUGIN_MANIFEST);
-    let manifest = declarations.read(Source::PluginManifest, manifest);
+    let manifest = declarations.read(DeclaringFile::PluginManifest, manifest);
     let manifest = manifest.as_ref().and_then(|file| file.declared.plugins.first());
     let descriptions = || manifest.into_iter().chain([installed]);
 
     let mut servers: Vec<_> = descriptions().flat_map(|plugin| plugin.servers.clone()).collect();
     let files = descriptions().flat_map(|plugin| &plugin.server_files).map(String::as_str);
     for name in files.chain([extensions::SERVERS_FILE]) {
-        if let Some(file) = declarations.read(Source::PluginServers, installed.root.join(name)) {
+        if let Some(file) =
+            declarations.read(DeclaringFile::PluginServers, installed.root.join(name))
+        {
             servers.extend(file.declared.servers.iter().cloned());
         }
     }

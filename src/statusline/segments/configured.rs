@@ -1,10 +1,10 @@
 //! The configuration counts.
 
-use crate::statusline::counts::Counts;
+use crate::statusline::counts::SetupCounts;
 use crate::statusline::layout::{Rank, Segment};
 
 /// All four counts. Scripts read this form, so it keeps its zeros, its plurals and its separator.
-pub fn hud(Counts { claude_md, rules, mcps, hooks }: Counts) -> Option<Segment> {
+pub fn hud(SetupCounts { claude_md, rules, mcps, hooks }: SetupCounts) -> Option<Segment> {
     let counts = [
         format!("{claude_md} CLAUDE.md"),
         format!("{rules} rules"),

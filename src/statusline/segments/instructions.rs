@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::instructions::Kind;
-use crate::statusline::context::Context;
+use crate::statusline::context::LineInputs;
 use crate::statusline::layout::{Rank, Segment};
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::plural;
@@ -13,13 +13,13 @@ use crate::view::Snapshot;
 const MAX_NAMED_SKILLS: usize = 2;
 
 /// How many of the known CLAUDE.md files are in context.
-pub fn claude_md(context: &Context) -> Option<Segment> {
+pub fn claude_md(context: &LineInputs) -> Option<Segment> {
     let fraction = fraction_in_context(context.view()?, Kind::ClaudeMd);
     Some(Segment::new(Rank::Vital, format!("{fraction} CLAUDE.md")))
 }
 
 /// How many of the known rules are in context, if there are any rules.
-pub fn rules(context: &Context) -> Option<Segment> {
+pub fn rules(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     if view.known(Kind::Rule) == 0 {
         return None;
@@ -33,7 +33,7 @@ fn fraction_in_context(view: &Snapshot, kind: Kind) -> String {
 }
 
 /// The tokens of the files in context, and what the files have cost in this session.
-pub fn tokens(context: &Context) -> Option<Segment> {
+pub fn tokens(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     let tokens = format!("{} tok", token_figure(view, view.tokens));
     match view.cost_usd {
@@ -50,7 +50,7 @@ pub fn tokens(context: &Context) -> Option<Segment> {
 }
 
 /// The skills whose bodies are in context, and their tokens.
-pub fn skills(context: &Context) -> Option<Segment> {
+pub fn skills(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     if view.skills.is_empty() {
         return None;
@@ -73,7 +73,7 @@ pub fn skills(context: &Context) -> Option<Segment> {
 }
 
 /// The tokens of all that the client has injected: the files and every other item.
-pub fn injected(context: &Context) -> Option<Segment> {
+pub fn injected(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     if view.injected_tokens == 0 {
         return None;

@@ -5,14 +5,14 @@ mod instructions;
 mod session;
 mod warnings;
 
-use super::context::Context;
+use super::context::LineInputs;
 use super::layout::Segment;
 use super::names::Name;
-use super::options::Part;
+use super::options::ColouredPart;
 
 impl Name {
     /// This segment as it is now, or `None` if it has nothing to say.
-    pub fn render(self, context: &Context) -> Option<Segment> {
+    pub fn render(self, context: &LineInputs) -> Option<Segment> {
         let segment = match self {
             Self::Model => session::model(context),
             Self::Project => session::project(context),
@@ -36,7 +36,7 @@ impl Name {
             Self::Rebilled => warnings::rebilled(context),
             Self::Health => warnings::health(context),
         }?;
-        let part = segment.part.unwrap_or(Part::Segment(self));
+        let part = segment.part.unwrap_or(ColouredPart::Segment(self));
         Some(segment.colored_as(part))
     }
 }

@@ -1,8 +1,8 @@
 //! The first row: what the client says of the session.
 
-use crate::statusline::context::Context;
+use crate::statusline::context::LineInputs;
 use crate::statusline::layout::{Rank, Segment};
-use crate::statusline::options::Part;
+use crate::statusline::options::ColouredPart;
 use crate::ui::format::{format_tokens, format_usd};
 use crate::ui::term::shorten;
 
@@ -12,7 +12,7 @@ const WARNING_PERCENT: f64 = 70.0;
 const ALERT_PERCENT: f64 = 90.0;
 
 /// The model's name, which a narrow row shows without its suffix.
-pub fn model(context: &Context) -> Option<Segment> {
+pub fn model(context: &LineInputs) -> Option<Segment> {
     let name = context.input.model_name.as_ref().or(context.input.model_id.as_ref())?;
     // A name can have a suffix, as in "Opus 5.6 (1M context)".
     let plain = name.split_once(" (").map_or(name.as_str(), |(plain, _)| plain);
@@ -21,7 +21,7 @@ pub fn model(context: &Context) -> Option<Segment> {
 }
 
 /// The project's folder and its branch.
-pub fn project(context: &Context) -> Option<Segment> {
+pub fn project(context: &LineInputs) -> Option<Segment> {
     let folder = context.input.project_dir.as_ref()?;
     let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
     let short = |text| shorten(text, SHORT_NAME, context.line.glyphs().ellipsis);
@@ -35,7 +35,7 @@ pub fn project(context: &Context) -> Option<Segment> {
 
 /// How full the context window is. Zero means that the client does not know yet, and more than the
 /// window is a sum over several requests: neither is shown.
-pub fn fullness(context: &Context) -> Option<Segment> {
+pub fn fullness(context: &LineInputs) -> Option<Segment> {
     let input = context.input;
     let window = input.window_tokens.filter(|window| *window > 0);
     let recorded = context.view().and_then(|view| view.context_tokens);
@@ -54,7 +54,7 @@ pub fn fullness(context: &Context) -> Option<Segment> {
 }
 
 /// What the client says that the session has cost.
-pub fn cost(context: &Context) -> Option<Segment> {
+pub fn cost(context: &LineInputs) -> Option<Segment> {
     let usd = context.input.session_usd.filter(|usd| *usd > 0.0)?;
     let usd = format_usd(usd);
     Some(Segment::new(Rank::Detail, format!("session {usd}")).or(Rank::Major, usd))
@@ -80,8 +80,8 @@ fn format_percent(percent: f64) -> String {
 
 fn by_level(segment: Segment, percent: f64) -> Segment {
     match percent.round() {
-        ALERT_PERCENT.. => segment.colored_as(Part::Alert),
-        WARNING_PERCENT.. => segment.colored_as(Part::Warning),
+        ALERT_PERCENT.. => segment.colored_as(ColouredPart::Alert),
+        WARNING_PERCENT.. => segment.colored_as(ColouredPart::Warning),
         _ => segment,
     }
 }

@@ -4,23 +4,23 @@
 use std::cmp::Reverse;
 
 use crate::session::Health;
-use crate::statusline::context::Context;
+use crate::statusline::context::LineInputs;
 use crate::statusline::layout::{Rank, Segment};
-use crate::statusline::options::Part;
+use crate::statusline::options::ColouredPart;
 use crate::ui::term::{plural, short_path};
 use crate::view::FileView;
 
 const MAX_NAMES: usize = 3;
 
 /// The files that were in context and no longer are.
-pub fn dropped(context: &Context) -> Option<Segment> {
+pub fn dropped(context: &LineInputs) -> Option<Segment> {
     let names = labels(context.view()?.dropped_files());
     let segment = named("dropped", &names, Rank::LostName)?;
     Some(segment.or(Rank::Vital, format!("{} dropped", names.len())))
 }
 
 /// The files and skills of which the client sent only the start.
-pub fn cut(context: &Context) -> Option<Segment> {
+pub fn cut(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     let mut names = labels(view.files.iter().filter(|file| file.in_context && file.cut));
     let has_files = !names.is_empty();
@@ -35,7 +35,7 @@ pub fn cut(context: &Context) -> Option<Segment> {
 }
 
 /// The files whose copy in context is older than their text on disk.
-pub fn changed(context: &Context) -> Option<Segment> {
+pub fn changed(context: &LineInputs) -> Option<Segment> {
     let files = context.view()?.files.iter();
     let names = labels(files.filter(|file| file.in_context && file.changed_on_disk));
     let segment = named("changed on disk", &names, Rank::Detail)?;
@@ -43,7 +43,7 @@ pub fn changed(context: &Context) -> Option<Segment> {
 }
 
 /// The files of which every request pays for more than one copy.
-pub fn twice(context: &Context) -> Option<Segment> {
+pub fn twice(context: &LineInputs) -> Option<Segment> {
     let files = context.view()?.files.iter();
     let names = labels(files.filter(|file| file.copies > 1 && !file.is_needless_stub));
     let segment = named("in context twice", &names, Rank::Detail)?;
@@ -51,7 +51,7 @@ pub fn twice(context: &Context) -> Option<Segment> {
 }
 
 /// The files that came back after a drop, and so were paid for again.
-pub fn rebilled(context: &Context) -> Option<Segment> {
+pub fn rebilled(context: &LineInputs) -> Option<Segment> {
     let mut files: Vec<_> = context.view()?.files.iter().filter(|file| file.reloads > 0).collect();
     files.sort_by_key(|file| (Reverse(file.reloads), file.kind));
     let mut names = Vec::new();
@@ -66,7 +66,7 @@ pub fn rebilled(context: &Context) -> Option<Segment> {
 }
 
 /// The edits that were made while a file that governs them was not in context, and the last of them.
-pub fn blind(context: &Context) -> Option<Segment> {
+pub fn blind(context: &LineInputs) -> Option<Segment> {
     let view = context.view()?;
     let last = view.last_blind_edit.as_ref()?;
     let edits = plural(view.blind_edits, "edit");
@@ -82,23 +82,25 @@ pub fn blind(context: &Context) -> Option<Segment> {
 }
 
 /// Why the figures are not current, if they are not.
-pub fn health(context: &Context) -> Option<Segment> {
-    let glance = context.glance.as_ref()?;
-    let segment = match &glance.health {
+pub fn health(context: &LineInputs) -> Option<Segment> {
+    let live_view = context.live_view.as_ref()?;
+    let segment = match &live_view.health {
         Health::Recording => return None,
-        Health::CatchingUp => Segment::new(Rank::Vital, "catching up").colored_as(Part::Warning),
+        Health::CatchingUp => {
+            Segment::new(Rank::Vital, "catching up").colored_as(ColouredPart::Warning)
+        }
         Health::NotRecording(reason) => {
             Segment::new(Rank::Names, format!("not recording: {reason}"))
                 .or(Rank::Vital, "not recording")
-                .colored_as(Part::Alert)
+                .colored_as(ColouredPart::Alert)
         }
         Health::LaterFormat(ledger) => {
-            let path = short_path(ledger, &glance.view.project);
+            let path = short_path(ledger, &live_view.view.project);
             let name = ledger.file_name().unwrap_or_default().display();
             Segment::new(Rank::Detail, format!("ledger of a later format, update inctx: {path}"))
                 .or(Rank::Major, format!("ledger of a later format: {name}"))
                 .or(Rank::Vital, "later ledger format")
-                .colored_as(Part::Alert)
+                .colored_as(ColouredPart::Alert)
         }
     };
     Some(segment)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::parse::{self, Parsed};
+use super::parse::{self, ParsedMarkdown};
 use super::parts::{Block, BlockKind, Link, Passage, PieceKind, Section};
 use crate::text::frontmatter;
 use crate::text::line_index::LineIndex;
@@ -43,7 +43,8 @@ impl Document {
             Some(frontmatter) => frontmatter.body_start,
             None => text.len() - text.trim_start_matches('\u{feff}').len(),
         };
-        let Parsed { blocks, passages, code_spans, links } = parse::parse(text, body_start, &lines);
+        let ParsedMarkdown { blocks, passages, code_spans, links } =
+            parse::parse(text, body_start, &lines);
         let prose = without_code(text, &passages);
         Self {
             text: text.to_owned(),

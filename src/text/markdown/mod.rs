@@ -14,4 +14,4 @@ mod parts;
 mod tests;
 
 pub use document::{Document, Surroundings};
-pub use parts::{Block, BlockKind, Passage, PassageKind, Piece, PieceKind, Section};
+pub use parts::{Block, BlockKind, Passage, PassageKind, PieceKind, PlainRun, Section};

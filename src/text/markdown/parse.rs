@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::parts::{Block, BlockKind, Link, Passage, PassageKind, Piece, PieceKind};
+use super::parts::{Block, BlockKind, Link, Passage, PassageKind, PieceKind, PlainRun};
 use crate::text::line_index::LineIndex;
 
 /// Everything that the parser found, in the order of the text.
 #[derive(Default)]
-pub struct Parsed {
+pub struct ParsedMarkdown {
     pub blocks: Vec<Block>,
     pub passages: Vec<Passage>,
     pub code_spans: Vec<Range<usize>>,
@@ -17,7 +17,7 @@ pub struct Parsed {
 }
 
 /// Parses the text from `body_start` on.
-pub fn parse(text: &str, body_start: usize, lines: &LineIndex) -> Parsed {
+pub fn parse(text: &str, body_start: usize, lines: &LineIndex) -> ParsedMarkdown {
     let tag_lines = tag_lines(text, body_start, lines);
     let source = parser_input(text, &tag_lines);
     let mut builder = Builder { text, source: &source, ..Builder::default() };
@@ -67,7 +67,7 @@ fn parser_input(text: &str, tag_lines: &[Range<usize>]) -> String {
 }
 
 /// A list or a table that the parser is inside.
-struct Group {
+struct Container {
     start: usize,
     lead: Option<usize>,
 }
@@ -77,7 +77,7 @@ struct Builder<'a> {
     text: &'a str,
     /// The text as the parser sees it.
     source: &'a str,
-    parsed: Parsed,
+    parsed: ParsedMarkdown,
     /// The indexes of the blocks that have started and not ended, the outermost first.
     open_blocks: Vec<usize>,
     /// The end of the last code block, inside which a tag line is code.
@@ -87,7 +87,7 @@ struct Builder<'a> {
     /// Whether further words belong to the last passage.
     is_passage_open: bool,
     last_heading: Option<usize>,
-    groups: Vec<Group>,
+    groups: Vec<Container>,
 }
 
 impl Builder<'_> {
@@ -156,7 +156,7 @@ impl Builder<'_> {
             }
             Event::Start(Tag::CodeBlock(kind)) => self.expect(PassageKind::Code(language(&kind))),
             Event::Start(Tag::List(_) | Tag::Table(_)) => {
-                self.groups.push(Group { start: span.start, lead: self.last_prose() });
+                self.groups.push(Container { start: span.start, lead: self.last_prose() });
             }
             Event::End(TagEnd::List(_) | TagEnd::Table) => {
                 self.groups.pop();
@@ -204,7 +204,7 @@ impl Builder<'_> {
         {
             last.span.end = span.end;
         } else {
-            passage.pieces.push(Piece { kind, span });
+            passage.pieces.push(PlainRun { kind, span });
         }
     }
 

@@ -55,7 +55,7 @@ pub struct Passage {
     pub kind: PassageKind,
     /// From its first word to its last, without a list marker, fences or nested items.
     pub span: Range<usize>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<PlainRun>,
     /// The index of the passage that heads this one's section. A heading is its own.
     pub heading: Option<usize>,
     /// The index of the passage that introduces this one's list, table or code block.
@@ -77,12 +77,12 @@ pub enum PassageKind {
 
 /// A run of a passage that has no markup inside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct PlainRun {
     pub kind: PieceKind,
     pub span: Range<usize>,
 }
 
-/// What a [`Piece`] holds.
+/// What a [`PlainRun`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceKind {
     Text,

@@ -4,20 +4,21 @@
 
 use std::collections::HashSet;
 
-use super::bench::{Bench, Draft, Source};
 use super::destination::sample_of;
+use super::planner::{DraftAction, OwnFile, Planner};
 use super::sections::is_loose;
 use crate::edit::Splice;
 use crate::instructions::Governs;
 use crate::text::markdown::{Document, Section};
-use crate::trim::change::{ActionKind, Operation};
+use crate::trim::change::{Operation, TrimKind};
 use crate::trim::subject::{self, Area, Names};
 
 /// A shorter section may be a reminder that is meant to be in both places.
 const MIN_TOKENS: u64 = 100;
 
-pub fn propose(bench: &mut Bench, names: &Names) {
-    let mut sources = bench.sources.clone();
+/// Offers to remove each section of a launch file that a file on demand holds too.
+pub fn propose(planner: &mut Planner, names: &Names) {
+    let mut sources = planner.sources.clone();
     sources.retain(|file| file.is_at_launch() && file.is_instructions() && file.is_handwritten());
     for source in sources {
         let document = Document::parse(&source.text);
@@ -28,10 +29,11 @@ pub fn propose(bench: &mut Bench, names: &Names) {
             }
             if subject::is_binding_heading(document.slice(&section.heading)) {
                 settled_to = section.span.end;
-            } else if let Some((draft, holder)) = draft(bench, names, &source, &document, &section)
-                && bench.offer(draft)
+            } else if let Some((draft, holder)) =
+                draft(planner, names, &source, &document, &section)
+                && planner.offer(draft)
             {
-                bench.pinned.insert(holder);
+                planner.pinned.insert(holder);
                 settled_to = section.span.end;
             }
         }
@@ -40,25 +42,25 @@ pub fn propose(bench: &mut Bench, names: &Names) {
 
 /// The draft, and the file that keeps the text.
 fn draft(
-    bench: &Bench,
+    planner: &Planner,
     names: &Names,
-    source: &Source,
+    source: &OwnFile,
     document: &Document,
     section: &Section,
-) -> Option<(Draft, String)> {
+) -> Option<(DraftAction, String)> {
     let text = document.slice(&section.span);
-    let measure = bench.stage.measure(text);
+    let measure = planner.replayer.measure(text);
     if measure.tokens < MIN_TOKENS {
         return None;
     }
-    let holder = bench.sources.iter().find(|other| {
-        let theirs = bench.stage.measure(&other.loaded.text);
+    let holder = planner.sources.iter().find(|other| {
+        let theirs = planner.replayer.measure(&other.loaded.text);
         let keys: HashSet<_> = theirs.paragraphs.iter().map(|paragraph| paragraph.key).collect();
         !other.is_at_launch()
             && (other.is_for_all_agents() || !source.is_for_all_agents())
             && measure.paragraphs.iter().all(|paragraph| keys.contains(&paragraph.key))
     })?;
-    let project = bench.stage.project;
+    let project = planner.replayer.project;
     let area = match &holder.loaded.governs {
         Governs::Folder(folder) => Area::Folder(project.name_of(folder)?),
         Governs::Globs { base, globs } if *base == project.root => {
@@ -67,14 +69,14 @@ fn draft(
         _ => return None,
     };
     let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
-    if !is_loose(bench, source, document, section)
+    if !is_loose(planner, source, document, section)
         || subject::is_needed_first(names, &Document::parse(text), title, &area)
     {
         return None;
     }
     let cut = Splice { bytes: section.span.clone(), text: String::new() };
-    let draft = Draft {
-        kind: ActionKind::Move,
+    let draft = DraftAction {
+        kind: TrimKind::Move,
         file: source.name.clone(),
         why: format!("All of \"{title}\" is in {} too, which loads for its files.", holder.name),
         operations: vec![Operation::Splice(source.name.clone(), cut)],

@@ -1,9 +1,9 @@
 //! Where text about an area goes, by the repository's own habit.
 
-use super::bench::{Bench, Source};
+use super::planner::{OwnFile, Planner};
 use super::{new_rules, relink};
 use crate::instructions::{Governs, Kind, imports};
-use crate::trim::change::{Operation, Outcome, line_end_of};
+use crate::trim::change::{NewTexts, Operation, line_end_of};
 use crate::trim::project::last_part;
 use crate::trim::subject::{Area, Names, is_code};
 
@@ -21,20 +21,20 @@ const NO_PLACE_FOR_A_FILE: &[&str] = &[
 /// The operations that put a section of `source` in the nested file of a folder if there is room
 /// in it, and otherwise in new rules. The first of them writes the file that has its title.
 pub fn place(
-    bench: &Bench,
+    planner: &Planner,
     names: &Names,
-    source: &Source,
+    source: &OwnFile,
     area: &Area,
     section: &str,
 ) -> Option<Vec<Operation>> {
-    let root = &bench.stage.project.root;
+    let root = &planner.replayer.project.root;
     if let Area::Folder(folder) = area
         && !names.has_more_than(area, MAX_SHARE)
-        && let Some(Nested { name, importer }) = Nested::find(bench, source, folder)
+        && let Some(Nested { name, importer }) = Nested::find(planner, source, folder)
     {
         let append =
             Operation::Append(name.clone(), relink::moved(section, root, &source.name, &name));
-        if size_after(bench, &append) <= MAX_NESTED_LINES {
+        if size_after(planner, &append) <= MAX_NESTED_LINES {
             let import = format!("@AGENTS.md{}", line_end_of(section));
             let importer = importer.map(|name| Operation::Create(name, import));
             return Some([append].into_iter().chain(importer).collect());
@@ -56,7 +56,7 @@ pub fn place(
     }
     let frontmatter = format!("---\n{}---\n\n", paths_field(&globs_of(area, names)?));
     let text = relink::moved(section, root, &source.name, ".claude/rules/new.md");
-    new_rules::create(bench, &stem, &frontmatter, &text)
+    new_rules::create(planner, &stem, &frontmatter, &text)
 }
 
 /// The file of a folder that takes a section.
@@ -67,11 +67,11 @@ struct Nested {
 }
 
 impl Nested {
-    fn find(bench: &Bench, source: &Source, folder: &str) -> Option<Self> {
-        let governs = Governs::Folder(bench.stage.project.root.join(folder));
+    fn find(planner: &Planner, source: &OwnFile, folder: &str) -> Option<Self> {
+        let governs = Governs::Folder(planner.replayer.project.root.join(folder));
         let [claude, agents] = ["CLAUDE.md", "AGENTS.md"].map(|name| format!("{folder}/{name}"));
         let loads = |name: &String| {
-            bench.sources.iter().any(|file| {
+            planner.sources.iter().any(|file| {
                 file.name == *name && file.loaded.governs == governs && file.is_handwritten()
             })
         };
@@ -79,7 +79,7 @@ impl Nested {
         if let Some(name) = existing
             && (*name == agents || !source.is_for_all_agents())
         {
-            let is_deleted = bench
+            let is_deleted = planner
                 .operations_on(name)
                 .iter()
                 .any(|operation| matches!(operation, Operation::Delete(_)));
@@ -89,15 +89,15 @@ impl Nested {
                 Some(Self { name: name.clone(), importer: None })
             };
         }
-        if !bench.is_free(&claude)
-            || !bench.is_free(&agents)
+        if !planner.is_free(&claude)
+            || !planner.is_free(&agents)
             || folder.split('/').any(|part| NO_PLACE_FOR_A_FILE.contains(&part))
         {
             return None;
         }
         // The habit is the project's, so that two sections for one folder go to the same file.
         let Some(shared) =
-            bench.sources.iter().find(|file| file.is_at_launch() && file.is_for_all_agents())
+            planner.sources.iter().find(|file| file.is_at_launch() && file.is_for_all_agents())
         else {
             return Some(Self { name: claude, importer: None });
         };
@@ -133,10 +133,10 @@ pub fn sample_of(area: &Area, names: &Names) -> Option<String> {
 }
 
 /// The size of a file once the actions so far, and this operation, have added to it.
-fn size_after(bench: &Bench, append: &Operation) -> usize {
-    let mut operations = bench.operations_on(append.file());
+fn size_after(planner: &Planner, append: &Operation) -> usize {
+    let mut operations = planner.operations_on(append.file());
     operations.retain(|operation| matches!(operation, Operation::Append(..)));
     operations.push(append);
-    let outcome = Outcome::of(&bench.originals, &operations, &[]);
-    outcome.0.values().flatten().map(|text| bench.size_of(text)).sum()
+    let outcome = NewTexts::of(&planner.originals, &operations, &[]);
+    outcome.0.values().flatten().map(|text| planner.size_of(text)).sum()
 }

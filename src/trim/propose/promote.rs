@@ -2,46 +2,47 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bench::{Bench, Draft, Source};
+use super::planner::{DraftAction, OwnFile, Planner};
 use super::relink;
 use crate::edit::Splice;
 use crate::instructions::{Governs, Kind, Tree};
 use crate::text::frontmatter;
-use crate::trim::change::{ActionKind, Operation, Outcome};
+use crate::trim::change::{NewTexts, Operation, TrimKind};
 use crate::trim::project::folder_of;
-use crate::trim::replay::Stage;
+use crate::trim::replay::Replayer;
 
 /// The audit warns when more lines than this load at once in one folder.
 const MAX_LOADED_LINES: usize = 200;
 
-pub fn propose(bench: &mut Bench) {
-    for source in bench.sources.clone() {
-        let Some(bill) = bench.now.bill_of(&source.loaded.path) else { continue };
+/// Offers to load at launch each file that most sessions load and then drop.
+pub fn propose(planner: &mut Planner) {
+    for source in planner.sources.clone() {
+        let Some(bill) = planner.now.bill_of(&source.loaded.path) else { continue };
         if source.is_at_launch()
-            || !bench.belongs_at_launch(bill)
-            || !bench.operations_on(&source.name).is_empty()
+            || !planner.belongs_at_launch(bill)
+            || !planner.operations_on(&source.name).is_empty()
         {
             continue;
         }
         let operation = match (&source.loaded.governs, source.loaded.kind) {
-            (Governs::Globs { base, .. }, Kind::Rule) if *base == bench.stage.project.root => {
+            (Governs::Globs { base, .. }, Kind::Rule) if *base == planner.replayer.project.root => {
                 without_paths(&source.text)
                     .map(|splice| Operation::Splice(source.name.clone(), splice))
             }
-            (Governs::Folder(_), Kind::ClaudeMd) => import_from_root(bench, &source),
+            (Governs::Folder(_), Kind::ClaudeMd) => import_from_root(planner, &source),
             _ => None,
         };
-        let Some(operation) = operation.filter(|operation| has_room(bench, operation)) else {
+        let Some(operation) = operation.filter(|operation| has_room(planner, operation)) else {
             continue;
         };
         let why = format!(
             "It loaded in {} of {} sessions, and a compaction dropped it in {} of them. A launch file is sent again.",
             bill.sessions,
-            bench.stage.past.sessions.len(),
+            planner.replayer.past.sessions.len(),
             bill.sessions_dropped,
         );
-        let kind = ActionKind::Promote;
-        bench.offer(Draft {
+        let kind = TrimKind::Promote;
+        planner.offer(DraftAction {
             kind,
             file: source.name,
             why,
@@ -52,8 +53,8 @@ pub fn propose(bench: &mut Bench) {
 }
 
 /// An import keeps the text beside its code, and under a path that says which folder it is about.
-fn import_from_root(bench: &Bench, source: &Source) -> Option<Operation> {
-    let root_file = bench
+fn import_from_root(planner: &Planner, source: &OwnFile) -> Option<Operation> {
+    let root_file = planner
         .sources
         .iter()
         .find(|file| file.is_at_launch() && file.loaded.kind == Kind::ClaudeMd)?;
@@ -86,19 +87,19 @@ fn without_paths(text: &str) -> Option<Splice> {
 }
 
 /// Whether no folder would pass the audit's limit because of this and the earlier promotions.
-fn has_room(bench: &Bench, operation: &Operation) -> bool {
-    let earlier = bench.actions.iter().filter(|action| action.effect.kind == ActionKind::Promote);
+fn has_room(planner: &Planner, operation: &Operation) -> bool {
+    let earlier = planner.actions.iter().filter(|action| action.effect.kind == TrimKind::Promote);
     let operations: Vec<_> =
         earlier.flat_map(|action| &action.effect.operations).chain([operation]).collect();
-    let after = Outcome::of(&bench.originals, &operations, &[]).tree(bench.stage.project);
-    most_lines(bench, &after) <= MAX_LOADED_LINES
-        || most_lines(bench, &Tree::default()) > MAX_LOADED_LINES
+    let after = NewTexts::of(&planner.originals, &operations, &[]).tree(planner.replayer.project);
+    most_lines(planner, &after) <= MAX_LOADED_LINES
+        || most_lines(planner, &Tree::default()) > MAX_LOADED_LINES
 }
 
 /// The most lines of the project's own that load at once for the files of one folder.
-fn most_lines(bench: &Bench, tree: &Tree) -> usize {
-    let project = bench.stage.project;
-    let loader = Stage::loader(&project.root, tree);
+fn most_lines(planner: &Planner, tree: &Tree) -> usize {
+    let project = planner.replayer.project;
+    let loader = Replayer::loader(&project.root, tree);
     let paths: Vec<_> = project.files().iter().map(|name| project.root.join(name)).collect();
     let touches = loader.touch_each(&paths);
     let mut by_folder: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
-use super::bench::{Bench, Draft, Source};
+use super::planner::{DraftAction, OwnFile, Planner};
 use super::relink;
 use crate::edit::{Splice, spliced};
 use crate::instructions::{Governs, Kind, imports, sent};
 use crate::text::markdown::{Block, BlockKind, Document};
 use crate::text::prose::Words;
-use crate::trim::change::{ActionKind, Operation};
+use crate::trim::change::{Operation, TrimKind};
 use crate::trim::paragraphs::is_distinctive;
 use crate::trim::project::folder_of;
 use crate::ui::term::plural;
@@ -22,9 +22,10 @@ struct Unit {
     words: String,
 }
 
-pub fn propose(bench: &mut Bench) {
+/// Offers to remove from each file what it repeats.
+pub fn propose(planner: &mut Planner) {
     // Of two files that always load together, the one that comes first here keeps the text.
-    let mut sources = bench.sources.clone();
+    let mut sources = planner.sources.clone();
     sources.retain(|source| !source.loaded.cut);
     sources.sort_by_key(|source| {
         let depth = match &source.loaded.governs {
@@ -34,18 +35,18 @@ pub fn propose(bench: &mut Bench) {
         };
         (depth, !source.is_for_all_agents())
     });
-    let mut keepers: HashMap<String, Vec<&Source>> = HashMap::new();
-    let holders = bench.pinned.clone();
-    let root = &bench.stage.project.root;
+    let mut keepers: HashMap<String, Vec<&OwnFile>> = HashMap::new();
+    let holders = planner.pinned.clone();
+    let root = &planner.replayer.project.root;
     for source in &sources {
-        let cuts = bench.cuts_in(&source.name);
+        let cuts = planner.cuts_in(&source.name);
         let document = Document::parse(&source.text);
         let units = units_of(&document);
         let repeated = repeated_in(source, &units, &keepers, root);
         // An earlier action may rely on this file's copy, or be about to take text out of it.
         let is_free = !holders.contains(&source.name) && cuts.is_empty();
         if !repeated.is_empty() && is_free && source.is_instructions() && source.is_handwritten() {
-            remove(bench, source, &document, &repeated);
+            remove(planner, source, &document, &repeated);
         }
         for unit in units {
             if cuts.iter().any(|cut| cut.start < unit.bytes.end && unit.bytes.start < cut.end) {
@@ -58,9 +59,9 @@ pub fn propose(bench: &mut Bench) {
 
 /// The bytes of each unit that can go, with the name of the file that keeps its text.
 fn repeated_in<'a>(
-    source: &Source,
+    source: &OwnFile,
     units: &[Unit],
-    keepers: &HashMap<String, Vec<&'a Source>>,
+    keepers: &HashMap<String, Vec<&'a OwnFile>>,
     root: &Path,
 ) -> Vec<(Range<usize>, &'a str)> {
     let mut repeated = Vec::new();
@@ -84,7 +85,7 @@ fn repeated_in<'a>(
 }
 
 /// Whether every reader of `source` also gets `keeper`.
-fn always_comes_with(keeper: &Source, source: &Source) -> bool {
+fn always_comes_with(keeper: &OwnFile, source: &OwnFile) -> bool {
     if source.is_for_all_agents() && !keeper.is_for_all_agents() {
         return false;
     }
@@ -101,7 +102,7 @@ fn always_comes_with(keeper: &Source, source: &Source) -> bool {
 }
 
 /// Whether a text of `source` has the same meaning in `keeper`, which may lie in another folder.
-fn means_the_same(keeper: &Source, source: &Source, text: &str, root: &Path) -> bool {
+fn means_the_same(keeper: &OwnFile, source: &OwnFile, text: &str, root: &Path) -> bool {
     if folder_of(&keeper.name) == folder_of(&source.name) {
         return true;
     }
@@ -110,8 +111,8 @@ fn means_the_same(keeper: &Source, source: &Source, text: &str, root: &Path) -> 
 }
 
 fn remove(
-    bench: &mut Bench,
-    source: &Source,
+    planner: &mut Planner,
+    source: &OwnFile,
     document: &Document,
     repeated: &[(Range<usize>, &str)],
 ) {
@@ -137,7 +138,7 @@ fn remove(
         .collect();
     let removed: String = splices.iter().map(|splice| document.slice(&splice.bytes)).collect();
     // No file is added, so half as many tokens are worth it.
-    if bench.stage.measure(&removed).tokens * 2 < bench.worthwhile_tokens() {
+    if planner.replayer.measure(&removed).tokens * 2 < planner.worthwhile_tokens() {
         return;
     }
     let name = &source.name;
@@ -146,7 +147,7 @@ fn remove(
     if sent::body(&spliced(&source.text, &splices)).trim().is_empty() {
         let is_named_elsewhere = source.loaded.found_as != source.loaded.path
             || source.loaded.kind == Kind::Import
-            || bench.sources.iter().any(|other| other.text.contains(name.as_str()));
+            || planner.sources.iter().any(|other| other.text.contains(name.as_str()));
         if is_named_elsewhere || folder_of(name).is_empty() {
             return;
         }
@@ -158,9 +159,9 @@ fn remove(
         plural(splices.len(), "passage"),
         keepers.iter().copied().collect::<Vec<_>>().join(" and "),
     );
-    let kind = ActionKind::Dedupe;
-    if bench.offer(Draft { kind, file: name.clone(), why, operations, on_demand: None }) {
-        bench.pinned.extend(keepers.into_iter().map(str::to_owned));
+    let kind = TrimKind::Dedupe;
+    if planner.offer(DraftAction { kind, file: name.clone(), why, operations, on_demand: None }) {
+        planner.pinned.extend(keepers.into_iter().map(str::to_owned));
     }
 }
 

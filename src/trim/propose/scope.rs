@@ -2,36 +2,37 @@
 
 use std::ops::Range;
 
-use super::bench::{Bench, Draft, Source};
 use super::destination::{globs_of, paths_field, sample_of};
+use super::planner::{DraftAction, OwnFile, Planner};
 use super::{new_rules, relink, sections};
 use crate::edit::Splice;
 use crate::instructions::Kind;
 use crate::text::frontmatter;
 use crate::text::markdown::Document;
-use crate::trim::change::{ActionKind, Operation, line_end_of, with_line_ends};
+use crate::trim::change::{Operation, TrimKind, line_end_of, with_line_ends};
 use crate::trim::project::last_part;
 use crate::trim::subject::{self, Names};
 
 /// A rule is divided only if what stays at launch fits in this many new ones.
 const MAX_RULES_AT_LAUNCH: usize = 2;
 
-pub fn propose(bench: &mut Bench, names: &Names) {
-    for source in bench.sources.clone() {
-        let is_free =
-            !bench.pinned.contains(&source.name) && bench.operations_on(&source.name).is_empty();
+/// Offers `paths` to each rule at launch that is about some files only.
+pub fn propose(planner: &mut Planner, names: &Names) {
+    for source in planner.sources.clone() {
+        let is_free = !planner.pinned.contains(&source.name)
+            && planner.operations_on(&source.name).is_empty();
         if source.loaded.kind == Kind::Rule
             && source.is_at_launch()
             && source.is_handwritten()
             && is_free
-            && let Some(draft) = draft(bench, &source, names)
+            && let Some(draft) = draft(planner, &source, names)
         {
-            bench.offer(draft);
+            planner.offer(draft);
         }
     }
 }
 
-fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
+fn draft(planner: &Planner, source: &OwnFile, names: &Names) -> Option<DraftAction> {
     let document = Document::parse(&source.text);
     let stem = last_part(&source.name).trim_end_matches(".md");
     let subject = subject::of_rule(names, &document, stem)?;
@@ -40,7 +41,7 @@ fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
     let mut splices = vec![with_paths(&source.text, &globs)?];
     let mut operations = Vec::new();
     if !subject.staying.is_empty() {
-        operations = keep_at_launch(bench, source, &document, &subject.staying)?;
+        operations = keep_at_launch(planner, source, &document, &subject.staying)?;
         why += &format!(
             " What is needed before any file is touched goes to {}: {}.",
             operations[0].file(),
@@ -51,8 +52,8 @@ fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
     }
     operations
         .extend(splices.into_iter().map(|splice| Operation::Splice(source.name.clone(), splice)));
-    Some(Draft {
-        kind: ActionKind::Scope,
+    Some(DraftAction {
+        kind: TrimKind::Scope,
         file: source.name.clone(),
         why,
         operations,
@@ -62,8 +63,8 @@ fn draft(bench: &Bench, source: &Source, names: &Names) -> Option<Draft> {
 
 /// Puts some sections of a rule under its title in a new rule, which has no `paths`.
 fn keep_at_launch(
-    bench: &Bench,
-    source: &Source,
+    planner: &Planner,
+    source: &OwnFile,
     document: &Document,
     staying: &[Range<usize>],
 ) -> Option<Vec<Operation>> {
@@ -80,8 +81,8 @@ fn keep_at_launch(
     text.extend(staying.iter().map(|part| document.slice(part)));
     let stem = format!("{}-always", last_part(&source.name).trim_end_matches(".md"));
     let text =
-        relink::moved(&text, &bench.stage.project.root, &source.name, ".claude/rules/new.md");
-    new_rules::create(bench, &stem, "", &text).filter(|rules| rules.len() <= MAX_RULES_AT_LAUNCH)
+        relink::moved(&text, &planner.replayer.project.root, &source.name, ".claude/rules/new.md");
+    new_rules::create(planner, &stem, "", &text).filter(|rules| rules.len() <= MAX_RULES_AT_LAUNCH)
 }
 
 /// It is `None` if the frontmatter already says when the rule is to load.

@@ -3,46 +3,52 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::bench::{Bench, Draft, Source};
 use super::destination::{self, sample_of};
+use super::planner::{DraftAction, OwnFile, Planner};
 use crate::edit::Splice;
 use crate::instructions::Kind;
 use crate::text::markdown::{BlockKind, Document, Section};
-use crate::trim::change::{ActionKind, Operation};
+use crate::trim::change::{Operation, TrimKind};
 use crate::trim::paragraphs::is_distinctive;
-use crate::trim::subject::{self, Area, Names, Subject};
+use crate::trim::subject::{self, Area, Names, TextSubject};
 
 /// The client puts a heading of about half this many tokens before each file.
 const MIN_TOKENS: u64 = 50;
 
-pub fn propose(bench: &mut Bench, names: &Names) {
+/// Offers to move each section of a launch file that is about some files only.
+pub fn propose(planner: &mut Planner, names: &Names) {
     let mut copies: HashMap<u64, usize> = HashMap::new();
-    for source in &bench.sources {
-        let measure = bench.stage.measure(&source.loaded.text);
+    for source in &planner.sources {
+        let measure = planner.replayer.measure(&source.loaded.text);
         let mut keys: Vec<_> = measure.paragraphs.iter().map(|paragraph| paragraph.key).collect();
         keys.sort_unstable();
         keys.dedup();
         keys.into_iter().for_each(|key| *copies.entry(key).or_default() += 1);
     }
-    for source in bench.sources.clone() {
-        let is_scoped = bench
+    for source in planner.sources.clone() {
+        let is_scoped = planner
             .actions
             .iter()
-            .any(|action| action.file == source.name && action.effect.kind == ActionKind::Scope);
+            .any(|action| action.file == source.name && action.effect.kind == TrimKind::Scope);
         if source.is_at_launch()
             && source.is_instructions()
             && !is_scoped
             && source.is_handwritten()
         {
-            move_out_of(bench, names, &source, &copies);
+            move_out_of(planner, names, &source, &copies);
         }
     }
 }
 
 /// Tries each section, and the sections in it only if it stays. `copies` counts each paragraph's files.
-fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashMap<u64, usize>) {
+fn move_out_of(
+    planner: &mut Planner,
+    names: &Names,
+    source: &OwnFile,
+    copies: &HashMap<u64, usize>,
+) {
     let document = Document::parse(&source.text);
-    let min_tokens = bench.worthwhile_tokens().max(MIN_TOKENS);
+    let min_tokens = planner.worthwhile_tokens().max(MIN_TOKENS);
     let mut settled_to = 0;
     for section in document.sections() {
         let is_whole_file =
@@ -55,7 +61,7 @@ fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashM
             settled_to = section.span.end;
             continue;
         }
-        let measure = bench.stage.measure(document.slice(&section.span));
+        let measure = planner.replayer.measure(document.slice(&section.span));
         // Another file's copy may be about to go, on the strength of this one.
         let is_repeated = measure.paragraphs.iter().any(|paragraph| {
             is_distinctive(&paragraph.text)
@@ -64,9 +70,9 @@ fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashM
         if measure.tokens >= min_tokens
             && !is_whole_file
             && !is_repeated
-            && is_loose(bench, source, &document, &section)
-            && let Some(draft) = draft(bench, names, source, &document, &section)
-            && bench.offer(draft)
+            && is_loose(planner, source, &document, &section)
+            && let Some(draft) = draft(planner, names, source, &document, &section)
+            && planner.offer(draft)
         {
             settled_to = section.span.end;
         }
@@ -74,12 +80,12 @@ fn move_out_of(bench: &mut Bench, names: &Names, source: &Source, copies: &HashM
 }
 
 fn draft(
-    bench: &Bench,
+    planner: &Planner,
     names: &Names,
-    source: &Source,
+    source: &OwnFile,
     document: &Document,
     section: &Section,
-) -> Option<Draft> {
+) -> Option<DraftAction> {
     let text = document.slice(&section.span);
     let title = document.slice(&section.heading).lines().next()?.trim_matches(['#', ' ']);
     let alone = Document::parse(text);
@@ -90,7 +96,7 @@ fn draft(
     let mut leaving = subject::parts(&alone);
     leaving.retain(|part| !subject.staying.contains(part));
     let moved: String = leaving.iter().map(|part| alone.slice(part)).collect();
-    let mut operations = destination::place(bench, names, source, &subject.area, &moved)?;
+    let mut operations = destination::place(planner, names, source, &subject.area, &moved)?;
     let holder = operations[0].file().to_owned();
     let mut why = format!("\"{title}\" goes to {holder}: {}.", subject.evidence);
     if !subject.staying.is_empty() {
@@ -106,8 +112,8 @@ fn draft(
         operations
             .push(Operation::Splice(source.name.clone(), Splice { bytes, text: String::new() }));
     }
-    Some(Draft {
-        kind: ActionKind::Move,
+    Some(DraftAction {
+        kind: TrimKind::Move,
         file: source.name.clone(),
         why,
         operations,
@@ -117,10 +123,10 @@ fn draft(
 
 /// Whether a section would mean the same, and leave no gap, away from the text around it.
 fn stands_alone(
-    source: &Source,
+    source: &OwnFile,
     document: &Document,
     section: &Section,
-    subject: &Subject,
+    subject: &TextSubject,
 ) -> bool {
     let is_in_rule = source.loaded.kind == Kind::Rule;
     if !subject.is_titled {
@@ -161,13 +167,18 @@ pub fn has_references(document: &Document, span: &Range<usize>) -> bool {
 }
 
 /// Whether nothing ties a section to its file: no link within the file, no tool and no other action.
-pub fn is_loose(bench: &Bench, source: &Source, document: &Document, section: &Section) -> bool {
+pub fn is_loose(
+    planner: &Planner,
+    source: &OwnFile,
+    document: &Document,
+    section: &Section,
+) -> bool {
     let text = document.slice(&section.span);
     let title = document.slice(&section.heading).trim_matches(['#', ' ']).to_lowercase();
     let anchor =
         title.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-");
     let pointers = [format!("#{anchor})"), format!("\"{title}\""), format!("{title} section")];
-    let is_linked = bench.sources.iter().any(|file| {
+    let is_linked = planner.sources.iter().any(|file| {
         let text = file.text.to_lowercase();
         pointers.iter().any(|pointer| text.contains(pointer))
     });
@@ -182,7 +193,7 @@ pub fn is_loose(bench: &Bench, source: &Source, document: &Document, section: &S
     let is_managed = last_comment.is_some_and(|comment| {
         ["begin", "start"].iter().any(|word| comment.to_lowercase().contains(word))
     });
-    let is_taken = bench.operations_on(&source.name).iter().any(|operation| match operation {
+    let is_taken = planner.operations_on(&source.name).iter().any(|operation| match operation {
         Operation::Splice(_, splice) => {
             splice.bytes.start < section.span.end && section.span.start < splice.bytes.end
         }

@@ -2,36 +2,37 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::{Bench, Draft};
+use super::planner::{DraftAction, Planner};
 use crate::client::plugins::Component;
 use crate::edit::Splice;
 use crate::instructions::listing::{Definition, Owner};
 use crate::text::frontmatter;
-use crate::trim::change::{ActionKind, Operation, line_end_of};
-use crate::trim::replay::Replayed;
+use crate::trim::change::{Operation, TrimKind, line_end_of};
+use crate::trim::replay::ReplayBasis;
 
 /// A skill must have gone unused in this many sessions that listed it.
 const MIN_SESSIONS: usize = 5;
 
-pub fn propose(bench: &mut Bench) {
-    if bench.stage.past.replayed != Replayed::Sessions {
+/// Offers to unlist each project skill that no session has used.
+pub fn propose(planner: &mut Planner) {
+    if planner.replayer.past.replayed != ReplayBasis::Sessions {
         return;
     }
-    for skill in bench.definitions.clone() {
+    for skill in planner.definitions.clone() {
         if skill.kind == Component::Skill
             && skill.owner == Owner::Project
             && skill.entry.is_some()
-            && let Some(draft) = draft(bench, &skill)
+            && let Some(draft) = draft(planner, &skill)
         {
-            bench.offer(draft);
+            planner.offer(draft);
         }
     }
 }
 
-fn draft(bench: &Bench, skill: &Definition) -> Option<Draft> {
-    let past = bench.stage.past;
-    let name = bench.stage.project.name_of(&skill.path)?;
-    let text = bench.originals.get(&name)?;
+fn draft(planner: &Planner, skill: &Definition) -> Option<DraftAction> {
+    let past = planner.replayer.past;
+    let name = planner.replayer.project.name_of(&skill.path)?;
+    let text = planner.originals.get(&name)?;
     let activities = past.sessions.iter().map(|session| &session.activity);
     let used: BTreeSet<_> = activities.clone().flat_map(|activity| &activity.skills_used).collect();
     let was_opened =
@@ -44,7 +45,7 @@ fn draft(bench: &Bench, skill: &Definition) -> Option<Draft> {
     if used.contains(&skill.name)
         || was_opened
         || chances < MIN_SESSIONS
-        || is_relied_on(bench, skill, &name)
+        || is_relied_on(planner, skill, &name)
     {
         return None;
     }
@@ -63,11 +64,11 @@ fn draft(bench: &Bench, skill: &Definition) -> Option<Draft> {
         skill.name
     );
     let operations = vec![Operation::Splice(name.clone(), splice)];
-    Some(Draft { kind: ActionKind::Unlist, file: name, why, operations, on_demand: None })
+    Some(DraftAction { kind: TrimKind::Unlist, file: name, why, operations, on_demand: None })
 }
 
 /// Whether an instruction, an agent or another skill names it, and so expects Claude to find it.
-fn is_relied_on(bench: &Bench, skill: &Definition, own_file: &str) -> bool {
+fn is_relied_on(planner: &Planner, skill: &Definition, own_file: &str) -> bool {
     let name = &skill.name;
     let spellings = [
         format!("`{name}`"),
@@ -76,6 +77,6 @@ fn is_relied_on(bench: &Bench, skill: &Definition, own_file: &str) -> bool {
         format!("- {name}"),
         format!("skills: {name}"),
     ];
-    let mut others = bench.originals.iter().filter(|(file, _)| *file != own_file);
+    let mut others = planner.originals.iter().filter(|(file, _)| *file != own_file);
     others.any(|(_, text)| spellings.iter().any(|spelling| text.contains(spelling)))
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::layout::{Layout, Stage};
-use super::past::{Past, Replayed};
+use super::layout::{LoadLayout, Replayer};
+use super::past::{PastWork, ReplayBasis};
 use super::play::{PlayedEdit, Run};
 use crate::cost::model::Model;
 use crate::session::activity::EditTool;
@@ -16,8 +16,8 @@ const DAYS_IN_A_MONTH: f64 = 30.0;
 
 /// The result of `trim check`. `docs/trim.md` describes the fields.
 #[derive(Serialize)]
-pub struct Check {
-    pub replayed: Replayed,
+pub struct Comparison {
+    pub replayed: ReplayBasis,
     pub replayed_count: usize,
     pub days: f64,
     pub requests: u64,
@@ -42,6 +42,7 @@ pub struct Side {
     pub files: Vec<FileFigures>,
 }
 
+/// What one file is billed in a replay. Its fields are those of `files[]` in JSON.
 #[derive(Serialize)]
 pub struct FileFigures {
     pub path: String,
@@ -59,7 +60,7 @@ pub struct UncoveredEdit {
     /// The id of the session, or of the commit that stands for one.
     pub session_id: String,
     pub path: String,
-    pub cause: Cause,
+    pub cause: UncoveredCause,
     /// The edit had some of that text before the change.
     pub new: bool,
     /// The files that hold the text, or that held it if it loads nowhere.
@@ -69,7 +70,7 @@ pub struct UncoveredEdit {
 /// Why an edit goes without a text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cause {
+pub enum UncoveredCause {
     NewFile,
     ShellEdit,
     Compaction,
@@ -91,9 +92,10 @@ struct Holders {
     after: Vec<usize>,
 }
 
-impl Check {
-    pub fn of(stage: &Stage, before: &Run, after: &Run) -> Self {
-        let past = stage.past;
+impl Comparison {
+    /// Compares two replays of the same past.
+    pub fn of(replayer: &Replayer, before: &Run, after: &Run) -> Self {
+        let past = replayer.past;
         let holders = holders_by_paragraph(&before.layout, &after.layout);
         let mut check = Self {
             replayed: past.replayed,
@@ -112,9 +114,14 @@ impl Check {
         for (old, new) in before.edits.iter().zip(&after.edits) {
             let is_instruction =
                 before.layout.itself[old.spot].or(after.layout.itself[old.spot]).is_some();
-            if !is_instruction && past.spots[old.spot].path.starts_with(&stage.project.root) {
+            if !is_instruction && past.spots[old.spot].path.starts_with(&replayer.project.root) {
                 let old = EditInRun { edit: old, layout: &before.layout };
-                check.judge(stage, &groups, &old, &EditInRun { edit: new, layout: &after.layout });
+                check.judge(
+                    replayer,
+                    &groups,
+                    &old,
+                    &EditInRun { edit: new, layout: &after.layout },
+                );
             }
         }
         check
@@ -137,11 +144,12 @@ impl Check {
         Some(self.before.billed_tokens? as i64 - self.after.billed_tokens? as i64)
     }
 
+    /// The dollars that the change saves, if both sides have a price.
     pub fn usd_saved(&self) -> Option<f64> {
         Some(self.before.cost_usd? - self.after.cost_usd?)
     }
 
-    fn judge(&mut self, stage: &Stage, groups: &[Holders], old: &EditInRun, new: &EditInRun) {
+    fn judge(&mut self, replayer: &Replayer, groups: &[Holders], old: &EditInRun, new: &EditInRun) {
         let (mut missing_before, mut missing_after, mut lost) =
             (Vec::new(), Vec::new(), Vec::new());
         let (mut is_new, mut is_out_of_scope) = (false, false);
@@ -161,7 +169,7 @@ impl Check {
                 && group
                     .before
                     .iter()
-                    .any(|file| old.is_meant(*file) || old.is_launch(stage, *file))
+                    .any(|file| old.is_meant(*file) || old.is_launch(replayer, *file))
             {
                 if group.after.is_empty() {
                     lost.extend(&group.before);
@@ -173,12 +181,12 @@ impl Check {
         self.edits += 1;
         self.out_of_scope_edits += usize::from(is_out_of_scope);
         if !missing_before.is_empty() {
-            self.before.uncovered_edits.push(old.uncovered(stage, &missing_before));
+            self.before.uncovered_edits.push(old.uncovered(replayer, &missing_before));
         }
         if !missing_after.is_empty() || !lost.is_empty() {
-            let mut edit = new.uncovered(stage, &missing_after);
+            let mut edit = new.uncovered(replayer, &missing_after);
             if !is_new && !lost.is_empty() {
-                edit.cause = Cause::LoadsNowhere;
+                edit.cause = UncoveredCause::LoadsNowhere;
             }
             edit.new = is_new || !lost.is_empty();
             edit.missing.extend(old.paths_of(&lost));
@@ -190,7 +198,7 @@ impl Check {
 /// One edit, with the files of one run.
 struct EditInRun<'a> {
     edit: &'a PlayedEdit,
-    layout: &'a Layout,
+    layout: &'a LoadLayout,
 }
 
 impl EditInRun<'_> {
@@ -203,8 +211,8 @@ impl EditInRun<'_> {
         self.layout.touches[self.edit.spot].iter().any(|load| load.file == file)
     }
 
-    fn is_launch(&self, stage: &Stage, file: usize) -> bool {
-        self.layout.launch[stage.past.spots[self.edit.spot].folder].contains(&file)
+    fn is_launch(&self, replayer: &Replayer, file: usize) -> bool {
+        self.layout.launch[replayer.past.spots[self.edit.spot].folder].contains(&file)
     }
 
     fn paths_of(&self, files: &[usize]) -> BTreeSet<String> {
@@ -215,17 +223,19 @@ impl EditInRun<'_> {
             .collect()
     }
 
-    fn uncovered(&self, stage: &Stage, missing: &[usize]) -> UncoveredEdit {
+    fn uncovered(&self, replayer: &Replayer, missing: &[usize]) -> UncoveredEdit {
         let cause = match self.edit.tool {
-            _ if missing.iter().any(|file| self.edit.dropped.contains(file)) => Cause::Compaction,
-            EditTool::Shell => Cause::ShellEdit,
-            EditTool::Write => Cause::NewFile,
-            EditTool::Edit => Cause::NotRead,
+            _ if missing.iter().any(|file| self.edit.dropped.contains(file)) => {
+                UncoveredCause::Compaction
+            }
+            EditTool::Shell => UncoveredCause::ShellEdit,
+            EditTool::Write => UncoveredCause::NewFile,
+            EditTool::Edit => UncoveredCause::NotRead,
         };
         UncoveredEdit {
             time: Timestamp::from_second(self.edit.second).unwrap_or_default(),
-            session_id: stage.past.sessions[self.edit.session].id.clone(),
-            path: paths::spell(&stage.past.spots[self.edit.spot].path),
+            session_id: replayer.past.sessions[self.edit.session].id.clone(),
+            path: paths::spell(&replayer.past.spots[self.edit.spot].path),
             cause,
             new: false,
             missing: self.paths_of(missing),
@@ -234,7 +244,7 @@ impl EditInRun<'_> {
 }
 
 impl Side {
-    fn of(run: &Run, past: &Past) -> Self {
+    fn of(run: &Run, past: &PastWork) -> Self {
         let model = Model::new(&past.model_id);
         let mut files = Vec::new();
         for (file, bill) in run.layout.files.iter().zip(&run.bills) {
@@ -262,7 +272,7 @@ impl Side {
     }
 }
 
-fn holders_by_paragraph(before: &Layout, after: &Layout) -> HashMap<u64, Holders> {
+fn holders_by_paragraph(before: &LoadLayout, after: &LoadLayout) -> HashMap<u64, Holders> {
     let mut holders: HashMap<u64, Holders> = HashMap::new();
     for (number, file) in before.files.iter().enumerate() {
         for paragraph in &file.measure.paragraphs {
@@ -277,7 +287,7 @@ fn holders_by_paragraph(before: &Layout, after: &Layout) -> HashMap<u64, Holders
     holders
 }
 
-fn lost_texts(before: &Layout, holders: &HashMap<u64, Holders>) -> Vec<LostText> {
+fn lost_texts(before: &LoadLayout, holders: &HashMap<u64, Holders>) -> Vec<LostText> {
     let mut lost = Vec::new();
     for file in &before.files {
         let Some(path) = &file.path else { continue };

@@ -6,32 +6,32 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use super::past::Past;
+use super::past::PastWork;
 use crate::client::plugins::Component;
 use crate::cost::model::Model;
 use crate::cost::tokens;
 use crate::instructions::globs::Matcher;
-use crate::instructions::{Governs, Instruction, Kind, Loader, Options, Tree, Triggered};
+use crate::instructions::{Governs, Instruction, Kind, LaunchOptions, Loader, Tree, Triggered};
 use crate::trim::paragraphs::{self, Paragraph};
-use crate::trim::project::Project;
+use crate::trim::project::ProjectFiles;
 
 /// All that the replays of one command share.
-pub struct Stage<'a> {
-    pub project: &'a Project,
-    pub past: &'a Past,
+pub struct Replayer<'a> {
+    pub project: &'a ProjectFiles,
+    pub past: &'a PastWork,
     /// Most files are the same in every replay, so each text is measured once.
-    measures: RefCell<HashMap<u64, Rc<Measure>>>,
+    measures: RefCell<HashMap<u64, Rc<MeasuredText>>>,
 }
 
 /// A text's size and paragraphs.
-pub struct Measure {
+pub struct MeasuredText {
     pub tokens: u64,
     pub paragraphs: Vec<Paragraph>,
 }
 
 /// Every number here is an index into `files`.
 #[derive(Default)]
-pub struct Layout {
+pub struct LoadLayout {
     /// All that can load. A rule whose globs match no file is not among them.
     pub files: Vec<LaidFile>,
     /// The launch files of each working directory.
@@ -45,29 +45,32 @@ pub struct Layout {
     numbers: HashMap<PathBuf, usize>,
 }
 
+/// A file that can load in a replay, or the listing of skills.
 pub struct LaidFile {
     /// The skills' listing has no path.
     pub path: Option<PathBuf>,
     pub is_memory: bool,
     /// When it was last changed, if it is on the disk.
     pub modified: Option<SystemTime>,
-    pub measure: Rc<Measure>,
+    pub measure: Rc<MeasuredText>,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(project: &'a Project, past: &'a Past) -> Self {
+impl<'a> Replayer<'a> {
+    /// Prepares to replay this past in this project.
+    pub fn new(project: &'a ProjectFiles, past: &'a PastWork) -> Self {
         Self { project, past, measures: RefCell::default() }
     }
 
     /// A loader for a client that starts in `folder` and finds these files.
     pub fn loader(folder: &Path, tree: &Tree) -> Loader {
-        Loader::with(folder, Options { tree: tree.clone(), ..Options::default() })
+        Loader::with(folder, LaunchOptions { tree: tree.clone(), ..LaunchOptions::default() })
     }
 
     /// `holders` are the folders that may hold instructions.
-    pub(super) fn lay_out(&self, tree: &Tree, holders: &BTreeSet<PathBuf>) -> Layout {
+    pub(super) fn lay_out(&self, tree: &Tree, holders: &BTreeSet<PathBuf>) -> LoadLayout {
         let spots = &self.past.spots;
-        let mut layout = Layout { touches: vec![Vec::new(); spots.len()], ..Layout::default() };
+        let mut layout =
+            LoadLayout { touches: vec![Vec::new(); spots.len()], ..LoadLayout::default() };
         for (number, folder) in self.past.folders.iter().enumerate() {
             let loader = Self::loader(folder, tree);
             let launch = loader.launch().files;
@@ -97,7 +100,7 @@ impl<'a> Stage<'a> {
         layout
     }
 
-    fn add(&self, layout: &mut Layout, file: &Instruction) -> usize {
+    fn add(&self, layout: &mut LoadLayout, file: &Instruction) -> usize {
         *layout.numbers.entry(file.path.clone()).or_insert_with(|| {
             layout.files.push(LaidFile {
                 path: Some(file.path.clone()),
@@ -109,13 +112,13 @@ impl<'a> Stage<'a> {
         })
     }
 
-    fn add_listing(&self, layout: &mut Layout, loader: &Loader) {
+    fn add_listing(&self, layout: &mut LoadLayout, loader: &Loader) {
         let skills = loader
             .listing(&[])
             .into_iter()
             .filter(|definition| definition.kind != Component::Agent);
         let tokens = skills.filter_map(|skill| Some(self.measure(&skill.entry?).tokens)).sum();
-        let measure = Rc::new(Measure { tokens, paragraphs: Vec::new() });
+        let measure = Rc::new(MeasuredText { tokens, paragraphs: Vec::new() });
         layout.listing.push(layout.files.len());
         layout.files.push(LaidFile { path: None, is_memory: false, modified: None, measure });
     }
@@ -130,16 +133,16 @@ impl<'a> Stage<'a> {
     }
 
     /// The size and the paragraphs of a text.
-    pub fn measure(&self, text: &str) -> Rc<Measure> {
+    pub fn measure(&self, text: &str) -> Rc<MeasuredText> {
         let mut measures = self.measures.borrow_mut();
         let measure = measures.entry(tokens::fingerprint(text)).or_insert_with(|| {
-            Rc::new(Measure { tokens: tokens::count(text), paragraphs: paragraphs::of(text) })
+            Rc::new(MeasuredText { tokens: tokens::count(text), paragraphs: paragraphs::of(text) })
         });
         Rc::clone(measure)
     }
 }
 
-impl Layout {
+impl LoadLayout {
     /// The number of the file at this real path, if it can load.
     pub fn number_of(&self, path: &Path) -> Option<usize> {
         self.numbers.get(path).copied()

@@ -9,7 +9,7 @@ mod layout;
 mod past;
 mod play;
 
-pub use compare::{Cause, Check, Side};
-pub use layout::Stage;
-pub use past::{Past, Replayed};
+pub use compare::{Comparison, Side, UncoveredCause};
+pub use layout::Replayer;
+pub use past::{PastWork, ReplayBasis};
 pub use play::{FileBill, Run};

@@ -17,7 +17,7 @@ use crate::cost::prices::Prices;
 use crate::lifecycle::Tally;
 use crate::session::Surveys;
 use crate::session::activity::{Activity, Step};
-use crate::session::find::Target;
+use crate::session::find::FoundSession;
 
 const MAX_THREADS: usize = 4;
 const SECONDS_IN_A_DAY: f64 = 86_400.0;
@@ -25,16 +25,17 @@ const SECONDS_IN_A_DAY: f64 = 86_400.0;
 /// What a replay is of.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Replayed {
+pub enum ReplayBasis {
     Sessions,
     Commits,
     #[default]
     Nothing,
 }
 
+/// The sessions to replay, or the commits that stand in for them.
 #[derive(Default)]
-pub struct Past {
-    pub replayed: Replayed,
+pub struct PastWork {
+    pub replayed: ReplayBasis,
     /// Their steps are renumbered: a path indexes `spots`, and a folder `folders`.
     pub sessions: Vec<PastSession>,
     /// The working directories. The first is the project's root.
@@ -84,9 +85,9 @@ pub struct TokenPrices {
     pub uncached: f64,
 }
 
-impl Past {
+impl PastWork {
     /// The sessions, unless none of them touched a file and there are commits to replay instead.
-    pub fn gather(root: &Path, targets: Vec<Target>, prices: &Prices) -> Self {
+    pub fn gather(root: &Path, targets: Vec<FoundSession>, prices: &Prices) -> Self {
         let settings = LoadSettings::read(root);
         let model_id =
             model::chosen(None, settings.model.as_deref(), |name| settings.variable(name));
@@ -104,12 +105,12 @@ impl Past {
         sessions.sort_by(|(a, first), (b, second)| (first.period, a).cmp(&(second.period, b)));
         drop_inherited(&mut sessions);
         if !sessions.is_empty() {
-            past.replayed = Replayed::Sessions;
+            past.replayed = ReplayBasis::Sessions;
         }
         if sessions.iter().all(|(_, activity)| activity.paths.is_empty()) {
             let commits = commits::recent(root, &past.model_id);
             if !commits.is_empty() {
-                past.replayed = Replayed::Commits;
+                past.replayed = ReplayBasis::Commits;
                 sessions = commits;
             }
         }
@@ -196,7 +197,7 @@ impl Past {
 }
 
 /// The activity of each session, in the same order.
-fn read_all(targets: &[Target]) -> Vec<Result<Option<Activity>>> {
+fn read_all(targets: &[FoundSession]) -> Vec<Result<Option<Activity>>> {
     let surveys = &Surveys::default();
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Layout, Stage};
+use super::layout::{LoadLayout, Replayer};
 use super::past::{PastSession, Spot, Tariff};
 use crate::client::transcript::Meter;
 use crate::instructions::Tree;
@@ -16,7 +16,7 @@ const RESTORED: usize = 5;
 
 /// The past as it would have gone with one set of files.
 pub struct Run {
-    pub layout: Layout,
+    pub layout: LoadLayout,
     /// One for each file of the layout.
     pub bills: Vec<FileBill>,
     /// Every run has the same edits in the same order.
@@ -52,7 +52,7 @@ pub struct PlayedEdit {
 
 /// One stay of a file in a context, between two offsets of the transcript.
 #[derive(Clone)]
-struct Stay {
+struct FileStay {
     file: usize,
     since: u64,
     until: u64,
@@ -63,16 +63,16 @@ struct Stay {
 
 impl Run {
     /// Replays the past with the files of `tree`. `holders` are the folders that may hold some.
-    pub fn of(stage: &Stage, tree: &Tree, holders: &BTreeSet<PathBuf>) -> Self {
-        let layout = stage.lay_out(tree, holders);
+    pub fn of(replayer: &Replayer, tree: &Tree, holders: &BTreeSet<PathBuf>) -> Self {
+        let layout = replayer.lay_out(tree, holders);
         let bills = vec![FileBill::default(); layout.files.len()];
         let mut run = Self { layout, bills, edits: Vec::new(), requests: 0, unpriced_requests: 0 };
-        for (number, session) in stage.past.sessions.iter().enumerate() {
+        for (number, session) in replayer.past.sessions.iter().enumerate() {
             let mut main = Vec::new();
             for (at, thread) in session.activity.threads.iter().enumerate() {
                 let mut player = Player {
                     run: &mut run,
-                    spots: &stage.past.spots,
+                    spots: &replayer.past.spots,
                     session,
                     number,
                     thread,
@@ -114,19 +114,23 @@ struct Player<'a> {
     thread: &'a Thread,
     is_main: bool,
     /// The stays that have ended are kept, since a rewind can bring them back.
-    stays: Vec<Stay>,
+    stays: Vec<FileStay>,
     /// The files that some request went without after a compaction.
     missed: BTreeSet<usize>,
 }
 
 impl Player<'_> {
-    fn play(&mut self, main: &[Stay]) {
+    fn play(&mut self, main: &[FileStay]) {
         let mut folder = self.session.folder;
         match self.thread.forked_at {
             Some(offset) => {
                 let inherited =
                     main.iter().filter(|stay| (stay.since..stay.until).contains(&offset));
-                self.stays.extend(inherited.map(|stay| Stay { since: 0, until: NEVER, ..*stay }));
+                self.stays.extend(inherited.map(|stay| FileStay {
+                    since: 0,
+                    until: NEVER,
+                    ..*stay
+                }));
             }
             None => self.launch(folder, 0),
         }
@@ -183,7 +187,7 @@ impl Player<'_> {
 
     fn load(&mut self, file: usize, since: u64, is_launch: bool) {
         if !self.has(file) {
-            self.stays.push(Stay { file, since, until: NEVER, is_launch, cached_within: None });
+            self.stays.push(FileStay { file, since, until: NEVER, is_launch, cached_within: None });
         }
     }
 
@@ -284,7 +288,7 @@ impl Player<'_> {
     }
 
     /// Counts the session for each file that it loaded, and returns its stays.
-    fn count_session(self) -> Vec<Stay> {
+    fn count_session(self) -> Vec<FileStay> {
         for file in self.stays.iter().map(|stay| stay.file).collect::<BTreeSet<_>>() {
             self.run.bills[file].sessions += 1;
             self.run.bills[file].sessions_dropped += usize::from(self.missed.contains(&file));

@@ -6,7 +6,7 @@ use super::titles::Title;
 use crate::instructions::globs::Matcher;
 use crate::text::markdown::Document;
 use crate::text::prose::Words;
-use crate::trim::project::{Project, folder_of, is_within, last_part};
+use crate::trim::project::{ProjectFiles, folder_of, is_within, last_part};
 
 /// A project with fewer views and stylesheets than this has no interface of that sort.
 const MIN_VIEWS: usize = 3;
@@ -34,6 +34,7 @@ pub enum Family {
     Layer,
 }
 
+/// A kind of file, such as Python or tests, with the signs by which it is known.
 pub struct FileKind {
     pub name: &'static str,
     pub family: Family,
@@ -161,7 +162,7 @@ impl FileKind {
 
     /// The fewest of its globs that match all its files in the project. There are none if much of
     /// its subject would lie in other files.
-    pub fn globs_in(&self, project: &Project) -> Vec<String> {
+    pub fn globs_in(&self, project: &ProjectFiles) -> Vec<String> {
         let mut globs: Vec<_> =
             self.endings.iter().map(|ending| format!("**/*.{ending}")).collect();
         globs.extend(self.globs.iter().map(|glob| (*glob).to_owned()));
@@ -212,7 +213,7 @@ impl FileKind {
 }
 
 /// The package that has all the project's components, if that is not the root.
-pub fn package_of_components(project: &Project) -> Option<&str> {
+pub fn package_of_components(project: &ProjectFiles) -> Option<&str> {
     let mut components = project.files().iter().map(String::as_str).collect::<Vec<_>>();
     components.retain(|name| is_product(name) && COMPONENT_ENDINGS.contains(&ending_of(name)));
     let mut folder = folder_of(components.first()?);
@@ -244,7 +245,7 @@ fn is_product(name: &str) -> bool {
     !name.starts_with('.') && !name.starts_with("docs/") && !name.ends_with(".md")
 }
 
-fn count(project: &Project, endings: &[&str]) -> usize {
+fn count(project: &ProjectFiles, endings: &[&str]) -> usize {
     let files = project.files().iter().filter(|name| is_product(name));
     files.filter(|name| endings.contains(&ending_of(name))).count()
 }

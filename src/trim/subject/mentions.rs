@@ -6,7 +6,7 @@ use std::path::Path;
 use super::area::Area;
 use super::kinds::{is_code, is_test};
 use crate::instructions::globs::Matcher;
-use crate::trim::project::{Project, folder_of, is_within, last_part};
+use crate::trim::project::{ProjectFiles, folder_of, is_within, last_part};
 
 /// A shorter name of a class or a module is too likely to be an ordinary word.
 const MIN_IDENTIFIER: usize = 8;
@@ -15,14 +15,15 @@ const SMALL_PROJECT: usize = 30;
 
 /// The project's files and folders, by the ways in which people write them.
 pub struct Names<'a> {
-    pub project: &'a Project,
+    pub project: &'a ProjectFiles,
     by_last_part: HashMap<&'a str, Vec<&'a str>>,
     /// The files by their names up to the first dot.
     by_stem: HashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Names<'a> {
-    pub fn of(project: &'a Project) -> Self {
+    /// Indexes the project's files and their folders.
+    pub fn of(project: &'a ProjectFiles) -> Self {
         let mut names = Self { project, by_last_part: HashMap::new(), by_stem: HashMap::new() };
         let mut folders = BTreeSet::new();
         for file in project.files() {
@@ -41,6 +42,7 @@ impl<'a> Names<'a> {
         names
     }
 
+    /// Whether the project has files below this name.
     pub fn is_folder(&self, name: &str) -> bool {
         !self.project.files_in(name).is_empty()
     }
@@ -97,10 +99,12 @@ impl<'a> Names<'a> {
         all > SMALL_PROJECT && inside * 100 > all * percentage
     }
 
+    /// Whether the project has a file in the area.
     pub fn has_any(&self, area: &Area) -> bool {
         !self.files_of(area).is_empty()
     }
 
+    /// Whether the project has a file that matches the glob.
     pub fn matches_any(&self, glob: &str) -> bool {
         self.has_any(&Area::Kind { name: String::new(), globs: vec![glob.to_owned()] })
     }

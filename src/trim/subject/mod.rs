@@ -25,14 +25,14 @@ use kinds::Family;
 pub use kinds::is_code;
 pub use mentions::Names;
 use reading::{Guess, Reading};
-use stays::Case;
+use stays::ScopedText;
 pub use stays::is_binding_heading;
 
 /// If a greater percentage of a text must stay, it is not about its title's files after all.
 const MAX_STAYING: usize = 50;
 
 /// The files that a text is about, and how we know.
-pub struct Subject {
+pub struct TextSubject {
     pub area: Area,
     pub evidence: String,
     /// The title itself names the area.
@@ -44,17 +44,19 @@ pub struct Subject {
 }
 
 /// The subject of a whole rule, whose file has this name without its ending.
-pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject> {
+pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<TextSubject> {
     let name = stem.replace(['-', '_'], " ");
+    let description = declared::description(&document.text).unwrap_or("");
     // A rule on commits is needed at every commit, whichever files its writer listed.
     if stays::is_about_work(&name)
-        || declared::description(&document.text).is_some_and(stays::is_about_work)
+        || stays::is_about_work(description)
+        || stays::asks_for_launch(description)
     {
         return None;
     }
     if let Some((key, area)) = declared::area(names, &document.text) {
         let evidence = format!("its `{key}` names its files, and the client reads only `paths`");
-        return Some(Subject {
+        return Some(TextSubject {
             area,
             evidence,
             is_titled: true,
@@ -68,14 +70,14 @@ pub fn of_rule(names: &Names, document: &Document, stem: &str) -> Option<Subject
 }
 
 /// The subject of a section, which is given as a document of its own.
-pub fn of_section(names: &Names, document: &Document, title: &str) -> Option<Subject> {
+pub fn of_section(names: &Names, document: &Document, title: &str) -> Option<TextSubject> {
     judge(&Reading::new(names, document, &[title], false))
 }
 
 /// Whether a section is needed before a touch, although its writer has given it this area.
 pub fn is_needed_first(names: &Names, document: &Document, title: &str, area: &Area) -> bool {
     stays::is_general_title(title)
-        || Case { names, document, area, kind: None, is_titled: true }.must_stay()
+        || ScopedText { names, document, area, kind: None, is_titled: true }.must_stay()
 }
 
 /// Whether a chapter gathers guides on several topics, so that a subsection can be read alone.
@@ -107,7 +109,7 @@ pub fn parts(document: &Document) -> Vec<Range<usize>> {
     parts
 }
 
-fn judge(reading: &Reading) -> Option<Subject> {
+fn judge(reading: &Reading) -> Option<TextSubject> {
     let Reading { names, document, .. } = *reading;
     if reading.titles.iter().any(|title| stays::is_general_title(title)) {
         return None;
@@ -117,7 +119,7 @@ fn judge(reading: &Reading) -> Option<Subject> {
     let mut staying = Vec::new();
     for part in parts(document) {
         let document = &Document::parse(document.slice(&part));
-        let case = Case { names, document, area: &area, kind, is_titled };
+        let case = ScopedText { names, document, area: &area, kind, is_titled };
         if case.must_stay() {
             if !case.is_general_throughout() {
                 return None;
@@ -133,5 +135,5 @@ fn judge(reading: &Reading) -> Option<Subject> {
         return None;
     }
     let is_language = kind.is_some_and(|kind| kind.family == Family::Language);
-    Some(Subject { area, evidence, is_titled, is_language, staying })
+    Some(TextSubject { area, evidence, is_titled, is_language, staying })
 }

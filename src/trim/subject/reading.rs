@@ -46,6 +46,7 @@ pub struct Guess {
 }
 
 impl<'a> Reading<'a> {
+    /// Finds the files that a text names, and the topics of its titles.
     pub fn new(
         names: &'a Names<'a>,
         document: &'a Document,

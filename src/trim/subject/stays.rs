@@ -70,6 +70,10 @@ const MOMENTS: &[&str] = &[
     "new features", "bug fix", "tests first", "test first", "tdd",
 ];
 
+/// With these a rule says that its writer wants it at launch.
+const MEANT_FOR_LAUNCH: &[&str] =
+    &["all sessions", "every session", "always loaded", "always on", "always active"];
+
 /// With these a text about tests asks for them.
 #[rustfmt::skip]
 const MUST_BE_TESTED: &[&str] = &[
@@ -119,6 +123,11 @@ pub fn is_about_work(title: &str) -> bool {
     Words::new(title).has(WORK)
 }
 
+/// Whether a rule's description says that it is to load always.
+pub fn asks_for_launch(description: &str) -> bool {
+    Words::new(description).has(MEANT_FOR_LAUNCH)
+}
+
 /// Whether a title announces a text that is needed before any file is touched.
 pub fn is_general_title(title: &str) -> bool {
     let words = Words::new(title);
@@ -129,7 +138,7 @@ pub fn is_general_title(title: &str) -> bool {
 }
 
 /// A text, or one part of it, with the area that it seems to be about.
-pub struct Case<'a> {
+pub struct ScopedText<'a> {
     pub names: &'a Names<'a>,
     pub document: &'a Document,
     pub area: &'a Area,
@@ -139,7 +148,8 @@ pub struct Case<'a> {
     pub is_titled: bool,
 }
 
-impl Case<'_> {
+impl ScopedText<'_> {
+    /// Whether anything in the text is needed before a file of the area is touched.
     pub fn must_stay(&self) -> bool {
         self.headings().any(|heading| self.is_general_heading(heading))
             || self.gives_commands()

@@ -14,6 +14,9 @@ const MAX_SHARE_OF_A_DESCRIPTION: usize = 50;
 /// A text on the interface that names more files or folders of other code than this is mixed.
 const MAX_HELPERS: usize = 2;
 
+/// A folder with more files than this is no helper of the interface, but another layer.
+const MAX_FILES_OF_A_HELPER: usize = 10;
+
 /// With these a title covers the logic of the interface too, which lies in these folders.
 const WHOLE_FRONT_END: &[&str] =
     &["frontend", "front end", "react", "vue", "svelte", "前端", "フロントエンド", "프론트엔드"];
@@ -171,7 +174,14 @@ impl Reading<'_> {
         // A theme or a helper that the text names belongs to the interface too.
         let views = Area::Kind { name: String::new(), globs: globs.clone() };
         let others = self.mentioned.iter().filter(|name| !self.names.overlaps(&views, name));
-        let helpers: Vec<_> = others.filter_map(|name| self.glob_of_code(name)).collect();
+        let mut helpers = Vec::new();
+        for name in others {
+            let Some(glob) = self.glob_of_code(name) else { continue };
+            if self.names.project.files_in(name).len() > MAX_FILES_OF_A_HELPER {
+                return None;
+            }
+            helpers.push(glob);
+        }
         if helpers.len() > MAX_HELPERS {
             return None;
         }

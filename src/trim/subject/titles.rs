@@ -26,6 +26,7 @@ const FILLERS: &[&str] = &[
     "unit",
 ];
 
+/// What a title is about, and whether it announces a guide.
 pub struct Title {
     /// "2. Python rules (strict)" has the topic "python".
     pub topic: Words,

@@ -12,13 +12,13 @@ pub type ItemId = usize;
 pub type Members = Arc<[(ItemId, u64)]>;
 
 /// Two texts with the same identity are copies of one item, whatever they say.
-type Identity = (ItemKind, String, Option<Hash>);
+type TextIdentity = (ItemKind, String, Option<Hash>);
 
 /// Every item of a session under its number, and the items that each bundle is made of.
 #[derive(Default)]
 pub struct Definitions {
     items: Vec<Item>,
-    ids: HashMap<Identity, ItemId>,
+    ids: HashMap<TextIdentity, ItemId>,
     bundles: HashMap<Hash, Members>,
 }
 

@@ -5,7 +5,7 @@ mod definitions;
 
 use serde::Serialize;
 
-use super::history::History;
+use super::history::SessionHistory;
 use crate::client::item_kind::ItemKind;
 use crate::cost::model::Model;
 use crate::cost::prices::Prices;
@@ -62,7 +62,7 @@ impl ItemView {
     }
 }
 
-impl History {
+impl SessionHistory {
     /// The items of a subagent, or of the main conversation with its subagents' totals. They are
     /// sorted by owner, kind and name.
     pub fn items(&self, agent: Option<&str>, model: &Model, prices: &Prices) -> Vec<ItemView> {

@@ -1,4 +1,4 @@
-use super::{expect, project, sorts};
+use super::{expect, project, tells_apart};
 
 #[test]
 fn formatting_is_a_formatters_job() {
@@ -14,7 +14,7 @@ fn formatting_is_a_formatters_job() {
         "Wrap shell variables in double quotes.",
         "The parser splits statements at a semicolon.",
     ];
-    sorts(&project(&[], ""), "content/style", &faults, &near_misses);
+    tells_apart(&project(&[], ""), "content/style", &faults, &near_misses);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn advice_must_be_something_to_act_on() {
         "Follow the best practices in [the guide](https://example.org).",
         "Keep it simple: one query for each request, and no caching layer in between.",
     ];
-    sorts(&project(&[], ""), "content/vague", &faults, &near_misses);
+    tells_apart(&project(&[], ""), "content/vague", &faults, &near_misses);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn basics_are_known_already() {
         "Redis is a cache here, never the database.",
         "React is pinned until the router is replaced.",
     ];
-    sorts(&project(&[], ""), "content/basics", &faults, &near_misses);
+    tells_apart(&project(&[], ""), "content/basics", &faults, &near_misses);
 }
 
 #[test]
@@ -81,5 +81,5 @@ fn hidden_characters_are_found_and_those_of_emoji_and_scripts_are_not() {
     ];
     let world = project(&[("CLAUDE.md", faults[0])], "");
     expect(&world, "content/hidden", &["which Claude can read as \"push\""]);
-    sorts(&world, "content/hidden", &faults, &near_misses);
+    tells_apart(&world, "content/hidden", &faults, &near_misses);
 }

@@ -1,6 +1,6 @@
 //! Skills, commands, agents and hooks.
 
-use super::{delete, expect, grown, lines, project, sorts};
+use super::{delete, expect, grown, lines, project, tells_apart};
 
 fn definition(name: &str, body: &str) -> String {
     format!("---\nname: {name}\ndescription: Does {name}\n---\n{body}\n")
@@ -84,7 +84,7 @@ fn a_skill_or_an_agent_that_is_named_must_be_there() {
         "The server answers at `/health`.",
         "Use the `triage` skill of the support plugin.",
     ];
-    sorts(&world, "stale/", &faults, &near_misses);
+    tells_apart(&world, "stale/", &faults, &near_misses);
 }
 
 #[test]

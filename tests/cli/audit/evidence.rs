@@ -1,6 +1,6 @@
 //! What it takes for a missing path or name to be a warning in a project that has a history.
 
-use super::{commit, delete, expect, grown, project, report, sorts};
+use super::{commit, delete, expect, grown, project, report, tells_apart};
 use crate::world::World;
 
 /// Writes each text as the root file in turn, and expects one finding of this severity.
@@ -56,7 +56,7 @@ fn a_removal_counts_in_a_condition_after_an_arrow_and_between_tags() {
         "`sky_01.png` などの連番",
         "<rule>`web/OldCart.ts` was removed.</rule>",
     ];
-    sorts(&world, "stale/path", &faults, &near_misses);
+    tells_apart(&world, "stale/path", &faults, &near_misses);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_name_that_the_code_never_had_counts_beside_one_that_it_has() {
         "Carts rely on the `useCartTotal` and `useCartItems` hooks.",
         "The `callShop` wrapper in `web/hooks.ts` retries.",
     ];
-    sorts(
+    tells_apart(
         &world,
         "stale/path",
         &faults,
@@ -94,12 +94,12 @@ fn a_listing_of_dependencies_must_have_the_right_major_versions() {
     let listing =
         "```json\n{\n\"next\": \"14.x\",\n\"react\": \"^19.0.0\",\n\"zod\": \"4.0.0\"\n}\n```";
     let near_misses = [&format!("## Example\n\n{listing}"), "```json\n{ \"next\": \"14.x\" }\n```"];
-    sorts(&world, "stale/version", &[listing], &near_misses);
-    sorts(&world, "stale/version", &["Stack: Zod 3"], &["Checks: strict types + Zod 0"]);
+    tells_apart(&world, "stale/version", &[listing], &near_misses);
+    tells_apart(&world, "stale/version", &["Stack: Zod 3"], &["Checks: strict types + Zod 0"]);
 }
 
 #[test]
 fn a_password_that_everybody_uses_in_tests_is_no_secret() {
     let world = project(&[], "");
-    sorts(&world, "secret", &["password='q7Lw2Xr9Tb4K'"], &["password='password123'"]);
+    tells_apart(&world, "secret", &["password='q7Lw2Xr9Tb4K'"], &["password='password123'"]);
 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{add_empty_commits, commit, delete, expect, git, grown, project, report, sorts};
+use super::{add_empty_commits, commit, delete, expect, git, grown, project, report, tells_apart};
 
 #[test]
 fn a_deletion_is_evidence_and_a_rename_is_the_fix() {
@@ -99,7 +99,7 @@ fn in_a_grown_project_a_bare_name_needs_a_deletion_or_a_pointer() {
         "We run Node.js, as package.json says.",
         "`docs/drafts/` is empty between releases.\n\nDrafts are in `docs/drafts/`.",
     ];
-    sorts(&world, "stale/path", &faults, &near_misses);
+    tells_apart(&world, "stale/path", &faults, &near_misses);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{expect, project, sorts};
+use super::{expect, project, tells_apart};
 
 #[test]
 fn a_missing_import_is_found_at_any_hop() {
@@ -15,7 +15,7 @@ fn mentions_decorators_and_comments_are_not_imports() {
         "`@gone.md`",
         "me@gone.md",
     ];
-    sorts(&project(&[], ""), "", &["See @gone.md"], &near_misses);
+    tells_apart(&project(&[], ""), "", &["See @gone.md"], &near_misses);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn expect(world: &World, rule: &str, expected: &[&str]) {
 
 /// Writes each text as the root file in turn: every fault is found once, and no near miss at all.
 #[track_caller]
-fn sorts(world: &World, rule: &str, faults: &[&str], near_misses: &[&str]) {
+fn tells_apart(world: &World, rule: &str, faults: &[&str], near_misses: &[&str]) {
     let cases = faults.iter().map(|text| (text, 1)).chain(near_misses.iter().map(|text| (text, 0)));
     let wrong = cases.filter_map(|(text, count)| {
         world.write("CLAUDE.md", format!("# Shop\n\n{text}\n"));

@@ -1,4 +1,4 @@
-use super::{commit, expect, project, sorts};
+use super::{commit, expect, project, tells_apart};
 use crate::world::World;
 
 fn shop() -> World {
@@ -64,14 +64,14 @@ const PASSING: &[&str] = &[
 
 #[test]
 fn dead_paths_are_told_from_all_that_only_looks_dead() {
-    sorts(&shop(), "stale/path", DEAD, PASSING);
+    tells_apart(&shop(), "stale/path", DEAD, PASSING);
 }
 
 #[test]
 fn the_same_holds_in_a_git_checkout() {
     let world = shop();
     commit(&world, "2026-01-01");
-    sorts(&world, "stale/path", DEAD, PASSING);
+    tells_apart(&world, "stale/path", DEAD, PASSING);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn the_entries_of_a_tree_are_joined_to_their_parents() {
         "Each feature looks so:\n\n```\nbilling/\n├── model.ts\n└── views/\n```",
         "```\nRequest\n├── Auth check\n└── Handler\n```",
     ];
-    sorts(&shop(), "stale/path", &faults, &near_misses);
+    tells_apart(&shop(), "stale/path", &faults, &near_misses);
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_function_or_type_that_the_code_lacks_is_found() {
         "Parse with `JSON.parseLoose()`, and set `strictMode`.",
         "`computeTotal()` was removed.",
     ];
-    sorts(&world, "stale/path", &faults, &near_misses);
+    tells_apart(&world, "stale/path", &faults, &near_misses);
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn a_path_may_hold_spaces_and_accents() {
     world.write("My Docs/guía.md", "A");
     let near_misses =
         ["`My Docs/guía.md`", "```sh\ncat My\\ Docs/guía.md \"My Docs/guía.md\"\n```"];
-    sorts(&world, "stale/path", &["`docs/guía.md`"], &near_misses);
+    tells_apart(&world, "stale/path", &["`docs/guía.md`"], &near_misses);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{commit, expect, git, project, sorts};
+use super::{commit, expect, git, project, tells_apart};
 
 /// Put together at run time, so that no scanner takes this file for a leak.
 const BODY: &str = "q7Lm2Xv9Rt4Zp8Kd3Wn6Hs1Jb5Yc0Fg7Ua2E";
@@ -22,7 +22,7 @@ fn secrets_are_found_and_placeholders_pass() {
         "```js\n// BAD: hardcoded\nconst dbPassword = 'mypassword123'\n```",
         "Keys begin with `-----BEGIN PRIVATE KEY-----`.",
     ];
-    sorts(
+    tells_apart(
         &project(&[], ""),
         "secret",
         &faults.iter().map(String::as_str).collect::<Vec<_>>(),

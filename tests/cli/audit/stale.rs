@@ -1,4 +1,4 @@
-use super::{expect, project, sorts};
+use super::{expect, project, tells_apart};
 
 #[test]
 fn a_command_must_be_in_some_manifest() {
@@ -38,7 +38,7 @@ fn a_command_must_be_in_some_manifest() {
         "```\nmake changes to the code and push\n```",
         "`npm run lint` was removed.",
     ];
-    sorts(&world, "stale/command", &faults, &near_misses);
+    tells_apart(&world, "stale/command", &faults, &near_misses);
     world.write("CLAUDE.md", "Run `npm run test:units`.\n");
     expect(
         &world,
@@ -88,7 +88,7 @@ fn a_version_must_agree_with_some_manifest() {
         "Redis 7 holds the next 3 jobs. Vue 2 is elsewhere.",
         "Ports: React :3000, Django 8000.",
     ];
-    sorts(&world, "stale/version", &faults, &near_misses);
+    tells_apart(&world, "stale/version", &faults, &near_misses);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn commands_and_versions_are_read_in_plain_sentences() {
     let manifest = r#"{"scripts": {"build": "tsc"},
         "dependencies": {"react": "^19.0.0", "vitest": "^3.0.0", "next": "15.0.0"}}"#;
     let world = project(&[("package.json", manifest)], "src/index.ts");
-    sorts(
+    tells_apart(
         &world,
         "stale/",
         &[
@@ -165,5 +165,5 @@ fn the_manifests_of_ruby_php_java_and_dotnet_are_read() {
         "Rails 8.2, Ruby 3.4, PHP 8.3, Laravel 12, Spring Boot 3, Java 21, Kotlin 2.1, .NET 9.",
         "Run `composer install`, `composer validate` and `composer run-script test`.",
     ];
-    sorts(&project(&files, ""), "stale/", &faults, &near_misses);
+    tells_apart(&project(&files, ""), "stale/", &faults, &near_misses);
 }

@@ -1,4 +1,4 @@
-use super::{commit, delete, grown, sorts};
+use super::{commit, delete, grown, tells_apart};
 
 #[test]
 fn a_symbol_is_followed_when_it_moves_or_goes() {
@@ -28,5 +28,5 @@ fn a_symbol_is_followed_when_it_moves_or_goes() {
         "`WeeklyDigest` and `print` are prohibited.",
         "## Forbidden\n\n- `WeeklyDigest`",
     ];
-    sorts(&world, "stale/path", &faults, &near_misses);
+    tells_apart(&world, "stale/path", &faults, &near_misses);
 }

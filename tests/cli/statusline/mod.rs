@@ -49,3 +49,14 @@ fn segments(world: &World, names: &str, fields: Value) -> String {
     let command = &mut statusline(world, &["--segments", names]);
     feed(command, &input(world, fields)).trim_end().to_owned()
 }
+
+#[test]
+fn the_manual_lists_every_segment() {
+    let help = World::new().run(&["statusline", "--help"]).stdout;
+    let listed = help.split_once("Segments:").unwrap().1.split_once("Example:").unwrap().0;
+    let table = include_str!("../../../docs/statusline.md").lines();
+    let names: String = table.filter_map(|row| row.strip_prefix("| ")?.split('|').next()).collect();
+    for name in listed.split(',') {
+        assert!(names.contains(&format!("`{}`", name.trim())), "{name}");
+    }
+}

@@ -161,6 +161,25 @@ fn a_word_of_a_title_names_no_folder_without_code() {
 }
 
 #[test]
+fn a_rule_that_says_it_loads_in_all_sessions_stays() {
+    for (description, count) in [("The look. Loaded in all sessions.", 0), ("The look.", 1)] {
+        let text = format!("---\ndescription: {description}\n---\n# Styling\n\n{LOOK}");
+        assert_eq!(actions(&shop(&[(".claude/rules/styling.md", &text)])).len(), count);
+    }
+}
+
+#[test]
+fn a_rule_on_the_interface_that_names_another_layer_stays() {
+    let text = format!("# Styling\n\n{LOOK}The folder `engine/` has no styles.\n");
+    for (files, count) in [(11, 0), (2, 1)] {
+        let names: Vec<_> = (0..files).map(|number| format!("engine/part{number}.ts")).collect();
+        let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "x\n")).collect();
+        files.push((".claude/rules/styling.md", &text));
+        assert_eq!(actions(&shop(&files)).len(), count);
+    }
+}
+
+#[test]
 fn a_title_with_a_second_topic_names_no_kind_of_file() {
     for (title, count) in [("Visual regression", 0), ("Brand colours", 1)] {
         let text = format!("{ROOT}## {title}\n\n{LOOK}{LOOK}{END}");

@@ -8,16 +8,16 @@ mod statements;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use statements::{Stance, Statement};
+use statements::{Assertion, Stance};
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity, quote};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::instructions::Governs;
 use crate::instructions::globs::Matcher;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "conflict",
     finds: "Two texts that load together and disagree about a tool, a command or a value.",
     action: "Settle the instructions that contradict one another",
@@ -27,12 +27,12 @@ pub const RULE: Rule = Rule {
 /// A statement is compared with no more than so many earlier ones about its topic.
 const MOST_COMPARED: usize = 50;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let files: Vec<_> = project.own_files().collect();
     if files.len() < 2 {
         return Vec::new();
     }
-    let mut earlier: HashMap<String, Vec<(&AuditedFile, Statement)>> = HashMap::new();
+    let mut earlier: HashMap<String, Vec<(&AuditedFile, Assertion)>> = HashMap::new();
     let mut findings = Vec::new();
     for file in files {
         let of_file = consistent(statements::of(file));
@@ -56,10 +56,10 @@ fn check(project: &Project) -> Vec<Finding> {
 }
 
 /// Leaves out each topic on which one file says several things. It has cases that we cannot see.
-fn consistent(mut statements: Vec<Statement>) -> Vec<Statement> {
+fn consistent(mut statements: Vec<Assertion>) -> Vec<Assertion> {
     let mut stances: HashMap<String, Vec<Stance>> = HashMap::new();
     let mut mixed = HashSet::new();
-    for Statement { topic, stance, .. } in &statements {
+    for Assertion { topic, stance, .. } in &statements {
         let known = stances.entry(topic.clone()).or_default();
         if known.iter().any(|other| other.contradicts(stance)) {
             mixed.insert(topic.clone());
@@ -72,8 +72,8 @@ fn consistent(mut statements: Vec<Statement>) -> Vec<Statement> {
 }
 
 /// Whether two files load together, and neither is the narrower one.
-fn are_equals(project: &Project, a: &AuditedFile, b: &AuditedFile) -> bool {
-    if a.folder != b.folder || (a.level == Level::Local) != (b.level == Level::Local) {
+fn are_equals(project: &AuditedProject, a: &AuditedFile, b: &AuditedFile) -> bool {
+    if a.folder != b.folder || (a.level == LoadRole::Local) != (b.level == LoadRole::Local) {
         return false;
     }
     match (&a.governs, &b.governs) {
@@ -85,7 +85,7 @@ fn are_equals(project: &Project, a: &AuditedFile, b: &AuditedFile) -> bool {
 }
 
 /// Whether two scoped rules match some file together, and neither is a special case of the other.
-fn overlap_as_equals(project: &Project, a: &AuditedFile, b: &AuditedFile) -> bool {
+fn overlap_as_equals(project: &AuditedProject, a: &AuditedFile, b: &AuditedFile) -> bool {
     let base = a.folder.as_deref().unwrap_or("");
     let matchers = [a, b].map(|rule| Matcher::new(&rule.frontmatter.globs));
     let mut outcomes = HashSet::new();
@@ -99,9 +99,9 @@ fn overlap_as_equals(project: &Project, a: &AuditedFile, b: &AuditedFile) -> boo
 
 fn finding(
     file: &AuditedFile,
-    statement: &Statement,
+    statement: &Assertion,
     other_file: &AuditedFile,
-    other: &Statement,
+    other: &Assertion,
 ) -> Finding {
     let message = format!(
         "{} contradicts {} in {}:{}, and the two files load together",

@@ -64,13 +64,14 @@ const SETTINGS: [(&str, &[&str]); 3] = [
 const MOST_WORDS: usize = 14;
 
 /// One checkable thing that a sentence says.
-pub struct Statement {
+pub struct Assertion {
     pub span: Range<usize>,
     /// What it is about. Only statements about the same topic can disagree.
     pub topic: String,
     pub stance: Stance,
 }
 
+/// What a sentence says about its topic.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Stance {
     /// The sentence asks for this tool, command or value.
@@ -90,14 +91,14 @@ impl Stance {
 }
 
 /// The statements of a file, in order.
-pub fn of(file: &AuditedFile) -> Vec<Statement> {
+pub fn of(file: &AuditedFile) -> Vec<Assertion> {
     let mut statements = Vec::new();
     for passage in file.prose().filter(|passage| passage.kind != PassageKind::Row) {
         for span in file.document.sentences(passage) {
             let text = file.document.slice(&span);
             let found = if text.len() <= MOST_WORDS * 12 { stances(text) } else { Vec::new() };
             if !found.is_empty() && !has_a_condition(file, passage, text) {
-                statements.extend(found.into_iter().map(|(topic, stance)| Statement {
+                statements.extend(found.into_iter().map(|(topic, stance)| Assertion {
                     span: span.clone(),
                     topic,
                     stance,

@@ -3,11 +3,11 @@
 
 use super::sentences::empty_sentences;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::text::prose::Words;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "content/basics",
     finds: "An explanation of a language or framework that Claude already knows.",
     action: "Delete the explanations of languages and frameworks",
@@ -47,7 +47,7 @@ const LOCAL: &[&str] = &[
 ];
 const MOST_WORDS: usize = 24;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let fix = "Delete it, and keep only what is particular to this project.";
     empty_sentences(project, is_basic, "explains what Claude already knows", fix)
 }

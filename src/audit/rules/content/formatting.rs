@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use crate::audit::file::AuditedFile;
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::claims::{ancestors, join};
 use crate::text::markdown::Passage;
 use crate::text::prose::Words;
 
 /// What a formatter can settle.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Topic {
+pub enum FormatMatter {
     Indentation,
     Quotes,
     Semicolons,
@@ -22,7 +22,7 @@ pub enum Topic {
 pub struct FormattingAdvice<'a> {
     pub file: &'a AuditedFile,
     pub span: Range<usize>,
-    pub topic: Topic,
+    pub topic: FormatMatter,
     /// The configuration file that already sets it.
     pub set_by: Option<String>,
 }
@@ -33,7 +33,7 @@ struct Formatter {
     /// It does not format these, so advice about one of them is not its business.
     other_languages: &'static [&'static str],
     /// What its configuration holds if it sets a topic.
-    keys: &'static [(Topic, &'static [&'static str])],
+    keys: &'static [(FormatMatter, &'static [&'static str])],
 }
 
 const FORMATTERS: &[Formatter] = &[
@@ -54,22 +54,22 @@ const FORMATTERS: &[Formatter] = &[
         ],
         other_languages: &["python", "rust", "go"],
         keys: &[
-            (Topic::Indentation, &["tabWidth", "useTabs"]),
-            (Topic::Quotes, &["singleQuote"]),
-            (Topic::Semicolons, &["\"semi\"", "semi:", "semi ="]),
-            (Topic::LineLength, &["printWidth"]),
-            (Topic::ImportOrder, &["importOrder"]),
+            (FormatMatter::Indentation, &["tabWidth", "useTabs"]),
+            (FormatMatter::Quotes, &["singleQuote"]),
+            (FormatMatter::Semicolons, &["\"semi\"", "semi:", "semi ="]),
+            (FormatMatter::LineLength, &["printWidth"]),
+            (FormatMatter::ImportOrder, &["importOrder"]),
         ],
     },
     Formatter {
         files: &["biome.json", "biome.jsonc"],
         other_languages: &["python", "rust", "go"],
         keys: &[
-            (Topic::Indentation, &["indentStyle", "indentWidth"]),
-            (Topic::Quotes, &["quoteStyle"]),
-            (Topic::Semicolons, &["semicolons"]),
-            (Topic::LineLength, &["lineWidth"]),
-            (Topic::ImportOrder, &["organizeImports"]),
+            (FormatMatter::Indentation, &["indentStyle", "indentWidth"]),
+            (FormatMatter::Quotes, &["quoteStyle"]),
+            (FormatMatter::Semicolons, &["semicolons"]),
+            (FormatMatter::LineLength, &["lineWidth"]),
+            (FormatMatter::ImportOrder, &["organizeImports"]),
         ],
     },
     Formatter {
@@ -87,12 +87,12 @@ const FORMATTERS: &[Formatter] = &[
         ],
         other_languages: &["python", "rust", "go"],
         keys: &[
-            (Topic::Indentation, &["indent"]),
-            (Topic::Quotes, &["quotes"]),
-            (Topic::Semicolons, &["semi"]),
-            (Topic::LineLength, &["max-len"]),
+            (FormatMatter::Indentation, &["indent"]),
+            (FormatMatter::Quotes, &["quotes"]),
+            (FormatMatter::Semicolons, &["semi"]),
+            (FormatMatter::LineLength, &["max-len"]),
             (
-                Topic::ImportOrder,
+                FormatMatter::ImportOrder,
                 &["import/order", "import-x/order", "sort-imports", "simple-import-sort"],
             ),
         ],
@@ -101,28 +101,28 @@ const FORMATTERS: &[Formatter] = &[
         files: &["ruff.toml", ".ruff.toml", "pyproject.toml"],
         other_languages: &["typescript", "javascript", "rust", "go"],
         keys: &[
-            (Topic::Indentation, &["indent-width", "indent-style"]),
-            (Topic::Quotes, &["quote-style"]),
-            (Topic::Semicolons, &["E703"]),
-            (Topic::LineLength, &["line-length"]),
-            (Topic::ImportOrder, &["isort", "\"I\""]),
+            (FormatMatter::Indentation, &["indent-width", "indent-style"]),
+            (FormatMatter::Quotes, &["quote-style"]),
+            (FormatMatter::Semicolons, &["E703"]),
+            (FormatMatter::LineLength, &["line-length"]),
+            (FormatMatter::ImportOrder, &["isort", "\"I\""]),
         ],
     },
     Formatter {
         files: &["rustfmt.toml", ".rustfmt.toml"],
         other_languages: &["typescript", "javascript", "python", "go"],
         keys: &[
-            (Topic::Indentation, &["tab_spaces", "hard_tabs"]),
-            (Topic::LineLength, &["max_width"]),
-            (Topic::ImportOrder, &["group_imports", "reorder_imports"]),
+            (FormatMatter::Indentation, &["tab_spaces", "hard_tabs"]),
+            (FormatMatter::LineLength, &["max_width"]),
+            (FormatMatter::ImportOrder, &["group_imports", "reorder_imports"]),
         ],
     },
     Formatter {
         files: &[".editorconfig"],
         other_languages: &[],
         keys: &[
-            (Topic::Indentation, &["indent_size", "indent_style"]),
-            (Topic::LineLength, &["max_line_length"]),
+            (FormatMatter::Indentation, &["indent_size", "indent_style"]),
+            (FormatMatter::LineLength, &["max_line_length"]),
         ],
     },
 ];
@@ -164,7 +164,8 @@ const IMPORT_ORDER: &[&str] = &[
 ];
 const MOST_WORDS: usize = 22;
 
-impl Topic {
+impl FormatMatter {
+    /// The matter as a finding words it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Indentation => "indentation",
@@ -206,7 +207,7 @@ fn gives_a_line_length(words: &Words) -> bool {
 }
 
 /// The first piece of formatting advice in each passage of the project.
-pub fn advice(project: &Project) -> Vec<FormattingAdvice<'_>> {
+pub fn advice(project: &AuditedProject) -> Vec<FormattingAdvice<'_>> {
     let mut found = Vec::new();
     for file in project.own_files() {
         found.extend(file.prose().filter_map(|passage| advice_in(project, file, passage)));
@@ -215,7 +216,7 @@ pub fn advice(project: &Project) -> Vec<FormattingAdvice<'_>> {
 }
 
 fn advice_in<'a>(
-    project: &Project,
+    project: &AuditedProject,
     file: &'a AuditedFile,
     passage: &Passage,
 ) -> Option<FormattingAdvice<'a>> {
@@ -231,13 +232,18 @@ fn advice_in<'a>(
         if words.count() > MOST_WORDS || words.has(NOT_CODE_STYLE) {
             return None;
         }
-        let topic = Topic::of(&words)?;
+        let topic = FormatMatter::of(&words)?;
         Some(FormattingAdvice { file, span, topic, set_by: set_by(project, file, topic, &words) })
     })
 }
 
 /// The configuration file, beside `file` or above it, that sets a topic.
-fn set_by(project: &Project, file: &AuditedFile, topic: Topic, words: &Words) -> Option<String> {
+fn set_by(
+    project: &AuditedProject,
+    file: &AuditedFile,
+    topic: FormatMatter,
+    words: &Words,
+) -> Option<String> {
     for formatter in FORMATTERS.iter().filter(|formatter| !words.has(formatter.other_languages)) {
         let Some((_, keys)) = formatter.keys.iter().find(|(settled, _)| *settled == topic) else {
             continue;

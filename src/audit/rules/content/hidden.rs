@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity, quote};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::ui::term::plural;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "content/hidden",
     finds: "Characters that Claude reads and a reviewer cannot see.",
     action: "Remove the hidden characters, and find out who added them",
@@ -24,7 +24,7 @@ const LONGEST_REGION: usize = 7;
 /// So many invisible characters in a row are no slip of a copy and paste.
 const LONG_RUN: usize = 4;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in &project.files {
         let mut found: Vec<_> =

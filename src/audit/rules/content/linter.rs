@@ -3,17 +3,17 @@
 
 use super::formatting::{self, FormattingAdvice};
 use crate::audit::finding::{Finding, Severity, quote};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "content/linter",
     finds: "A formatting rule that a tool's configuration already sets.",
     action: "Delete the formatting rules that a tool already enforces",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for FormattingAdvice { file, span, topic, set_by } in formatting::advice(project) {
         let Some(config) = set_by.map(|path| project.shown_folder(&path)) else { continue };

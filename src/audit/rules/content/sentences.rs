@@ -1,12 +1,12 @@
 //! Finds sentences that teach nothing.
 
 use crate::audit::finding::{Finding, Severity, quote};
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::text::markdown::{PassageKind, PieceKind};
 
 /// A finding for each sentence that `is_empty`, outside tables and passages with a link.
 pub fn empty_sentences(
-    project: &Project,
+    project: &AuditedProject,
     is_empty: fn(&str) -> bool,
     verdict: &str,
     fix: &str,

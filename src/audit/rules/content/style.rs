@@ -3,17 +3,17 @@
 
 use super::formatting::{self, FormattingAdvice};
 use crate::audit::finding::{Finding, Severity, quote};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "content/style",
     finds: "Formatting rules, which are a formatter's job.",
     action: "Hand the formatting rules to a formatter",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for FormattingAdvice { file, span, topic, set_by } in formatting::advice(project) {
         if set_by.is_none() {

@@ -3,11 +3,11 @@
 
 use super::sentences::empty_sentences;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::text::prose::Words;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "content/vague",
     finds: "Advice that nobody can act on.",
     action: "Make the vague advice concrete, or delete it",
@@ -41,7 +41,7 @@ const POLITE: &[&str] = &[
 ];
 const MOST_WORDS: usize = 7;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let fix = "Say what to do in this project, with a command or an example, or delete it.";
     empty_sentences(project, is_vague, "gives Claude nothing to act on", fix)
 }

@@ -2,19 +2,19 @@
 //! made without it would look cleaner than the project is.
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::git::{self, Checkout, Refusal};
 use crate::text::shell;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "file/git",
     finds: "A repository that git refuses to read.",
     action: "Let git read the repository",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let Some(checkout) = Checkout::find(&project.dir) else { return Vec::new() };
     let Some(refusal) = git::refusal(&checkout.root) else { return Vec::new() };
     let (cause, fix) = match refusal {

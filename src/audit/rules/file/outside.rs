@@ -1,18 +1,18 @@
 //! The client follows a linked `CLAUDE.md` wherever it leads, and sends what it finds there.
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::ui::term;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "file/outside",
     finds: "An instruction file that links out of the project.",
     action: "Check the files that link out of the project",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (link, real) in &project.outside {
         let path = project.shown(link);

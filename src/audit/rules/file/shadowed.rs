@@ -3,16 +3,16 @@
 
 use std::collections::HashSet;
 
-use crate::audit::file::{Level, lies_in_a_sample};
+use crate::audit::file::{LoadRole, lies_in_a_sample};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
-use crate::instructions::{Cause, Skipped};
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
+use crate::instructions::{SkipCause, Skipped};
 use crate::text::markdown::{Document, PassageKind};
 use crate::text::prose::Words;
 use crate::ui::term::plural;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "file/shadowed",
     finds: "An AGENTS.md with content of its own that never loads.",
     action: "Import the AGENTS.md files that never load",
@@ -24,15 +24,15 @@ const LEAST_OWN_PASSAGES: usize = 5;
 /// A passage with fewer words says too little to be compared.
 const LEAST_WORDS: usize = 3;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut shadowed: Vec<_> = project
         .skipped
         .iter()
-        .filter(|skipped| matches!(skipped.cause, Cause::Shadowed(_)))
+        .filter(|skipped| matches!(skipped.cause, SkipCause::Shadowed(_)))
         .collect();
     shadowed.retain(|skipped| {
         let file = project.file_at(&project.tree.real(&skipped.path));
-        file.is_none_or(|file| file.level == Level::Shadowed)
+        file.is_none_or(|file| file.level == LoadRole::Shadowed)
     });
     if shadowed.is_empty() {
         return Vec::new();
@@ -48,8 +48,12 @@ fn word_pairs(words: &Words) -> impl Iterator<Item = (&str, &str)> {
     words.iter().zip(words.iter().skip(1))
 }
 
-fn finding(project: &Project, skipped: &Skipped, said: &HashSet<(&str, &str)>) -> Option<Finding> {
-    let Cause::Shadowed(by) = &skipped.cause else { return None };
+fn finding(
+    project: &AuditedProject,
+    skipped: &Skipped,
+    said: &HashSet<(&str, &str)>,
+) -> Option<Finding> {
+    let SkipCause::Shadowed(by) = &skipped.cause else { return None };
     let path = project.shown(&skipped.path);
     if lies_in_a_sample(&path) {
         return None;

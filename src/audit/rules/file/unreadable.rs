@@ -1,28 +1,28 @@
 //! The client passes over a file that it cannot read, and says nothing.
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
-use crate::instructions::{Cause, Skipped};
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
+use crate::instructions::{SkipCause, Skipped};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "file/unreadable",
     finds: "A file that cannot be read, or that the client garbles.",
     action: "Repair the files that cannot be read",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let files = project.skipped.iter().filter_map(|skipped| unreadable_file(project, skipped));
     files.chain(project.problems.iter().map(|problem| unreadable_settings(problem))).collect()
 }
 
-fn unreadable_file(project: &Project, skipped: &Skipped) -> Option<Finding> {
+fn unreadable_file(project: &AuditedProject, skipped: &Skipped) -> Option<Finding> {
     let fix = match skipped.cause {
-        Cause::Folder if skipped.importer.is_none() => "Make it a file, or rename the folder.",
-        Cause::Unreadable(_) => "Make it a regular file of at most 4 MiB that you can read.",
-        Cause::DanglingLink => "Point the link at a file that exists, or delete it.",
-        Cause::Utf16 => "Save it as UTF-8.",
+        SkipCause::Folder if skipped.importer.is_none() => "Make it a file, or rename the folder.",
+        SkipCause::Unreadable(_) => "Make it a regular file of at most 4 MiB that you can read.",
+        SkipCause::DanglingLink => "Point the link at a file that exists, or delete it.",
+        SkipCause::Utf16 => "Save it as UTF-8.",
         _ => return None,
     };
     let path = project.shown(&skipped.path);

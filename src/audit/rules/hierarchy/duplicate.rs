@@ -4,15 +4,15 @@
 use std::collections::BTreeSet;
 
 use super::sub_project::is_sub_project;
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::audit::rules::repeats::LinesByText;
 use crate::claims::is_under;
 use crate::text::markdown::Passage;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "hierarchy/duplicate",
     finds: "A module file that repeats the root's text, commands or stack.",
     action: "Delete from module files what the root already says",
@@ -23,10 +23,10 @@ const STACK_TITLES: &[&str] = &["stack", "technologies", "built with"];
 /// Two stacks are the same if they share so many names, and two thirds of the module's.
 const LEAST_SHARED: usize = 3;
 
-fn check(project: &Project) -> Vec<Finding> {
-    let index = LinesByText::of(project.own_files().filter(|file| file.role != Level::Rule));
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    let index = LinesByText::of(project.own_files().filter(|file| file.role != LoadRole::Rule));
     let mut findings = Vec::new();
-    for module in project.with_role(Level::Module) {
+    for module in project.with_role(LoadRole::Module) {
         let Some(folder) = module.folder.as_deref() else { continue };
         let is_plain_folder = !is_sub_project(project, folder);
         match index.repeats_in(module, &|other| is_above(other, folder), is_plain_folder) {
@@ -42,10 +42,10 @@ fn is_above(file: &AuditedFile, folder: &str) -> bool {
     file.folder.as_deref().is_none_or(|home| home != folder && is_under(folder, home))
 }
 
-fn repeated_stack(project: &Project, module: &AuditedFile) -> Option<Finding> {
+fn repeated_stack(project: &AuditedProject, module: &AuditedFile) -> Option<Finding> {
     let first = stack(module).next()?;
     let of_module = stack_names(module);
-    for root in project.with_role(Level::Root) {
+    for root in project.with_role(LoadRole::Root) {
         let shared: Vec<_> = of_module.intersection(&stack_names(root)).copied().collect();
         if shared.len() >= LEAST_SHARED && shared.len() * 3 >= of_module.len() * 2 {
             let message =

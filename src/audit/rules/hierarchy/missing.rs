@@ -5,14 +5,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::audit::file::Level;
+use crate::audit::file::LoadRole;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::limits::Measure;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::limits::SizeMeasure;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{ancestors, is_manifest, is_source, is_under, join, name_of, parent_of};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "hierarchy/missing",
     finds: "A folder that deserves a module file and has none.",
     action: "Write the missing module files",
@@ -50,8 +50,8 @@ struct FolderContents<'a> {
     layers: BTreeSet<&'a str>,
 }
 
-fn check(project: &Project) -> Vec<Finding> {
-    if project.with_role(Level::Root).next().is_none() || is_over_a_limit(project) {
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    if project.with_role(LoadRole::Root).next().is_none() || is_over_a_limit(project) {
         return Vec::new();
     }
     let covered = covered(project);
@@ -83,19 +83,21 @@ fn check(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn is_over_a_limit(project: &Project) -> bool {
+fn is_over_a_limit(project: &AuditedProject) -> bool {
     let limits = &project.limits;
-    project.load_map.largest().size > limits.of(Measure::Loaded).warning
-        || project.with_role(Level::Root).any(|root| root.size() > limits.of(Measure::Root).warning)
+    project.load_map.largest().size > limits.of(SizeMeasure::Loaded).warning
+        || project
+            .with_role(LoadRole::Root)
+            .any(|root| root.size() > limits.of(SizeMeasure::Root).warning)
         || limits.budgets.launch.is_some_and(|budget| project.launch_tokens() > budget)
         || limits.budgets.loaded.is_some_and(|budget| project.load_map.heaviest().tokens > budget)
 }
 
 /// The folders that have a module file, or a rule that names them.
-fn covered(project: &Project) -> HashSet<String> {
+fn covered(project: &AuditedProject) -> HashSet<String> {
     let mut covered: HashSet<_> =
-        project.with_role(Level::Module).filter_map(|file| file.folder.clone()).collect();
-    for rule in project.with_role(Level::Rule) {
+        project.with_role(LoadRole::Module).filter_map(|file| file.folder.clone()).collect();
+    for rule in project.with_role(LoadRole::Rule) {
         let starts = rule.frontmatter.globs.iter().filter_map(|glob| glob.pattern.split_once('*'));
         covered.extend(
             starts.filter_map(|(start, _)| join(rule.folder.as_deref()?, parent_of(start))),
@@ -105,7 +107,7 @@ fn covered(project: &Project) -> HashSet<String> {
     covered
 }
 
-fn contents(project: &Project) -> BTreeMap<&str, FolderContents<'_>> {
+fn contents(project: &AuditedProject) -> BTreeMap<&str, FolderContents<'_>> {
     let mut folders: BTreeMap<&str, FolderContents> = BTreeMap::new();
     let files = project.repo.files_under(&project.folder);
     for siblings in files.chunk_by(|a, b| parent_of(a) == parent_of(b)) {
@@ -133,7 +135,7 @@ fn contents(project: &Project) -> BTreeMap<&str, FolderContents<'_>> {
 }
 
 /// What shows that the folder needs a file, to follow "is".
-fn evidence(project: &Project, shown: &str, folder: &FolderContents) -> Option<String> {
+fn evidence(project: &AuditedProject, shown: &str, folder: &FolderContents) -> Option<String> {
     if let Some(manifest) = folder.manifest {
         return Some(format!("a sub-app (it has its own {manifest})"));
     }
@@ -146,7 +148,7 @@ fn evidence(project: &Project, shown: &str, folder: &FolderContents) -> Option<S
     }
     let mention = format!("`{shown}/");
     let lines: usize = project
-        .with_role(Level::Root)
+        .with_role(LoadRole::Root)
         .map(|root| root.text().lines().filter(|line| line.contains(&mention)).count())
         .sum();
     (lines >= MANY_LINES).then(|| format!("a subject of the root file ({lines} lines name it)"))

@@ -1,14 +1,14 @@
 //! A module file loads only when a file under it is touched, so with no code left it is dead
 //! weight. A folder of many documents or data files passes.
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{is_source, name_of};
 use crate::ui::term::plural;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "hierarchy/orphan",
     finds: "A module file with fewer than 3 source files under it.",
     action: "Merge the orphaned module files into the file above",
@@ -18,12 +18,12 @@ pub const RULE: Rule = Rule {
 const LEAST_SOURCES: usize = 3;
 const MANY_FILES: usize = 6;
 
-fn check(project: &Project) -> Vec<Finding> {
-    let modules = project.with_role(Level::Module).filter(|file| file.level == Level::Module);
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    let modules = project.with_role(LoadRole::Module).filter(|file| file.level == LoadRole::Module);
     modules.filter_map(|module| orphan(project, module)).collect()
 }
 
-fn orphan(project: &Project, module: &AuditedFile) -> Option<Finding> {
+fn orphan(project: &AuditedProject, module: &AuditedFile) -> Option<Finding> {
     let files: Vec<_> = project
         .repo
         .files_under(module.folder.as_deref()?)

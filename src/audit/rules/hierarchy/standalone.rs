@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 
 use super::sub_project::is_sub_project;
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::text::prose::Words;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "hierarchy/standalone",
     finds: "A module file that restates the whole project.",
     action: "Rewrite the standalone module files to build on the root",
@@ -31,18 +31,18 @@ const USUAL: &[&str] = &[
     "project structure", "deployment", "commands", "architecture",
 ];
 
-fn check(project: &Project) -> Vec<Finding> {
-    if project.with_role(Level::Root).next().is_none() {
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    if project.with_role(LoadRole::Root).next().is_none() {
         return Vec::new();
     }
-    let root_titles = project.with_role(Level::Root).flat_map(titles);
+    let root_titles = project.with_role(LoadRole::Root).flat_map(titles);
     let root_titles: BTreeSet<_> = root_titles.map(|title| title.as_str().to_owned()).collect();
-    let modules = project.with_role(Level::Module);
+    let modules = project.with_role(LoadRole::Module);
     modules.filter_map(|module| standalone(project, module, &root_titles)).collect()
 }
 
 fn standalone(
-    project: &Project,
+    project: &AuditedProject,
     module: &AuditedFile,
     root_titles: &BTreeSet<String>,
 ) -> Option<Finding> {

@@ -2,21 +2,21 @@
 
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "import/cycle",
     finds: "Files that import one another.",
     action: "Remove the imports that close a cycle",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     project.instruction_files().iter().flat_map(|file| in_file(project, file)).collect()
 }
 
-fn in_file(project: &Project, file: &AuditedFile) -> Vec<Finding> {
+fn in_file(project: &AuditedProject, file: &AuditedFile) -> Vec<Finding> {
     let chain: Vec<_> =
         file.imported_by.iter().map(|site| &site.file).chain([file.real()]).collect();
     let closing = file.imports.iter().filter_map(|import| {

@@ -8,17 +8,17 @@ use std::path::Path;
 use super::site::failed_imports;
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::audit::relative_path::relative_path;
-use crate::audit::rules::definition::Rule;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{ancestors, is_asserted, is_stand_in, join, parent_of};
 use crate::edit::Splice;
 use crate::instructions::imports::{self, Import};
 use crate::instructions::near_miss::{self, Miss, NearMiss};
-use crate::instructions::{Cause, Site, Skipped};
+use crate::instructions::{Site, SkipCause, Skipped};
 use crate::sys::paths;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "import/missing",
     finds: "An import whose file is missing, or that looks right and loads nothing.",
     action: "Repair the imports that load nothing",
@@ -28,7 +28,7 @@ pub const RULE: Rule = Rule {
 /// A longer passage is offered no edit.
 const LONGEST_RESCANNED: usize = 4_000;
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = misspelled(project);
     for (skipped, file, import) in failed_imports(project) {
         findings.extend(not_loaded(project, skipped, file, import));
@@ -52,7 +52,7 @@ fn check(project: &Project) -> Vec<Finding> {
 
 /// A skill or a command names a file from the project's folder, or from its own.
 fn absent_from_definition(
-    project: &Project,
+    project: &AuditedProject,
     file: &AuditedFile,
     import: &Import,
 ) -> Option<Finding> {
@@ -88,23 +88,23 @@ fn absent_from_definition(
 }
 
 fn not_loaded(
-    project: &Project,
+    project: &AuditedProject,
     skipped: &Skipped,
     file: &AuditedFile,
     import: &Import,
 ) -> Option<Finding> {
     let (severity, fix) = match skipped.cause {
-        Cause::Missing => return absent(project, file, import),
-        Cause::Folder if import.path.contains('/') => (
+        SkipCause::Missing => return absent(project, file, import),
+        SkipCause::Folder if import.path.contains('/') => (
             Severity::Info,
             "Import its files, or put the name in backticks if it is only a mention.",
         ),
-        Cause::Denied => (Severity::Warning, "Narrow the deny rule, or remove the import."),
-        Cause::FileType => {
+        SkipCause::Denied => (Severity::Warning, "Narrow the deny rule, or remove the import."),
+        SkipCause::FileType => {
             (Severity::Warning, "Move the text to a `.md` file, or tell Claude to read this one.")
         }
-        Cause::Empty => (Severity::Info, "Fill the file, or remove the import."),
-        Cause::ExternalOnDemand => (Severity::Warning, "Copy the file into the project."),
+        SkipCause::Empty => (Severity::Info, "Fill the file, or remove the import."),
+        SkipCause::ExternalOnDemand => (Severity::Warning, "Copy the file into the project."),
         _ => return None,
     };
     let message =
@@ -136,7 +136,7 @@ fn edit_that_loads(
     loads.then_some(Splice { bytes: span, text })
 }
 
-fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Finding> {
+fn absent(project: &AuditedProject, file: &AuditedFile, import: &Import) -> Option<Finding> {
     let repo = &project.repo;
     let span = import.span.clone();
     let inside = repo.relative(&import.target(file.real()));
@@ -167,11 +167,11 @@ fn absent(project: &Project, file: &AuditedFile, import: &Import) -> Option<Find
 }
 
 /// The `@` words that name a file which exists, and that the client does not read as imports.
-fn misspelled(project: &Project) -> Vec<Finding> {
+fn misspelled(project: &AuditedProject) -> Vec<Finding> {
     let mut confirmed: HashSet<_> = project
         .skipped
         .iter()
-        .filter(|skipped| matches!(skipped.cause, Cause::NotAnImport(_)))
+        .filter(|skipped| matches!(skipped.cause, SkipCause::NotAnImport(_)))
         .filter_map(|skipped| Some((skipped.importer.clone()?, skipped.path.clone())))
         .collect();
     let mut findings = Vec::new();
@@ -208,7 +208,7 @@ fn respelled(file: &AuditedFile, miss: NearMiss) -> Finding {
     Finding::at(file, miss.span, Severity::Warning, message, fix).with_edit(edit)
 }
 
-fn before_punctuation(project: &Project, file: &AuditedFile) -> Vec<Finding> {
+fn before_punctuation(project: &AuditedProject, file: &AuditedFile) -> Vec<Finding> {
     let mut findings = Vec::new();
     for import in file.imports.iter().filter(|import| import.before_punctuation) {
         let target = import.target(file.real());
@@ -228,7 +228,7 @@ fn before_punctuation(project: &Project, file: &AuditedFile) -> Vec<Finding> {
 }
 
 /// Where symlinks are off, git makes a link into a file that holds its target's name.
-fn link_saved_as_text(project: &Project, file: &AuditedFile) -> Option<Finding> {
+fn link_saved_as_text(project: &AuditedProject, file: &AuditedFile) -> Option<Finding> {
     let name = file.text().trim();
     let target = paths::normalize(&file.real().parent()?.join(name));
     if name.contains(['\n', '@'])

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use crate::audit::file::AuditedFile;
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::instructions::Skipped;
 use crate::instructions::imports::Import;
 
 /// Each skipped file that an import names, with that import and the file that holds it.
-pub fn failed_imports(project: &Project) -> Vec<(&Skipped, &AuditedFile, &Import)> {
+pub fn failed_imports(project: &AuditedProject) -> Vec<(&Skipped, &AuditedFile, &Import)> {
     let mut by_target = HashMap::new();
     let mut first_on_line = HashMap::new();
     for file in project.instruction_files() {

@@ -7,20 +7,20 @@ use std::path::Path;
 
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::join;
 use crate::edit::Splice;
 use crate::instructions::globs::{Glob, Matcher, pitfall};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "rule/dead-glob",
     finds: "A glob that matches no file.",
     action: "Correct or remove the globs that match nothing",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     if !project.repo.is_complete() {
         return Vec::new();
     }
@@ -47,13 +47,13 @@ fn check(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn is_for_ignored(project: &Project, file: &AuditedFile, glob: &Glob) -> bool {
+fn is_for_ignored(project: &AuditedProject, file: &AuditedFile, glob: &Glob) -> bool {
     let instance = glob.effective().replace("**/", "").replace('*', "");
     let path = join(file.folder.as_deref().unwrap_or(""), &instance).unwrap_or_default();
     project.repo.is_ignored(&path) || project.repo.is_in_submodule(&path)
 }
 
-fn dead(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> Finding {
+fn dead(project: &AuditedProject, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> Finding {
     let written = &glob.written;
     let span = file.find_on_line(glob.line, written);
     let outcome = if live.is_empty() { ", so the rule never loads" } else { "" };
@@ -80,7 +80,7 @@ fn dead(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> F
     )
 }
 
-fn matches_without_the_dot(project: &Project, file: &AuditedFile, glob: &Glob) -> bool {
+fn matches_without_the_dot(project: &AuditedProject, file: &AuditedFile, glob: &Glob) -> bool {
     let pattern = glob.pattern.trim_start_matches("./").to_owned();
     let matcher = Matcher::new([&Glob { pattern, ..glob.clone() }]);
     let base = file.folder.as_deref().unwrap_or("");
@@ -89,7 +89,7 @@ fn matches_without_the_dot(project: &Project, file: &AuditedFile, glob: &Glob) -
 }
 
 /// Whether a dead glob beside live ones seems to be there just in case.
-fn is_spare(project: &Project, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> bool {
+fn is_spare(project: &AuditedProject, file: &AuditedFile, glob: &Glob, live: &[&Glob]) -> bool {
     let top = glob.effective().trim_start_matches('/').split_once('/');
     let top = top.and_then(|(top, _)| join(file.folder.as_deref()?, top));
     let points_into_project = top.is_some_and(|top| project.repo.is_folder(&top));

@@ -1,22 +1,22 @@
 //! The client scopes a rule by `paths` alone, and takes any other frontmatter for none. A rule
 //! with no frontmatter, or with `paths` beside `globs`, is as its writer meant it.
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::edit::{Splice, spliced};
 use crate::instructions::frontmatter::{self, Unscoped};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "rule/frontmatter",
     finds: "A rule that was meant to be scoped and loads always.",
     action: "Scope the rules that load in every session",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
-    project.with_role(Level::Rule).filter_map(unscoped).collect()
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    project.with_role(LoadRole::Rule).filter_map(unscoped).collect()
 }
 
 fn unscoped(file: &AuditedFile) -> Option<Finding> {

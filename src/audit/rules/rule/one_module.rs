@@ -1,13 +1,13 @@
 //! Rules are for what cuts across folders. What concerns one folder is easier to find, and to keep
 //! true, in that folder's CLAUDE.md. A rule for one kind of file in a wide tree passes.
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{join, parent_of};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "rule/one-module",
     finds: "A rule that is for one folder, and so not cross-cutting.",
     action: "Move the rules for one folder into its CLAUDE.md",
@@ -20,11 +20,11 @@ const CONTAINERS: &[&str] = &[
     ".github", ".claude",
 ];
 
-fn check(project: &Project) -> Vec<Finding> {
-    project.with_role(Level::Rule).filter_map(|file| confined(project, file)).collect()
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    project.with_role(LoadRole::Rule).filter_map(|file| confined(project, file)).collect()
 }
 
-fn confined(project: &Project, file: &AuditedFile) -> Option<Finding> {
+fn confined(project: &AuditedProject, file: &AuditedFile) -> Option<Finding> {
     let folder = only_folder(file)?;
     let path = join(file.folder.as_deref()?, folder).filter(|path| project.repo.is_folder(path))?;
     let shown = project.shown_folder(&path);

@@ -1,12 +1,12 @@
 //! Each file reaches the model under a header of its own, which a few lines do not repay.
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::ui::term::plural;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "rule/short",
     finds: "A rule of 5 lines or fewer.",
     action: "Fold the shortest rules into other files",
@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
 
 const FEW_LINES: usize = 5;
 
-fn check(project: &Project) -> Vec<Finding> {
-    project.with_role(Level::Rule).filter_map(too_short).collect()
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    project.with_role(LoadRole::Rule).filter_map(too_short).collect()
 }
 
 fn too_short(file: &AuditedFile) -> Option<Finding> {

@@ -1,19 +1,19 @@
 //! A team can set its own limits in tokens, under `[audit.budgets]`. There are none by default.
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::instructions::Governs;
 use crate::ui::format::format_count;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "size/budget",
     finds: "More tokens than a budget of the project allows.",
     action: "Bring the tokens back within the budget",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let budgets = project.limits.budgets;
     let heaviest = project.load_map.heaviest();
     let measures = [

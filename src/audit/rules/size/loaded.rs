@@ -6,20 +6,20 @@ use std::cmp::Reverse;
 
 use super::excess::Excess;
 use crate::audit::finding::Finding;
-use crate::audit::limits::Measure;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::limits::SizeMeasure;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::ui::format::format_count;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "size/loaded",
     finds: "More than 200 lines, or 250, loaded at once in one folder, or as long in tokens.",
     action: "Cut what loads at once to under 150 lines",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
-    let limit = project.limits.of(Measure::Loaded);
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    let limit = project.limits.of(SizeMeasure::Loaded);
     let load = project.load_map.largest();
     let Some(excess) = Excess::of(load.size, load.lines, load.tokens, limit) else {
         return Vec::new();

@@ -2,18 +2,18 @@
 //! cuts, is still listed and is chosen less well.
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::instructions::listing::Obstacle;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "skill/description",
     finds: "A skill that is listed without its whole description.",
     action: "Repair or shorten the descriptions that Claude does not get whole",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for definition in project.definitions.iter().filter(|definition| definition.entry.is_some()) {
         let Some(obstacle) = &definition.obstacle else { continue };

@@ -1,25 +1,25 @@
 //! Claude can use only what the client lists, and the client passes over a misplaced file in
 //! silence. What a setting or `disable-model-invocation` hides is hidden on purpose, and passes.
 
-use crate::audit::file::Level;
+use crate::audit::file::LoadRole;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::instructions::listing::{Definition, Obstacle};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "skill/unlisted",
     finds: "A skill, command or agent that the client will not list.",
     action: "Move or repair the skills and agents that Claude never sees",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let unlisted = project.definitions.iter().filter(|definition| definition.entry.is_none());
     unlisted.filter_map(|definition| finding(project, definition)).collect()
 }
 
-fn finding(project: &Project, definition: &Definition) -> Option<Finding> {
+fn finding(project: &AuditedProject, definition: &Definition) -> Option<Finding> {
     let obstacle = definition.obstacle.as_ref()?;
     let name = &definition.name;
     let fix = match obstacle {
@@ -41,7 +41,7 @@ fn finding(project: &Project, definition: &Definition) -> Option<Finding> {
     if file.is_some_and(|file| file.is_sample()) {
         return None;
     }
-    let kind = Level::of_definition(definition).name();
+    let kind = LoadRole::of_definition(definition).name();
     let message =
         format!("the {kind} `{name}` is never listed: {}", obstacle.describe(&project.dir));
     Some(Finding::about(
@@ -54,7 +54,7 @@ fn finding(project: &Project, definition: &Definition) -> Option<Finding> {
 
 /// Whether the file is meant to be listed. One may also be a part of another skill, a note that is
 /// read by its path, or a command that has become a skill of the same name.
-fn is_surely_meant(project: &Project, definition: &Definition, obstacle: &Obstacle) -> bool {
+fn is_surely_meant(project: &AuditedProject, definition: &Definition, obstacle: &Obstacle) -> bool {
     let mut folders_above =
         definition.found_as.ancestors().skip(2).take_while(|above| !above.ends_with("skills"));
     let has_frontmatter =
@@ -73,7 +73,7 @@ fn is_surely_meant(project: &Project, definition: &Definition, obstacle: &Obstac
     }
 }
 
-fn is_called_by_name(project: &Project, definition: &Definition) -> bool {
+fn is_called_by_name(project: &AuditedProject, definition: &Definition) -> bool {
     let spellings = [format!("`{}`", definition.name), format!("`/{}`", definition.name)];
     project.own_files().any(|file| spellings.iter().any(|spelling| file.text().contains(spelling)))
 }

@@ -1,14 +1,14 @@
 //! A file is old when the code that it describes has moved on. Only git's dates count, since a
 //! checkout changes the file system's, and by the clock a project at rest would go stale.
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{Commit, is_manifest, is_source, parent_of};
 use crate::ui::term::plural;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/age",
     finds: "A file that its code or manifests have long left behind.",
     action: "Bring the old files up to date",
@@ -19,8 +19,8 @@ const DAYS: i64 = 60;
 /// Without a changed manifest, one source file in this many must have changed.
 const CODE_SHARE: usize = 4;
 
-fn check(project: &Project) -> Vec<Finding> {
-    let files = project.with_role(Level::Root).chain(project.with_role(Level::Module));
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    let files = project.with_role(LoadRole::Root).chain(project.with_role(LoadRole::Module));
     // A file that only imports another has nothing to go stale.
     files
         .filter(|file| file.lines() > file.imports.len())
@@ -28,7 +28,7 @@ fn check(project: &Project) -> Vec<Finding> {
         .collect()
 }
 
-fn left_behind(project: &Project, file: &AuditedFile) -> Option<Finding> {
+fn left_behind(project: &AuditedProject, file: &AuditedFile) -> Option<Finding> {
     let repo = &project.repo;
     let folder = file.folder.as_deref()?;
     let history = repo.history();

@@ -1,12 +1,12 @@
 //! A call of an agent that is not defined fails, and Claude does the work without its instructions.
 
 use super::named_definitions::{self, DefinitionKind};
-use crate::audit::file::Level;
+use crate::audit::file::LoadRole;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/agent",
     finds: "An agent that is named and missing.",
     action: "Correct the names of agents that are gone",
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 const AGENTS: DefinitionKind = DefinitionKind {
-    level: Level::Agent,
+    level: LoadRole::Agent,
     nouns: &[
         "agent",
         "subagent",
@@ -29,6 +29,6 @@ const AGENTS: DefinitionKind = DefinitionKind {
     paths: |name| vec![format!(".claude/agents/{name}.md")],
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     named_definitions::missing(project, &AGENTS)
 }

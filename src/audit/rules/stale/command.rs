@@ -3,17 +3,17 @@
 
 use super::contradicted::contradicted;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::Claim;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/command",
     finds: "A script or target that no manifest defines.",
     action: "Correct the commands that cannot run",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     contradicted(project, Claim::Command, "Name a command that exists, or remove this one.")
 }

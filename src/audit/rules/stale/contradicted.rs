@@ -2,7 +2,7 @@
 
 use crate::audit::file::AuditedFile;
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::claims::{Certainty, Claim, Contradiction, Replacement, is_source};
 use crate::edit::Splice;
 use crate::text::frontmatter::key_and_value;
@@ -14,7 +14,7 @@ const MANY_COMMANDS: usize = 20;
 
 /// A finding for each contradicted claim of one kind. `otherwise` is the fix when no replacement is
 /// known.
-pub fn contradicted(project: &Project, claim: Claim, otherwise: &str) -> Vec<Finding> {
+pub fn contradicted(project: &AuditedProject, claim: Claim, otherwise: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in project.own_files_and_definitions() {
         for found in project.contradictions(file).iter().filter(|found| found.claim == claim) {

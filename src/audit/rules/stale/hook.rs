@@ -4,15 +4,15 @@
 use std::collections::HashSet;
 
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::{is_generated, is_source, join};
 use crate::client::registered::{self, HookCommand};
-use crate::client::settings::Scope;
+use crate::client::settings::SettingsScope;
 use crate::text::line_index::LineIndex;
 use crate::text::shell::{self, TokenKind};
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/hook",
     finds: "A hook whose script is missing.",
     action: "Restore the scripts of the hooks, or remove those hooks",
@@ -31,15 +31,15 @@ const LAUNCHERS: &[&str] = &[
 /// After one of these, a missing script is expected or is looked for in another folder.
 const GUARDS: &[&str] = &["[", "[[", "test", "if", "command", "cd", "pushd"];
 
-fn check(project: &Project) -> Vec<Finding> {
-    [Scope::Project, Scope::Local]
+fn check(project: &AuditedProject) -> Vec<Finding> {
+    [SettingsScope::Project, SettingsScope::Local]
         .into_iter()
         .filter_map(|scope| in_settings(project, scope))
         .flatten()
         .collect()
 }
 
-fn in_settings(project: &Project, scope: Scope) -> Option<Vec<Finding>> {
+fn in_settings(project: &AuditedProject, scope: SettingsScope) -> Option<Vec<Finding>> {
     let path = scope.file(&project.dir)?;
     let text = project.repo.read(&project.repo.relative(&path)?)?;
     let settings = serde_json::from_str(&text).ok()?;
@@ -97,7 +97,7 @@ fn script_of(words: &[&str]) -> Option<String> {
     (is_script && is_plain).then(|| path.to_owned())
 }
 
-fn is_missing(project: &Project, script: &str) -> bool {
+fn is_missing(project: &AuditedProject, script: &str) -> bool {
     let repo = &project.repo;
     join(&project.folder, script).is_some_and(|path| {
         !repo.exists(&path)

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use crate::audit::file::{AuditedFile, Level};
+use crate::audit::file::{AuditedFile, LoadRole};
 use crate::audit::finding::{Finding, Severity};
-use crate::audit::project::Project;
+use crate::audit::project::AuditedProject;
 use crate::claims::{is_asserted, is_stand_in};
 use crate::text::markdown::{Passage, PieceKind, Surroundings};
 
@@ -20,7 +20,7 @@ const FROM_ELSEWHERE: &[&str] = &[
 
 /// How one kind of definition is called and stored.
 pub struct DefinitionKind {
-    pub level: Level,
+    pub level: LoadRole,
     /// The words for it, the usual one first.
     pub nouns: &'static [&'static str],
     /// Whether `/name` calls one.
@@ -32,7 +32,7 @@ pub struct DefinitionKind {
 }
 
 /// A name in a text that may be that of a definition.
-struct Call<'a> {
+struct NamedDefinition<'a> {
     name: &'a str,
     span: Range<usize>,
     /// Whether it is in backticks, beside the word for its kind.
@@ -40,7 +40,7 @@ struct Call<'a> {
 }
 
 /// A finding for each missing definition of one kind, at its first mention in each file.
-pub fn missing(project: &Project, kind: &DefinitionKind) -> Vec<Finding> {
+pub fn missing(project: &AuditedProject, kind: &DefinitionKind) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in project.own_files_and_definitions() {
         let mut reported = Vec::new();
@@ -58,7 +58,11 @@ pub fn missing(project: &Project, kind: &DefinitionKind) -> Vec<Finding> {
     findings
 }
 
-fn calls<'a>(file: &'a AuditedFile, passage: &Passage, kind: &DefinitionKind) -> Vec<Call<'a>> {
+fn calls<'a>(
+    file: &'a AuditedFile,
+    passage: &Passage,
+    kind: &DefinitionKind,
+) -> Vec<NamedDefinition<'a>> {
     let document = &file.document;
     let mut calls = Vec::new();
     for span in passage.spans_of(PieceKind::Code) {
@@ -70,7 +74,7 @@ fn calls<'a>(file: &'a AuditedFile, passage: &Passage, kind: &DefinitionKind) ->
         }
         let is_explicit = is_beside_noun(file, &span, kind);
         if is_explicit || slashed.is_some() {
-            calls.push(Call { name, span: document.span_of(name), is_explicit });
+            calls.push(NamedDefinition { name, span: document.span_of(name), is_explicit });
         }
     }
     for span in passage.spans_of(PieceKind::Text) {
@@ -79,7 +83,7 @@ fn calls<'a>(file: &'a AuditedFile, passage: &Passage, kind: &DefinitionKind) ->
             let noun = pair[1].trim_end_matches(|c: char| c.is_ascii_punctuation());
             // A single word before "agent" or "skill" is more often an adjective.
             if pair[0].contains('-') && is_name(pair[0]) && kind.nouns.contains(&noun) {
-                calls.push(Call {
+                calls.push(NamedDefinition {
                     name: pair[0],
                     span: document.span_of(pair[0]),
                     is_explicit: false,
@@ -112,11 +116,11 @@ fn is_beside_noun(file: &AuditedFile, span: &Range<usize>, kind: &DefinitionKind
 }
 
 fn judge(
-    project: &Project,
+    project: &AuditedProject,
     file: &AuditedFile,
     passage: &Passage,
     kind: &DefinitionKind,
-    call: &Call,
+    call: &NamedDefinition,
 ) -> Option<Finding> {
     let name = call.name;
     if kind.built_in.contains(&name) || is_stand_in(name) || is_defined(project, name) {
@@ -150,7 +154,7 @@ fn judge(
 
 /// Whether anything in the repository defines the name, as one kind or another. It may also lie
 /// outside `.claude`, in a plugin that the repository holds.
-fn is_defined(project: &Project, name: &str) -> bool {
+fn is_defined(project: &AuditedProject, name: &str) -> bool {
     project.definitions.iter().any(|definition| definition.name.rsplit(':').next() == Some(name))
         || [format!("skills/{name}"), format!("commands/{name}.md"), format!("agents/{name}.md")]
             .iter()
@@ -158,7 +162,7 @@ fn is_defined(project: &Project, name: &str) -> bool {
 }
 
 /// Git lists a deleted file until the deletion is staged, and its empty folder may stay behind.
-fn is_present(project: &Project, path: &str) -> bool {
+fn is_present(project: &AuditedProject, path: &str) -> bool {
     let repo = &project.repo;
     (repo.lists(path) && repo.exists(path))
         || repo.files_under(path).iter().any(|file| repo.exists(file))

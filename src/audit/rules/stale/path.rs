@@ -3,18 +3,18 @@
 
 use super::contradicted::contradicted;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::Claim;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/path",
     finds: "A file, folder, function or type that is gone.",
     action: "Correct the dead paths and names",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     let paths = contradicted(project, Claim::Path, "Correct the path, or remove the mention.");
     let symbols =
         contradicted(project, Claim::Symbol, "Use its present name, or remove the mention.");

@@ -2,12 +2,12 @@
 //! would have said.
 
 use super::named_definitions::{self, DefinitionKind};
-use crate::audit::file::Level;
+use crate::audit::file::LoadRole;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/skill",
     finds: "A skill or command that is named and missing.",
     action: "Correct the names of skills and commands that are gone",
@@ -22,7 +22,7 @@ const BUILT_IN: &[&str] = &[
 ];
 
 const SKILLS: DefinitionKind = DefinitionKind {
-    level: Level::Skill,
+    level: LoadRole::Skill,
     nouns: &["skill", "slash command", "スキル", "技能", "스킬"],
     has_slash_form: true,
     built_in: BUILT_IN,
@@ -31,6 +31,6 @@ const SKILLS: DefinitionKind = DefinitionKind {
     },
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     named_definitions::missing(project, &SKILLS)
 }

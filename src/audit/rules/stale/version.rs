@@ -3,17 +3,17 @@
 
 use super::contradicted::contradicted;
 use crate::audit::finding::Finding;
-use crate::audit::project::Project;
-use crate::audit::rules::definition::Rule;
+use crate::audit::project::AuditedProject;
+use crate::audit::rules::definition::AuditRule;
 use crate::claims::Claim;
 
-pub const RULE: Rule = Rule {
+pub const RULE: AuditRule = AuditRule {
     id: "stale/version",
     finds: "A version that the manifests contradict.",
     action: "Correct the versions, or leave them to the manifests",
     check,
 };
 
-fn check(project: &Project) -> Vec<Finding> {
+fn check(project: &AuditedProject) -> Vec<Finding> {
     contradicted(project, Claim::Version, "Leave the version to the manifest.")
 }

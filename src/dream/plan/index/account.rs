@@ -4,12 +4,12 @@ use crate::dream::signal::vocabulary::clip;
 
 /// Why the index is changed, and what no longer loads at launch because of it.
 #[derive(Default)]
-pub struct Account {
+pub struct IndexChange {
     pub reasons: Vec<String>,
     pub moved: Vec<String>,
 }
 
-impl Account {
+impl IndexChange {
     /// Adds a reason with the number of its cases, unless there are none.
     pub fn count(&mut self, reason: &str, count: usize) {
         if count > 0 {

@@ -1,7 +1,7 @@
 //! Writes new entries of the index, and replaces old ones.
 
 use crate::dream::memory::Note;
-use crate::dream::memory::index::{BETWEEN_ENTRIES, Entry, entry_line, without_links};
+use crate::dream::memory::index::{BETWEEN_ENTRIES, IndexEntry, entry_line, without_links};
 use crate::dream::signal::{clauses, rules, summary};
 use crate::edit::Splice;
 
@@ -45,8 +45,8 @@ pub fn fitted_entry(title: &str, note: &Note, hook: &str) -> String {
 /// `new_text` gives `None` is dropped, and a line that is left without entries goes too.
 pub fn replace_entries(
     file: &Note,
-    entries: &[Entry],
-    new_text: impl Fn(&Entry) -> Option<String>,
+    entries: &[IndexEntry],
+    new_text: impl Fn(&IndexEntry) -> Option<String>,
 ) -> Vec<Splice> {
     let mut splices = Vec::new();
     for neighbours in entries.chunk_by(|a, b| a.lines == b.lines) {
@@ -65,13 +65,13 @@ pub fn replace_entries(
 }
 
 /// The text that leaves an entry as it is.
-pub fn as_written(file: &Note, entry: &Entry) -> String {
+pub fn as_written(file: &Note, entry: &IndexEntry) -> String {
     file.text[entry.bytes.clone()].to_owned()
 }
 
 /// What stays of an entry whose note is gone. One that gives a rule or has several lines may be the
 /// last copy of what it says, so it loses only its link.
-pub fn remains(file: &Note, entry: &Entry) -> Option<String> {
+pub fn remains(file: &Note, entry: &IndexEntry) -> Option<String> {
     let gives_a_rule = rules::gives_a_rule(&entry.hook) || rules::gives_a_rule(&entry.title);
     if gives_a_rule || entry.lines.len() > 1 {
         Some(without_links(&as_written(file, entry)))

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use super::cuts::{self, Cuts};
 use super::overflow;
 use crate::dream::evidence::Evidence;
-use crate::dream::memory::index::{self, Entry, Group, Index};
+use crate::dream::memory::index::{self, Index, IndexEntry, IndexGroup};
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{Memory, Note};
 use crate::dream::signal::chunks::{self, Chunk};
@@ -162,8 +162,10 @@ fn is_new(chunk: &Chunk, new_entries: &HashSet<&str>) -> bool {
     chunk.notes().any(|note| new_entries.contains(note.name.as_str()))
 }
 
-fn is_finished(entry: &Entry, evidence: &Evidence) -> bool {
-    entry.note.is_some_and(|note| progress::group(note, Some(entry), evidence) == Group::Completed)
+fn is_finished(entry: &IndexEntry, evidence: &Evidence) -> bool {
+    entry
+        .note
+        .is_some_and(|note| progress::group(note, Some(entry), evidence) == IndexGroup::Completed)
 }
 
 /// The first line of the file that would not load if the `added` lines were not there.

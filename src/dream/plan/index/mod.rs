@@ -16,13 +16,13 @@ pub use entries::{as_written, remains, replace_entries};
 pub use rebuild::rebuild;
 pub use update::update;
 
-use super::action::{Action, Tidying};
+use super::action::{DreamAction, Tidying};
 use crate::dream::evidence::Evidence;
 use crate::dream::memory::{INDEX, Memory};
 
 /// The update and the rebuild, each if it would change anything. `tidied` is `memory` after the
 /// other safe actions.
-pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Action> {
+pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<DreamAction> {
     let mut updated = tidied.clone();
     let update_account = update(&mut updated, evidence);
     let mut rebuilt = updated.clone();
@@ -35,11 +35,11 @@ pub fn actions(memory: &Memory, tidied: &Memory, evidence: &Evidence) -> Vec<Act
         (Tidying::RebuildIndex, rebuild_account, updated.diff(&rebuilt)),
     ] {
         if !diff.is_empty() {
-            actions.push(Action {
+            actions.push(DreamAction {
                 why: account.reasons.join("; "),
                 safe: matches!(effect, Tidying::UpdateIndex),
                 details: account.moved,
-                ..Action::new(effect, INDEX, &hashes, diff)
+                ..DreamAction::new(effect, INDEX, &hashes, diff)
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Moves the prose of an index that is rebuilt into notes of its own.
 
-use super::account::Account;
+use super::account::IndexChange;
 use super::overflow::Overflow;
 use crate::dream::memory::{Memory, Note, index};
 use crate::dream::signal::chunks::{self, Chunk};
@@ -19,7 +19,7 @@ pub fn move_prose(
     memory: &mut Memory,
     file: &Note,
     prose: &[&Chunk],
-    account: &mut Account,
+    account: &mut IndexChange,
 ) -> Vec<String> {
     let mut homes: Vec<(String, Vec<&Chunk>)> = Vec::new();
     let mut shared = Vec::new();

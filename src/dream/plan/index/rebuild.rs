@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::account::Account;
+use super::account::IndexChange;
 use super::entries::{ENTRY_LIMIT, fitted_entry, new_entry};
 use super::fit::{self, Freedom};
 use super::overflow::Overflow;
 use super::prose::move_prose;
 use crate::dream::evidence::Evidence;
-use crate::dream::memory::index::{self, Entry, Group, Index};
+use crate::dream::memory::index::{self, Index, IndexEntry, IndexGroup};
 use crate::dream::memory::links::LinkStyle;
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
@@ -19,13 +19,13 @@ use crate::dream::signal::{progress, rules};
 const LABEL_WORDS: usize = 3;
 
 /// The entries of the new index, by group.
-type Groups = BTreeMap<Group, Vec<String>>;
+type Groups = BTreeMap<IndexGroup, Vec<String>>;
 
 /// Rebuilds the index, if that would improve anything.
-pub fn rebuild(memory: &mut Memory, evidence: &Evidence) -> Account {
+pub fn rebuild(memory: &mut Memory, evidence: &Evidence) -> IndexChange {
     let before = memory.clone();
     let Some(file) = before.index().filter(|file| file.locked.is_none()) else {
-        return Account::default();
+        return IndexChange::default();
     };
     let resolver = LinkResolver::new(&before);
     let index = Index::parse(file, &resolver);
@@ -56,7 +56,7 @@ pub fn rebuild(memory: &mut Memory, evidence: &Evidence) -> Account {
         account.moved.push(details.keep_wording(memory, file, originals));
     }
     for pointer in pointers {
-        groups.entry(Group::Permanent).or_default().push(pointer);
+        groups.entry(IndexGroup::Permanent).or_default().push(pointer);
     }
     memory.put(file.with_text(render(file, &staying, &groups)));
     account
@@ -70,7 +70,12 @@ fn stays(chunk: &Chunk) -> bool {
     chunk.is_comment || chunk.is_under_rules || chunk.is_rule && chunk.entries.is_empty()
 }
 
-fn faults(file: &Note, entries: &[&Entry], prose: &[&Chunk], evidence: &Evidence) -> Account {
+fn faults(
+    file: &Note,
+    entries: &[&IndexEntry],
+    prose: &[&Chunk],
+    evidence: &Evidence,
+) -> IndexChange {
     let mut too_long = 0;
     let mut misfiled = 0;
     let mut repeated = 0;
@@ -85,7 +90,7 @@ fn faults(file: &Note, entries: &[&Entry], prose: &[&Chunk], evidence: &Evidence
         let is_repeat = !seen.insert(&note.name);
         repeated += usize::from(is_repeat && !rules::gives_a_rule(&entry.written));
     }
-    let mut account = Account::default();
+    let mut account = IndexChange::default();
     account.count("lines that never load", file.line_count() - index::loaded_lines(file));
     account.count("lines of prose", prose.iter().map(|chunk| chunk.lines.len()).sum());
     account.count("entries that are too long", too_long);
@@ -122,7 +127,7 @@ fn unlisted<'a>(
 }
 
 /// Puts each entry in its group. Returns the wording that the new entries lack.
-fn regroup(entries: &[&Entry], groups: &mut Groups, evidence: &Evidence) -> Vec<String> {
+fn regroup(entries: &[&IndexEntry], groups: &mut Groups, evidence: &Evidence) -> Vec<String> {
     let mut last_entry_of = HashMap::new();
     for (at, entry) in entries.iter().enumerate() {
         last_entry_of.extend(entry.note.map(|note| (&note.name, at)));

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::account::Account;
+use super::account::IndexChange;
 use super::entries::{as_written, new_entry, remains, replace_entries};
 use super::fit::{self, Freedom};
 use crate::dream::evidence::Evidence;
-use crate::dream::memory::index::{self, Entry, Group, Index};
+use crate::dream::memory::index::{self, Index, IndexEntry, IndexGroup};
 use crate::dream::memory::outline::list_marker;
 use crate::dream::memory::resolver::LinkResolver;
 use crate::dream::memory::{INDEX, Memory, Note};
@@ -18,8 +18,8 @@ use crate::sys::read::Encoding;
 const NEUTRAL_HEADING: &str = "## Other notes";
 
 /// Makes the index true, and makes it fit if it is over a cap.
-pub fn update(memory: &mut Memory, evidence: &Evidence) -> Account {
-    let mut account = Account::default();
+pub fn update(memory: &mut Memory, evidence: &Evidence) -> IndexChange {
+    let mut account = IndexChange::default();
     if memory.refusal(INDEX).is_some() {
         return account;
     }
@@ -47,7 +47,7 @@ pub fn update(memory: &mut Memory, evidence: &Evidence) -> Account {
     account
 }
 
-fn drop_phantoms(memory: &mut Memory, account: &mut Account) {
+fn drop_phantoms(memory: &mut Memory, account: &mut IndexChange) {
     let before = memory.clone();
     let Some(file) = before.index() else { return };
     let resolver = LinkResolver::new(&before);
@@ -104,7 +104,7 @@ fn add_entries(memory: &mut Memory, notes: &[&Note], evidence: &Evidence) {
 }
 
 /// Each heading that has entries, with the line after the last of them.
-fn sections_with_entries<'a>(file: &'a Note, entries: &[Entry]) -> Vec<(&'a str, usize)> {
+fn sections_with_entries<'a>(file: &'a Note, entries: &[IndexEntry]) -> Vec<(&'a str, usize)> {
     let mut ends = BTreeMap::new();
     for entry in entries {
         if let Some(heading) = file.headings_above(entry.lines.start).pop()
@@ -117,7 +117,7 @@ fn sections_with_entries<'a>(file: &'a Note, entries: &[Entry]) -> Vec<(&'a str,
 }
 
 fn is_home_of(heading: &str, note: &Note, evidence: &Evidence) -> bool {
-    if let Some(group) = Group::named(heading) {
+    if let Some(group) = IndexGroup::named(heading) {
         return group == progress::group(note, None, evidence);
     }
     let label = heading.to_lowercase();
@@ -137,7 +137,7 @@ fn at_the_end(file: &Note, mut entries: Vec<String>) -> (usize, Vec<String>) {
     above.push(last);
     let mut headings = above.into_iter().filter_map(|line| file.heading(line));
     let would_mislabel = headings.any(|heading| {
-        Group::named(heading).is_some()
+        IndexGroup::named(heading).is_some()
             || progress::heads_the_past(heading)
             || rules::heads_rules(heading)
     });
