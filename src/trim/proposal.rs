@@ -181,6 +181,13 @@ impl Plan for TrimProposal<'_> {
     fn show_opening(&self, mut out: &mut dyn Write, offered: &[&TrimAction]) -> io::Result<()> {
         let Planner { replayer, now, .. } = &self.planner;
         writeln!(out, "{}", view::replayed(&Comparison::of(replayer, now, now)))?;
+        for name in &self.planner.not_utf8 {
+            let name = printable(name);
+            writeln!(
+                out,
+                "{name} is left alone, as it is not plain UTF-8 text. Save it as UTF-8."
+            )?;
+        }
         let costs = self.section_costs();
         let mut table = Table::new(&["File", "Section", ">Tokens", ">Cost"]).may_drop(&["Cost"]);
         for of_file in costs.chunk_by(|first, second| first.file == second.file) {
@@ -217,6 +224,7 @@ impl Plan for TrimProposal<'_> {
     fn forecast_json(&self, offered: &[&TrimAction]) -> Result<serde_json::Value> {
         let mut summary = serde_json::to_value(self.check(&self.outcome(offered, &[])))?;
         summary["sections"] = serde_json::to_value(self.section_costs())?;
+        summary["not_utf8"] = serde_json::to_value(&self.planner.not_utf8)?;
         Ok(summary)
     }
 }

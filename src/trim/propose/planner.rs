@@ -42,6 +42,8 @@ pub struct Planner<'a> {
     pub replayer: &'a Replayer<'a>,
     /// The project's own files that can load, the launch files first.
     pub sources: Vec<OwnFile>,
+    /// The names of the files that are left alone, because only UTF-8 can be moved byte for byte.
+    pub not_utf8: BTreeSet<String>,
     /// The skills, commands and agents at launch.
     pub definitions: Vec<Definition>,
     pub originals: Originals,
@@ -104,22 +106,36 @@ impl<'a> Planner<'a> {
         let loader = Replayer::loader(&project.root, &Tree::default());
         let holders = loader.folders_with_instructions();
         let mut originals = Originals::new();
+        let mut not_utf8 = BTreeSet::new();
+        let mut read_text = |path: &Path| {
+            let (name, bytes) = read_shared(replayer, path)?;
+            match String::from_utf8(bytes) {
+                // UTF-16 without a byte order mark passes for UTF-8 with many NUL characters.
+                Ok(text) if !text.contains('\0') => {
+                    originals.insert(name.clone(), text.clone());
+                    Some((name, text))
+                }
+                _ => {
+                    not_utf8.insert(name);
+                    None
+                }
+            }
+        };
         let mut sources = Vec::new();
         for loaded in [loader.launch().files, loader.discover_in(&holders).files].concat() {
             if loaded.scope == Scope::Project
-                && let Some((name, text)) = read_own(replayer, &loaded.path)
+                && let Some((name, text)) = read_text(&loaded.path)
             {
-                originals.insert(name.clone(), text.clone());
                 sources.push(OwnFile { name, loaded, text });
             }
         }
         let definitions = loader.listing(&[]);
-        originals.extend(
-            definitions.iter().filter_map(|definition| read_own(replayer, &definition.path)),
-        );
+        for definition in &definitions {
+            read_text(&definition.path);
+        }
         let now = Run::of(replayer, &Tree::default(), &holders);
         let (actions, pinned) = (Vec::new(), HashSet::new());
-        Self { replayer, sources, definitions, originals, now, actions, pinned, holders }
+        Self { replayer, sources, not_utf8, definitions, originals, now, actions, pinned, holders }
     }
 
     /// The past with the files as they would be after this outcome.
@@ -233,10 +249,9 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The name and the text of a file that the whole team has. Text must not leave a private file for
-/// a shared one, and only UTF-8 can be moved byte for byte.
-fn read_own(replayer: &Replayer, path: &Path) -> Option<(String, String)> {
+/// The name and the bytes of a file that the whole team has. Text must not leave a private file for
+/// a shared one.
+fn read_shared(replayer: &Replayer, path: &Path) -> Option<(String, Vec<u8>)> {
     let name = replayer.project.name_of(path).filter(|name| replayer.project.shares(name))?;
-    let text = String::from_utf8(read::bytes(path, sent::MAX_FILE_BYTES).ok()?).ok()?;
-    if text.contains('\0') { None } else { Some((name, text)) }
+    Some((name, read::bytes(path, sent::MAX_FILE_BYTES).ok()?))
 }

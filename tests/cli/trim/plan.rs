@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{API, END, ROOT, SCOPED, STYLE, actions, apply, contents, kinds, project, session};
+use super::{
+    API, END, ROOT, SCOPED, STYLE, actions, apply, commit, contents, kinds, project, session,
+};
 
 #[test]
 fn a_rule_about_one_language_gets_paths_and_only_when_named() {
@@ -130,6 +132,21 @@ fn an_edited_plan_is_checked_and_applied_and_writes_nothing_else() {
     assert_eq!(check["loads_nowhere"], json!([]));
     world.run(&apply).ok();
     assert_eq!(world.read("web/CLAUDE.md"), END);
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_named_and_left_alone() {
+    let world = project(&[("CLAUDE.md", ROOT)]);
+    let utf16: Vec<_> = STYLE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    world.write(".claude/rules/python.md", [&[0xff, 0xfe], &utf16[..]].concat());
+    world.write("web/CLAUDE.md", b"Spell it caf\xe9.\n");
+    commit(&world, &[]);
+
+    let plan = world.json(&["trim", "plan", "--json"]);
+    assert_eq!(plan["actions"], json!([]));
+    assert_eq!(plan["summary"]["not_utf8"], json!([".claude/rules/python.md", "web/CLAUDE.md"]));
+    let shown = world.run(&["trim", "plan"]).stdout;
+    assert!(shown.contains("web/CLAUDE.md is left alone, as it is not plain UTF-8"), "{shown}");
 }
 
 // Windows needs a privilege to make a link.
