@@ -13,6 +13,8 @@ from targets import ROOT, PackagingError, Target, output_of, rustc_print
 LICENCE_NAME = re.compile(r"licen[cs]e|unlicense|copying|copyright|notice", re.IGNORECASE)
 # Rust links musl in but does not carry its notice. Debian's and Ubuntu's `musl` package does.
 MUSL_NOTICE = Path("/usr/share/doc/musl/copyright")
+# Debian and Ubuntu keep glibc's notice here, and the licence to which it refers.
+GLIBC_TEXTS = [Path("/usr/share/doc/libc6/copyright"), Path("/usr/share/common-licenses/LGPL-2.1")]
 RULE = "=" * 80
 
 
@@ -25,7 +27,13 @@ def gather(target: Target) -> Files:
     }
     if target.triple.endswith("-musl"):
         files["licenses/musl.txt"] = required(MUSL_NOTICE, "the package `musl`")
+    if target.triple.endswith("-linux-gnu") and has_glibc_licence():
+        files["licenses/glibc.txt"] = File(b"\n".join(path.read_bytes() for path in GLIBC_TEXTS))
     return files
+
+
+def has_glibc_licence() -> bool:
+    return all(path.is_file() for path in GLIBC_TEXTS)
 
 
 def required(path: Path, source: str) -> File:

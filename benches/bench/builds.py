@@ -1,6 +1,5 @@
 """Builds inctx as it is shipped, and an empty program that is built and linked in the same way."""
 
-import os
 import re
 import struct
 import subprocess
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PROFILE = "dist"
+STATIC = "-Ctarget-feature=+crt-static"
 ELF_SHARED_OBJECT = 3
 ELF_INTERPRETER = 3
 
@@ -46,15 +46,17 @@ def output(target_dir: Path, target: str | None) -> Path:
 
 
 def cargo_build(
-    package: Path, target_dir: Path, target: str | None, *args: str, rustflags: str = ""
+    package: Path, target_dir: Path, target: str | None, options: list[str], link_flags: list[str]
 ) -> None:
-    command = ["cargo", "build", "--profile", PROFILE, "--target-dir", str(target_dir), *args]
+    command = ["cargo", "rustc", "--profile", PROFILE, "--target-dir", str(target_dir), *options]
     if target:
         command += ["--target", target]
-    env = dict(os.environ)
-    if rustflags:
-        env["RUSTFLAGS"] = rustflags
-    subprocess.run(command, cwd=package, env=env, stdout=sys.stderr, check=True)
+    subprocess.run([*command, "--", *link_flags], cwd=package, stdout=sys.stderr, check=True)
+
+
+def build_inctx(project: Path, target_dir: Path, target: str | None) -> None:
+    """Links statically, as `packaging/build` does."""
+    cargo_build(project, target_dir, target, ["--locked", "--bin", "inctx"], [STATIC])
 
 
 def build_empty(project: Path, folder: Path, target: str | None, like: Path) -> None:
@@ -66,8 +68,8 @@ def build_empty(project: Path, folder: Path, target: str | None, like: Path) -> 
     (folder / "Cargo.toml").write_text(package + "".join(profiles))
     (folder / "src/main.rs").write_text("fn main() {}\n")
     linking = Linking.of(like)
-    flags = ["-Ctarget-feature=" + ("-crt-static" if linking.is_dynamic else "+crt-static")]
+    flags = ["-Ctarget-feature=-crt-static" if linking.is_dynamic else STATIC]
     if not linking.is_position_independent:
         flags.append("-Crelocation-model=static")
-    cargo_build(folder, folder / "target", target, "--quiet", rustflags=" ".join(flags))
+    cargo_build(folder, folder / "target", target, ["--quiet"], flags)
     expect_linked_alike(like, output(folder / "target", target) / "empty")
