@@ -45,11 +45,13 @@ def report(setup: Setup) -> Iterator[Row]:
     def check(output: str) -> None:
         answer = json.loads(output)
         expect("sessions", len(answer["sessions"]), len(transcripts))
-        expect("requests", answer["requests"], sum(own.requests for own in transcripts))
+        expect(
+            "requests", answer["requests"], sum(transcript.requests for transcript in transcripts)
+        )
 
     first = home.inctx("report", "--json")
     first.before, first.check = home.forget, check
-    count = home.job("wc", "-l", *(own.path for own in transcripts))
+    count = home.job("wc", "-l", *(transcript.path for transcript in transcripts))
     os.sync()
     setup.stopwatch.interleave([first, count], ROUNDS)
     total = size(sum(sizes) * setup.scaled(100))

@@ -60,7 +60,11 @@ def audit_job(home: Home, root: Path) -> Job:
 def audit(setup: Setup) -> Iterator[Row]:
     def generated(packages: int) -> Job:
         def check(output: str) -> None:
-            dead = [own for own in json.loads(output)["findings"] if "/main" in own["message"]]
+            dead = [
+                finding
+                for finding in json.loads(output)["findings"]
+                if "/main" in finding["message"]
+            ]
             expect("dead paths found", len(dead), packages)
 
         home = Home(setup, f"audit-{packages}")

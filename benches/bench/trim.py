@@ -18,7 +18,7 @@ def trim(setup: Setup) -> Iterator[Row]:
     # These are the sessions of the section `report`.
     sizes = [MB // 2] * 5 + [3 * MB // 2] * 3 + [4 * MB, 9 * MB]
     transcripts = [home.transcript(length) for length in sizes * setup.scaled(100)]
-    requests = sum(own.requests for own in transcripts)
+    requests = sum(transcript.requests for transcript in transcripts)
 
     git(root, "add", "--all")
     git(root, "commit", "--message", "Open the shop")

@@ -79,8 +79,8 @@ def guard(setup: Setup) -> Iterator[Row]:
         # A prompt's hook never starts the tokenizer. It leaves new text to the end of the turn.
         setup.stopwatch.run(home.hook(transcript, "Stop", stop_hook_active=False))
     plain, guarded = (
-        after_each_turn(home.hook(own, "UserPromptSubmit", *args, prompt="Go on."), own)
-        for own, args in zip(transcripts, ([], ["--guard"]), strict=True)
+        after_each_turn(home.hook(session, "UserPromptSubmit", *args, prompt="Go on."), session)
+        for session, args in zip(transcripts, ([], ["--guard"]), strict=True)
     )
     setup.stopwatch.interleave([plain, guarded], setup.scaled(ROUNDS), warm_up=3)
     for transcript in transcripts:

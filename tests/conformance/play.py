@@ -190,7 +190,8 @@ class Play:
                 self.compare(f"trim, {field} by file", predicted, sent)
                 continue
             tokens = [
-                sum(file["tokens"] * own[name] for name, file in files) for own in (predicted, sent)
+                sum(file["tokens"] * requests[name] for name, file in files)
+                for requests in (predicted, sent)
             ]
             self.log(f"    trim, {field}: {tokens[0]} tokens predicted, {tokens[1]} sent")
             has_every_file = set(sent) <= set(dict(files))

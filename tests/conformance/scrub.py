@@ -38,7 +38,7 @@ class Scrubber:
             if value.get("type") == "prompt_snapshot":
                 return {"type": "prompt_snapshot"}
             kept = {name: own for name, own in value.items() if name not in DROPPED_FIELDS}
-            return {name: self.value(own, name) for name, own in kept.items()}
+            return {name: self.value(field, name) for name, field in kept.items()}
         if isinstance(value, list):
             return [self.value(item, key) for item in value]
         if not isinstance(value, str):
