@@ -157,7 +157,7 @@ impl InputPipe {
 struct InputPipe(std::sync::mpsc::Receiver<io::Result<Vec<u8>>>);
 
 #[cfg(not(unix))]
-impl Source {
+impl InputPipe {
     fn new() -> Self {
         let (sender, receiver) = std::sync::mpsc::sync_channel(1);
         std::thread::spawn(move || {
