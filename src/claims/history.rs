@@ -58,7 +58,7 @@ impl GitHistory {
         let cache_key = (is_shallow == "false" && !watched.is_empty()).then(|| tip.to_owned());
         let mut history = Self { root: root.to_owned(), cache_key, ..Self::default() };
         let question = format!("{depth}\0{}", watched.join("\0"));
-        let line = history.remembered(&question, || Some(main_line(root, tip, depth, watched)));
+        let line = history.remembered(&question, || main_line(root, tip, depth, watched));
         (history.commits, history.last_changes) = line.unwrap_or_default();
         history
     }
@@ -145,23 +145,24 @@ impl GitHistory {
     }
 }
 
-/// The first-parent line, and the place in it of each watched file's last change.
+/// The first-parent line, and the place in it of each watched file's last change. It is `None`
+/// if git fails, so that a part of the line is never used or cached as the whole.
 fn main_line(
     root: &Path,
     tip: &str,
     depth: usize,
     watched: &[String],
-) -> (Vec<Commit>, HashMap<String, usize>) {
-    let (mut commits, last_changes) = back_to_last_changes(root, tip, watched);
+) -> Option<(Vec<Commit>, HashMap<String, usize>)> {
+    let (mut commits, last_changes) = back_to_last_changes(root, tip, watched)?;
     // The rest is listed by a run that compares no trees, which is several times as fast.
     if commits.len() < depth {
         let start = commits.pop().map_or_else(|| tip.to_owned(), |commit| commit.id);
         let count = format!("--max-count={}", depth - commits.len());
         let args = ["log", "--first-parent", "--format=%H %ct", &count, &start, "--"];
-        let log = git::output(root, &args, "").unwrap_or_default();
+        let log = git::output(root, &args, "")?;
         commits.extend(log.lines().filter_map(parse_commit));
     }
-    (commits, last_changes)
+    Some((commits, last_changes))
 }
 
 /// The first-parent line as far as it takes to meet the last change of each watched file, and the
@@ -170,17 +171,17 @@ fn back_to_last_changes(
     root: &Path,
     tip: &str,
     watched: &[String],
-) -> (Vec<Commit>, HashMap<String, usize>) {
+) -> Option<(Vec<Commit>, HashMap<String, usize>)> {
     let mut commits = Vec::new();
     let mut last_changes = HashMap::new();
     if watched.is_empty() {
-        return (commits, last_changes);
+        return Some((commits, last_changes));
     }
     let mut args = vec!["log", "--first-parent", "--format=%x01%H %ct", "-z", tip];
     args.extend(["--sparse", "--full-history", "--name-only", "--no-renames"]);
     args.extend(["--always", "--no-ext-diff", "--"]);
     args.extend(watched.iter().map(String::as_str));
-    let Some(log) = git::stream(root, &args) else { return (commits, last_changes) };
+    let log = git::stream(root, &args)?;
     for record in BufReader::new(log).split(0).map_while(Result::ok) {
         let record = String::from_utf8_lossy(&record);
         if let Some(commit) = record.strip_prefix('\u{1}').and_then(parse_commit) {
@@ -192,7 +193,7 @@ fn back_to_last_changes(
             last_changes.entry(record.trim_start_matches('\n').to_owned()).or_insert(at);
         }
     }
-    (commits, last_changes)
+    Some((commits, last_changes))
 }
 
 fn parse_commit(line: &str) -> Option<Commit> {

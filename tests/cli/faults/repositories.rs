@@ -74,6 +74,26 @@ fn the_audit_says_when_git_hangs_or_refuses() {
 }
 
 #[test]
+fn a_git_that_fails_halfway_through_the_history_is_survived_and_not_remembered() {
+    let world = project();
+    world.write("CLAUDE.md", "See `api/old.ts`.");
+    world.write("api/old.ts", "export const total = 1;");
+    let history =
+        "save() { git add -A; git -c user.name=t -c user.email=t@example.com commit -qm x; }
+        git init -q; save; git mv api/old.ts api/new.ts; save";
+    shell(&world, history).ok();
+    let fails_to_list = r#"#!/bin/sh
+        case "$*" in *--max-count=*) exit 1 ;; esac
+        PATH=${PATH#*:} exec git "$@""#;
+    world.write("~/bin/git", fails_to_list);
+
+    let first = shell(&world, r#"chmod +x ~/bin/git; PATH=~/bin:$PATH "$0" audit"#);
+    assert!(first.stdout.contains("`api/old.ts` does not exist"), "{first:?}");
+    let second = world.run(&["audit"]);
+    assert!(second.stdout.contains("api/new.ts"), "{second:?}");
+}
+
+#[test]
 fn the_audit_names_a_file_that_links_out_and_quotes_none_of_it() {
     let world = project();
     let text = "---\nglobs: CANARY: [\n---\nSee @CANARY.md and `api/CANARY/a.ts`. Write clean CANARY code.";
