@@ -17,6 +17,7 @@ pub struct ProcessGroup {
 impl ProcessGroup {
     /// Starts the command in a new group.
     pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        use rustix::process::{Pid, setpgid};
         use std::os::unix::process::CommandExt;
         let leader = Command::new("/bin/sh")
             .args(["-c", "read -r _ || kill -s KILL 0"])
@@ -26,6 +27,10 @@ impl ProcessGroup {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
+        // Under qemu a spawn returns before the leader has made its group, so we make it too. The
+        // call fails if the leader has got there first.
+        let id = Pid::from_child(&leader);
+        let _ = setpgid(Some(id), Some(id));
         let group = Self { leader, is_released: false };
         let child = command.process_group(group.leader.id() as i32).spawn()?;
         Ok((group, child))
