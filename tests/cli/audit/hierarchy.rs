@@ -64,6 +64,8 @@ fn a_file_is_suggested_only_with_evidence_and_only_while_there_is_room() {
     expect(&world, "hierarchy/missing", &["cart", "5 lines name it", "a sub-app"]);
     world.write("worker/CLAUDE.md", "Worker\n");
     expect(&world, "hierarchy/missing", &["cart", "payments"]);
+    world.write("cart/AGENTS.md", "Cart\n");
+    expect(&world, "hierarchy/missing", &["payments"]);
     world.write("CLAUDE.md", lines("it", 151));
     expect(&world, "hierarchy/missing", &[]);
 }

@@ -77,7 +77,7 @@ fn finding(
     let knows_of_both = document.text.contains("CLAUDE.md")
         || project.own_files().any(|file| file.text().contains("AGENTS.md"));
     let message = format!(
-        "`{path}` never loads, since there is {}, and no file that loads says {} of it",
+        "`{path}` never loads, since there is {}. It has {} that no loaded file repeats",
         project.shown(by),
         plural(unshared, "passage")
     );

@@ -93,10 +93,13 @@ fn is_over_a_limit(project: &AuditedProject) -> bool {
         || limits.budgets.loaded.is_some_and(|budget| project.load_map.heaviest().tokens > budget)
 }
 
-/// The folders that have a module file, or a rule that names them.
+/// The folders that have a module file, or a rule that names them. An `AGENTS.md` that never loads
+/// counts too, since it needs an import and not a second text.
 fn covered(project: &AuditedProject) -> HashSet<String> {
-    let mut covered: HashSet<_> =
-        project.with_role(LoadRole::Module).filter_map(|file| file.folder.clone()).collect();
+    let files = project
+        .own_files_and_definitions()
+        .filter(|file| matches!(file.role, LoadRole::Module | LoadRole::Shadowed));
+    let mut covered: HashSet<_> = files.filter_map(|file| file.folder.clone()).collect();
     for rule in project.with_role(LoadRole::Rule) {
         let starts = rule.frontmatter.globs.iter().filter_map(|glob| glob.pattern.split_once('*'));
         covered.extend(
