@@ -110,6 +110,12 @@ fn show_losses(out: &mut impl Write, check: &Comparison, root: &Path) -> io::Res
         )?;
     }
     show_rest(out, edits.len())?;
+    // Without this line, the table's count of uncovered edits could rise with no explanation.
+    let never_covered = check.after.uncovered_edits.len() - edits.len();
+    if never_covered > check.before.uncovered_edits.len() {
+        let edits = plural(never_covered, "edit");
+        writeln!(out, "{edits} would go without text that was not in context before either.")?;
+    }
     if check.out_of_scope_edits > 0 {
         let edits = plural(check.out_of_scope_edits, "edit");
         writeln!(out, "{edits} would go without text that is now scoped to other files.")?;

@@ -51,6 +51,18 @@ fn a_scoped_rule_is_billed_from_its_first_touch_and_a_grown_session_is_read_agai
 }
 
 #[test]
+fn an_edit_that_misses_only_added_text_is_told_apart_from_a_loss() {
+    let world = project(&[("CLAUDE.md", ROOT)]);
+    world.write(RULE, format!("{SCOPED}{STYLE}"));
+    let mut talk = session(&world, "s");
+    talk.tool("Write", json!({"file_path": world.path("src/api/new.py")}), "created");
+    talk.reply();
+    let shown = world.run(&["trim", "check"]).ok();
+    assert!(shown.contains("No edit would go without text that it had"), "{shown}");
+    assert!(shown.contains("1 edit would go without text that was not in context"), "{shown}");
+}
+
+#[test]
 fn a_new_file_a_shell_edit_and_a_compaction_go_without_scoped_text() {
     let world = with_scoped_rule();
     let mut talk = session(&world, "s");
