@@ -104,8 +104,10 @@ pub struct AuditedFile {
     pub(super) sent_lines: usize,
     /// Its path from the audited folder.
     pub path: String,
+    /// How the client comes to load it, which the report shows as `level`.
     pub level: LoadRole,
-    /// The level whose job it does: an `AGENTS.md` that a `CLAUDE.md` imports does that one's.
+    /// The job that it does, by which the rules judge it. This differs from `level` only for an
+    /// `AGENTS.md` that a `CLAUDE.md` imports, which does that file's job.
     pub role: LoadRole,
     /// The folder that it speaks of, from the repository's root. Above the root there is none.
     pub folder: Option<String>,

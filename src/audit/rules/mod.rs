@@ -1,6 +1,6 @@
 //! The rules, one file each. A rule's path is its name.
 //!
-//! To add a rule, write its file with a [`AuditRule`] in it, add that to [`ALL`], and give it a row in
+//! To add a rule, write its file with an [`AuditRule`] in it, add that to [`ALL`], and give it a row in
 //! `docs/audit.md`.
 
 mod conflict;
