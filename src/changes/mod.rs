@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 pub use self::command::may_change_files;
+pub use self::times::CLOCK_SLACK;
 use self::times::{FileTimes, RunPeriod};
 use self::walk::WalkAllowance;
 use crate::git::Checkout;

@@ -9,7 +9,7 @@ use super::ShellRun;
 use crate::sys::stamp::Stamp;
 
 /// A file's time comes from a coarser clock than a row's.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(20);
+pub const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(20);
 
 /// When a file's content was last written, and when anything about it last changed.
 #[derive(Clone, Copy)]

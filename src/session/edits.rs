@@ -4,10 +4,11 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::paths::{in_project, real};
 use super::store::Session;
+use crate::changes::CLOCK_SLACK;
 use crate::client::transcript::ToolCall;
 use crate::git::Checkout;
 use crate::git::ignore::Ignores;
@@ -17,8 +18,6 @@ use crate::sys::paths;
 use crate::sys::platform::Platform;
 use crate::text::shell;
 
-/// A file's time comes from a coarser clock than a row's.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(20);
 /// With these, git writes files that are no edits of Claude's.
 const GIT_WRITERS: [&str; 9] =
     ["checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "stash", "switch"];

@@ -219,11 +219,15 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
         }
         _ => None,
     });
+    if let Some((command, _)) = script {
+        let Some(later) = wait_for_result(session, payload, command) else { return };
+        session = later;
+    }
     if session.follows_transcript() {
-        return match script {
-            Some((command, _)) => scan_after_result(session, payload, command, *during.start()),
-            None => session.scan_finished_runs(),
-        };
+        if let Some((command, _)) = script {
+            narrow_run(&mut session, command, *during.start());
+        }
+        return session.scan_finished_runs();
     }
     // The transcript knows what was in context when the edit was made. This is for want of one.
     let mut detector = BlindEditDetector::default();
@@ -245,11 +249,17 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
     }
 }
 
-/// Waits briefly for a command's result, whose row says when it ran. If the row is later still, or
-/// even the call's is not there yet, the next hook looks for the command's edits.
-fn scan_after_result(mut session: Session, payload: &Payload, command: &str, earliest: Timestamp) {
+/// Waits briefly for a command's result, whose row says when it ran. A session's first command can
+/// end before the transcript has any row. If the row is later still, the next hook looks for the
+/// command's edits. The answer is `None` if the transcript could not be read to its end.
+fn wait_for_result(mut session: Session, payload: &Payload, command: &str) -> Option<Session> {
     for _ in 0..LOOKS_FOR_RESULT {
-        if !session.now.cursor.reader.is_running(command) {
+        let is_yet_to_come = if session.follows_transcript() {
+            session.now.cursor.reader.is_running(command)
+        } else {
+            payload.transcript_path.is_some()
+        };
+        if !is_yet_to_come {
             break;
         }
         session.commit();
@@ -257,17 +267,20 @@ fn scan_after_result(mut session: Session, payload: &Payload, command: &str, ear
         std::thread::sleep(ROW_DELAY);
         session = open_for_hook(payload, Duration::ZERO, None);
         if !session.catch_up(Budget::REDRAW) {
-            return;
+            return None;
         }
     }
-    // The row of the call precedes the wait for the user's permission, and the hook's time does not.
+    Some(session)
+}
+
+/// Lets a command's run begin no sooner than its hook allows. The row of the call precedes the wait
+/// for the user's permission, and the hook's time does not.
+fn narrow_run(session: &mut Session, command: &str, earliest: Timestamp) {
+    let earliest_ms = earliest.as_millisecond();
     let mut runs = session.now.cursor.carry_over.runs.iter_mut();
-    if let Some(run) =
-        runs.rfind(|run| run.command == command && run.ended_ms >= earliest.as_millisecond())
-    {
-        run.started_ms = run.started_ms.max(earliest.as_millisecond());
+    if let Some(run) = runs.rfind(|run| run.command == command && run.ended_ms >= earliest_ms) {
+        run.started_ms = run.started_ms.max(earliest_ms);
     }
-    session.scan_finished_runs();
 }
 
 fn measure(load: &payload::ReportedLoad, cwd: Option<&str>) -> Load {
