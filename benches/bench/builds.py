@@ -1,6 +1,8 @@
 """Builds inctx as it is shipped, and an empty program that is built and linked in the same way."""
 
+import os
 import re
+import shutil
 import struct
 import subprocess
 import sys
@@ -38,6 +40,20 @@ class Linking:
 def expect_linked_alike(one: Path, other: Path) -> None:
     if Linking.of(one) != Linking.of(other):
         raise ValueError(f"{one} has {Linking.of(one)}, but {other} has {Linking.of(other)}")
+
+
+def as_after_a_reboot(program: Path, folder: Path) -> Path:
+    """Copies a program into the folder, and drops the copy from the page cache.
+
+    Linux may keep a file that was just written in large pages, from which a program starts up to a
+    fifth sooner. That would favour whichever program was built last.
+    """
+    folder.mkdir(parents=True)
+    copy = Path(shutil.copy(program, folder))
+    with copy.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return copy
 
 
 def output(target_dir: Path, target: str | None) -> Path:
