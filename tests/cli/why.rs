@@ -112,7 +112,8 @@ fn words_are_judged_by_the_version_that_was_sent() {
         assert_eq!(verdicts(&world, "never log tokens"), ["not_in_version"]);
         assert_eq!(verdicts(&world, "use tabs"), ["in_context"]);
     }
-    std::fs::remove_dir_all(world.path(".git")).unwrap();
+    // The folder is moved away, since wine cannot delete git's read-only files.
+    std::fs::rename(world.path(".git"), world.path("~/old.git")).unwrap();
     assert_eq!(verdicts(&world, "never log tokens"), ["unknown"]);
     assert!(!std::fs::read_to_string(talk.ledger_path()).unwrap().contains("tabs"));
 }
