@@ -37,7 +37,7 @@ fn edits(talk: &Conversation) -> Vec<Value> {
 fn a_scripts_edits_are_found_once_and_ignored_files_are_none() {
     let world = monorepo();
     world.write(".gitignore", "dist/\n");
-    world::run(world.program("git").args(["init", "-q"]), b"").ok();
+    world::run(world.git().args(["init", "-q"]), b"").ok();
     let mut talk = Conversation::new(&world, "s");
     talk.hook_start();
     talk.prompt();

@@ -38,13 +38,13 @@ fn three_edits<'w>(world: &'w World, id: &str) -> Conversation<'w> {
 /// Commits everything at this time, and gives the commit.
 fn commit(world: &World, time: &str) -> String {
     let git = |args: &str| {
-        let mut git = world.program("git");
+        let mut git = world.git();
         git.args(args.split(' ')).env("GIT_COMMITTER_DATE", time);
         world::run(&mut git, b"").ok()
     };
     git("init -q");
     git("add -A");
-    git("-c user.name=t -c user.email=t@example.com commit -qm change");
+    git("commit -qm change");
     git("rev-parse HEAD").trim().to_owned()
 }
 

@@ -82,6 +82,14 @@ impl World {
         command
     }
 
+    /// Git, with an author so that it can commit.
+    pub fn git(&self) -> Command {
+        let mut git = self.program("git");
+        git.env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.org"]);
+        git
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_inctx"));
         command.args(args);

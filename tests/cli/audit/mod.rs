@@ -43,11 +43,10 @@ fn grown(files: &[(&str, &str)]) -> World {
 
 fn add_empty_commits(world: &World, count: usize) {
     let commit = "commit refs/heads/longer\ncommitter T <t@example.org> 1767268800 +0000\ndata 0\n";
-    let head = crate::world::run(world.program("git").args(["rev-parse", "HEAD"]), b"").ok();
+    let head = crate::world::run(world.git().args(["rev-parse", "HEAD"]), b"").ok();
     let stream =
         format!("{commit}from {}\n\n{}", head.trim(), format!("{commit}\n").repeat(count - 1));
-    crate::world::run(world.program("git").args(["fast-import", "--quiet"]), stream.as_bytes())
-        .ok();
+    crate::world::run(world.git().args(["fast-import", "--quiet"]), stream.as_bytes()).ok();
     git(world, &["symbolic-ref", "HEAD", "refs/heads/longer"]);
 }
 
@@ -106,12 +105,10 @@ fn git(world: &World, args: &[&str]) {
 
 #[track_caller]
 fn git_on(world: &World, day: &str, args: &[&str]) {
-    let mut git = world.program("git");
+    let mut git = world.git();
     let time = format!("{day}T12:00:00Z");
-    git.env("GIT_CONFIG_NOSYSTEM", "1")
-        .env("GIT_AUTHOR_DATE", &time)
-        .env("GIT_COMMITTER_DATE", &time);
-    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.org"]).args(args);
+    git.env("GIT_AUTHOR_DATE", &time).env("GIT_COMMITTER_DATE", &time);
+    git.args(args);
     crate::world::run(&mut git, b"").ok();
 }
 

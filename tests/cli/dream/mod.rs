@@ -112,8 +112,7 @@ impl Bed {
 
     /// Runs git in the repository, and returns what it printed.
     fn git(&self, args: &str) -> String {
-        let args = format!("-c user.name=t -c user.email=t@example.com {args}");
-        crate::world::run(self.world.program("git").args(args.split(' ')), b"").ok()
+        crate::world::run(self.world.git().args(args.split(' ')), b"").ok()
     }
 
     fn files(&self) -> Files {

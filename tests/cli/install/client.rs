@@ -68,7 +68,7 @@ fn a_projects_file_that_is_the_users_is_named() {
 #[test]
 fn local_settings_at_the_top_of_the_repository_hold_below_it() {
     let mut world = World::new();
-    run(world.program("git").args(["init", "-q"]), b"").ok();
+    run(world.git().args(["init", "-q"]), b"").ok();
     install(&world, &["--scope", "local"]);
     world.write("api/a.ts", "");
     world.repo = world.path("api");

@@ -42,9 +42,7 @@ fn commit(world: &World, files: &[(&str, &str)]) {
 }
 
 fn git(world: &World, args: &[&str]) {
-    let mut git = world.program("git");
-    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.org"]).args(args);
-    world::run(&mut git, b"").ok();
+    world::run(world.git().args(args), b"").ok();
 }
 
 /// A session that has had its first prompt.
