@@ -105,37 +105,48 @@ impl<'a> Planner<'a> {
         let project = replayer.project;
         let loader = Replayer::loader(&project.root, &Tree::default());
         let holders = loader.folders_with_instructions();
-        let mut originals = Originals::new();
-        let mut not_utf8 = BTreeSet::new();
-        let mut read_text = |path: &Path| {
-            let (name, bytes) = read_shared(replayer, path)?;
-            match String::from_utf8(bytes) {
-                // UTF-16 without a byte order mark passes for UTF-8 with many NUL characters.
-                Ok(text) if !text.contains('\0') => {
-                    originals.insert(name.clone(), text.clone());
-                    Some((name, text))
-                }
-                _ => {
-                    not_utf8.insert(name);
-                    None
-                }
-            }
+        let mut planner = Self {
+            replayer,
+            sources: Vec::new(),
+            not_utf8: BTreeSet::new(),
+            definitions: Vec::new(),
+            originals: Originals::new(),
+            now: Run::of(replayer, &Tree::default(), &holders),
+            actions: Vec::new(),
+            pinned: HashSet::new(),
+            holders,
         };
-        let mut sources = Vec::new();
-        for loaded in [loader.launch().files, loader.discover_in(&holders).files].concat() {
+        for loaded in [loader.launch().files, loader.discover_in(&planner.holders).files].concat() {
             if loaded.scope == Scope::Project
-                && let Some((name, text)) = read_text(&loaded.path)
+                && let Some(name) = planner.add_original(&loaded.path)
             {
-                sources.push(OwnFile { name, loaded, text });
+                let text = planner.originals[&name].clone();
+                planner.sources.push(OwnFile { name, loaded, text });
             }
         }
-        let definitions = loader.listing(&[]);
-        for definition in &definitions {
-            read_text(&definition.path);
+        for definition in loader.listing(&[]) {
+            planner.add_original(&definition.path);
+            planner.definitions.push(definition);
         }
-        let now = Run::of(replayer, &Tree::default(), &holders);
-        let (actions, pinned) = (Vec::new(), HashSet::new());
-        Self { replayer, sources, not_utf8, definitions, originals, now, actions, pinned, holders }
+        planner
+    }
+
+    /// Reads a file into `originals` and gives its name, if the whole team has it and it is UTF-8.
+    /// Text must not leave a private file for a shared one.
+    fn add_original(&mut self, path: &Path) -> Option<String> {
+        let project = self.replayer.project;
+        let name = project.name_of(path).filter(|name| project.shares(name))?;
+        match String::from_utf8(read::bytes(path, sent::MAX_FILE_BYTES).ok()?) {
+            // UTF-16 without a byte order mark passes for UTF-8 with many NUL characters.
+            Ok(text) if !text.contains('\0') => {
+                self.originals.insert(name.clone(), text);
+                Some(name)
+            }
+            _ => {
+                self.not_utf8.insert(name);
+                None
+            }
+        }
     }
 
     /// The past with the files as they would be after this outcome.
@@ -247,11 +258,4 @@ impl<'a> Planner<'a> {
         };
         saved > 0 && check.billed_tokens_saved().unwrap_or(0) * 100 >= at_most * least
     }
-}
-
-/// The name and the bytes of a file that the whole team has. Text must not leave a private file for
-/// a shared one.
-fn read_shared(replayer: &Replayer, path: &Path) -> Option<(String, Vec<u8>)> {
-    let name = replayer.project.name_of(path).filter(|name| replayer.project.shares(name))?;
-    Some((name, read::bytes(path, sent::MAX_FILE_BYTES).ok()?))
 }
