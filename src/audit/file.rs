@@ -104,9 +104,9 @@ pub struct AuditedFile {
     pub(super) sent_lines: usize,
     /// Its path from the audited folder.
     pub path: String,
-    /// How the client comes to load it, which the report shows as `level`.
+    /// The way in which the client loads the file, which the report shows as `level`.
     pub level: LoadRole,
-    /// The job that it does, by which the rules judge it. This differs from `level` only for an
+    /// The job that the file does, by which the rules judge it. This differs from `level` only for an
     /// `AGENTS.md` that a `CLAUDE.md` imports, which does that file's job.
     pub role: LoadRole,
     /// The folder that it speaks of, from the repository's root. Above the root there is none.

@@ -250,8 +250,10 @@ fn after_tools(payload: &Payload, calls: &[ToolCall], took_ms: Option<u64>) {
 }
 
 /// Waits briefly for a command's result, whose row says when it ran. A session's first command can
-/// end before the transcript has any row. If the row is later still, the next hook looks for the
-/// command's edits. The answer is `None` if the transcript could not be read to its end.
+/// end before the transcript has any row, so an empty transcript is waited for too. If only the
+/// result is still missing afterwards, the next hook looks for the command's edits.
+///
+/// The answer is `None` if the transcript could not be read to its end.
 fn wait_for_result(mut session: Session, payload: &Payload, command: &str) -> Option<Session> {
     for _ in 0..LOOKS_FOR_RESULT {
         let is_yet_to_come = if session.follows_transcript() {

@@ -70,7 +70,7 @@ const MOMENTS: &[&str] = &[
     "new features", "bug fix", "tests first", "test first", "tdd",
 ];
 
-/// With these a rule says that its writer wants it at launch.
+/// These phrases in a rule's description say that its writer wants the rule at launch.
 const MEANT_FOR_LAUNCH: &[&str] =
     &["all sessions", "every session", "always loaded", "always on", "always active"];
 
